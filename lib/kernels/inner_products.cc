@@ -1,0 +1,152 @@
+#include "kernels/inner_products.h"
+
+#include "kernels/sample_type.h"
+
+#include <algorithm>
+
+#ifndef HWY_TARGET_INCLUDE
+namespace gr::sparsefusion::kernels {
+
+template <class T>
+struct products_job {
+    const T* const* a;
+    size_t a_count;
+    const T* const* b;
+    size_t b_count;
+    size_t length;
+    wide<T>* sums;
+    bool upper_half; ///< a is b, and the caller mirrors the result
+};
+
+} // namespace gr::sparsefusion::kernels
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/inner_products.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/tiles-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
+
+/// Adds the products of A rows with B rows, over samples [begin, end), which fill whole vectors.
+template <size_t A, size_t B, bool Triangle, class T>
+HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begin, size_t end,
+                               wide<T>* sums, size_t stride)
+{
+    const hn::ScalableTag<real_of<T>> d;
+    hn::Vec<decltype(d)> real[A][B], imag[A][B], left[A];
+    SPARSEFUSION_UNROLL
+    for (size_t k = 0; k < A * B; ++k)
+        real[k / B][k % B] = imag[k / B][k % B] = hn::Zero(d);
+
+    for (size_t t = begin; t < end; t += hn::Lanes(d) / parts<T>) {
+        SPARSEFUSION_UNROLL
+        for (size_t i = 0; i < A; ++i)
+            left[i] = hn::LoadU(d, lanes_of(a[i] + t));
+        SPARSEFUSION_UNROLL
+        for (size_t j = 0; j < B; ++j) {
+            const auto right = Triangle ? left[j % A] : hn::LoadU(d, lanes_of(b[j] + t));
+            SPARSEFUSION_UNROLL
+            for (size_t i = 0; i < (Triangle ? j + 1 : A); ++i) {
+                real[i][j] = hn::MulAdd(left[i], right, real[i][j]);
+                if constexpr (is_complex<T>)
+                    if (!Triangle || i != j)
+                        imag[i][j] = hn::MulAdd(left[i], times_i(d, right), imag[i][j]);
+            }
+        }
+    }
+
+    SPARSEFUSION_UNROLL
+    for (size_t j = 0; j < B; ++j) {
+        SPARSEFUSION_UNROLL
+        for (size_t i = 0; i < (Triangle ? j + 1 : A); ++i) {
+            double* sum = lanes_of(sums + i * stride + j);
+            sum[0] += hn::GetLane(hn::SumOfLanes(d, real[i][j]));
+            if constexpr (is_complex<T>)
+                sum[1] += hn::GetLane(hn::SumOfLanes(d, imag[i][j]));
+        }
+    }
+}
+
+template <class T>
+void product_tiles(const products_job<T>& job, size_t begin, size_t end)
+{
+    constexpr size_t tall = many_registers ? 4 : is_complex<T> ? 2 : 3;
+    constexpr size_t broad = (many_registers ? 4 : 3) - is_complex<T>;
+    for (size_t i = 0; i < job.a_count; i += tall) {
+        wide<T>* sums = job.sums + i * job.b_count;
+        with_size<tall>(job.a_count - i, [&](auto rows) HWY_ATTR {
+            constexpr size_t A = decltype(rows)::value;
+            if (job.upper_half)
+                product_tile<A, A, true>(job.a + i, job.a + i, begin, end, sums + i, job.b_count);
+            for (size_t j = job.upper_half ? i + A : 0; j < job.b_count; j += broad)
+                with_size<broad>(job.b_count - j, [&](auto columns) HWY_ATTR {
+                    product_tile<A, decltype(columns)::value, false>(job.a + i, job.b + j, begin,
+                                                                     end, sums + j, job.b_count);
+                });
+        });
+    }
+}
+
+template <class T>
+void products(const products_job<T>& job)
+{
+    // A run is short enough for the rows to stay in cache, and for a float sum to stay exact
+    // to about 1e-7.
+    const size_t run = (job.a_count + job.b_count > 128 ? 4096 : 8192) / sizeof(T);
+    const size_t step = hn::Lanes(hn::ScalableTag<real_of<T>>()) / parts<T>;
+    const size_t whole = job.length - job.length % step;
+    std::fill_n(job.sums, job.a_count * job.b_count, 0.0);
+    for (size_t begin = 0; begin < whole; begin += run)
+        product_tiles(job, begin, std::min(begin + run, whole));
+    if (whole == job.length)
+        return;
+    for (size_t i = 0; i < job.a_count; ++i)
+        for (size_t j = job.upper_half ? i : 0; j < job.b_count; ++j)
+            for (size_t t = whole; t < job.length; ++t)
+                job.sums[i * job.b_count + j] +=
+                    wide<T>(job.a[i][t]) * conjugate(wide<T>(job.b[j][t]));
+}
+
+void run_products(const any_sample_type<products_job>& any)
+{
+    std::visit([](const auto& job) HWY_ATTR { products(job); }, any);
+}
+
+} // namespace gr::sparsefusion::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gr::sparsefusion::kernels {
+
+HWY_EXPORT(run_products);
+
+template <class T>
+void inner_products(const T* const* a, size_t a_count, const T* const* b, size_t b_count,
+                    size_t length, wide<T>* sums)
+{
+    const products_job<T> job{ a, a_count, b, b_count, length, sums, false };
+    HWY_DYNAMIC_DISPATCH(run_products)(job);
+}
+
+template <class T>
+void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums)
+{
+    const products_job<T> job{ rows, count, rows, count, length, sums, true };
+    HWY_DYNAMIC_DISPATCH(run_products)(job);
+    for (size_t i = 0; i < count; ++i)
+        for (size_t j = 0; j < i; ++j)
+            sums[i * count + j] = conjugate(sums[j * count + i]);
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template void inner_products(const T* const*, size_t, const T* const*, size_t, size_t,         \
+                                 wide<T>*);                                                        \
+    template void gram(const T* const*, size_t, size_t, wide<T>*);
+SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::kernels
+#endif

@@ -1,0 +1,28 @@
+find_package(Boost REQUIRED COMPONENTS unit_test_framework)
+
+# One program per layer, each from the folder of that name.
+foreach(layer kernels jd separation sparse events)
+    file(GLOB sources CONFIGURE_DEPENDS cpp/${layer}/*.cc)
+    if(sources)
+        add_executable(test_${layer} ${sources} $<TARGET_OBJECTS:test_main>)
+        target_link_libraries(test_${layer} PRIVATE test_settings gnuradio-sparsefusion)
+        add_test(NAME ${layer} COMMAND test_${layer})
+    endif()
+endforeach()
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE cpp)
+target_compile_definitions(test_settings INTERFACE
+    BOOST_TEST_DYN_LINK FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_options(test_settings INTERFACE -O1)
+target_link_libraries(test_settings INTERFACE Boost::unit_test_framework hwy::hwy)
+
+add_library(test_main OBJECT cpp/main.cc)
+target_link_libraries(test_main PRIVATE test_settings)
+
+if(ENABLE_PYTHON)
+    add_test(NAME python COMMAND ${PYTHON_EXECUTABLE} -m pytest -q
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION
+        "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python;GRC_BLOCKS_PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/grc")
+endif()
