@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gnuradio/block.h>
+#include <pmt/pmt.h>
+
+#include <exception>
+#include <string>
+
+// What the blocks share in dealing with the scheduler.
+namespace gr::sparsefusion {
+
+/// Whether nothing will arrive on `input` beyond the `unread` items that it holds. Upstream may
+/// finish between two looks, so both facts are read under the buffer's lock.
+bool input_has_ended(const gr::block& block, int input, int unread = 0);
+
+/// A handler for set_msg_handler. A message for which `handle` throws is logged and ignored.
+template <class Handler>
+auto logging_errors(gr::logger_ptr logger, std::string port, Handler handle)
+{
+    return [logger = std::move(logger), port = std::move(port), handle](const pmt::pmt_t& message) {
+        try {
+            handle(message);
+        } catch (const std::exception& error) {
+            logger->warn("ignored a message on {}: {}", port, error.what());
+        }
+    };
+}
+
+/// The entry `key` of a dictionary. Throws std::invalid_argument if there is none.
+pmt::pmt_t entry(const pmt::pmt_t& dictionary, const char* key);
+
+/// A dictionary with symbols as its keys.
+pmt::pmt_t make_dictionary(std::initializer_list<std::pair<const char*, pmt::pmt_t>> entries);
+
+} // namespace gr::sparsefusion
