@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gr::sparsefusion {
+
+/// One event that a classifier learns from.
+struct example {
+    /// The views side by side. A view that holds a NaN is missing, as from a dead sensor.
+    /// In a complex model each number is a real and an imaginary part.
+    std::vector<double> features;
+    std::string label; ///< UTF-8
+    /// The recording that it came from. Examples of one group are near copies, so none is used to
+    /// vouch for another when settings are chosen. Empty: a group of its own.
+    std::string group;
+};
+
+/// How two views are compared.
+enum class kernel_type {
+    linear,  ///< by their angle, whatever their gain and phase
+    gaussian ///< by their distance
+};
+
+/// "linear" or "gaussian".
+std::string kernel_name(kernel_type kernel);
+kernel_type kernel_named(const std::string& name);
+
+/// What the user fixes. Whatever is left empty is chosen from the examples.
+struct classifier_options {
+    std::optional<size_t> sparsity;    ///< the most examples that explain one event
+    std::optional<kernel_type> kernel; ///< how views are compared
+    std::optional<bool> standardize;   ///< centre and scale each feature first
+    std::vector<double> weights;       ///< one per view, at least 0
+    bool strangers = false;            ///< call an event unlike every class unknown
+};
+
+/// The settings that a classifier works with.
+struct classifier_settings {
+    size_t sparsity = 1;
+    kernel_type kernel = kernel_type::gaussian;
+    bool standardize = false;
+    std::vector<double> weights; ///< one per view; they sum to 1
+    std::vector<double> widths;  ///< per view, the squared distance at which a Gaussian is 1/e
+    double ridge = 0;            ///< added to the diagonal of the least-squares problems
+    double threshold = 0.5;      ///< the largest residual of an event that is no stranger
+};
+
+/// What made the features. A reader compares it with its own before it trusts the examples.
+struct view_recipe {
+    std::string name; ///< empty for the user's own views
+    int version = 0;
+    std::map<std::string, double> settings;
+};
+
+/// Everything that a model file holds: plain data, which may be empty and grow.
+struct model {
+    std::vector<size_t> view_sizes; ///< the numbers in each view
+    bool is_complex = false;
+    std::vector<example> examples;
+    double sample_rate = 0; ///< Hz; 0 when the views do not come from a stream
+    view_recipe recipe;
+    /// Lists of UTF-8 text that are kept for the caller, such as the names of views and columns.
+    std::map<std::string, std::vector<std::string>> notes;
+    classifier_options options;
+    /// Filled in by a classifier. Reset it after changing `examples` or `options` directly.
+    std::optional<classifier_settings> settings;
+
+    /// Checks and adds an example, of a known class or a new one, and resets `settings`.
+    void learn(example added);
+
+    /// The length of an example's `features`.
+    size_t feature_count() const;
+
+    /// The distinct labels, in the order in which they first appear.
+    std::vector<std::string> labels() const;
+
+    /// Throws std::invalid_argument, naming the fault, unless the fields are valid and agree.
+    void check() const;
+
+    /// Replaces the file atomically. Throws std::system_error when it cannot be written.
+    void save(const std::string& path) const;
+
+    /// Throws std::system_error for a file that cannot be read, and std::invalid_argument for one
+    /// that is no model, is damaged or comes from a newer format.
+    static model load(const std::string& path);
+};
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,165 @@
+#include "kernels/atom_scores.h"
+
+#include "kernels/sample_type.h"
+
+#include <limits>
+
+#ifndef HWY_TARGET_INCLUDE
+namespace gr::sparsefusion::kernels {
+
+template <class T>
+struct scores_job {
+    const score_term<T>* terms;
+    size_t term_count;
+    pooling pool;
+    const real_of<T>* penalties;
+    size_t length;
+    real_of<T>* scores;
+};
+
+} // namespace gr::sparsefusion::kernels
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/atom_scores.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/tiles-inl.h"
+
+#include <hwy/cache_control.h>
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
+
+constexpr size_t score_vectors = 4;
+
+/// A term's magnitudes, for the vectors from lane `at` on.
+template <class D, class T>
+HWY_INLINE void term_magnitudes(D d, const score_term<T>& term, size_t at, hn::Vec<D>* sums)
+{
+    hn::Vec<D> turned[score_vectors]; // what the factors' imaginary parts add, less the unit
+    SPARSEFUSION_UNROLL
+    for (size_t v = 0; v < score_vectors; ++v) {
+        sums[v] = hn::LoadU(d, lanes_of(term.start) + at + v * hn::Lanes(d));
+        turned[v] = hn::Zero(d);
+    }
+    for (size_t k = 0; k < term.row_count; ++k) {
+        const auto* factor = lanes_of(term.factors + k);
+        SPARSEFUSION_UNROLL
+        for (size_t v = 0; v < score_vectors; ++v) {
+            const auto row = hn::LoadU(d, lanes_of(term.rows[k]) + at + v * hn::Lanes(d));
+            sums[v] = hn::MulAdd(hn::Set(d, factor[0]), row, sums[v]);
+            if constexpr (is_complex<T>)
+                turned[v] = hn::MulAdd(hn::Set(d, factor[1]), row, turned[v]);
+        }
+    }
+    SPARSEFUSION_UNROLL
+    for (size_t v = 0; v < score_vectors; ++v)
+        if constexpr (is_complex<T>) {
+            const auto value = hn::Add(sums[v], times_i(d, turned[v]));
+            const auto squares = hn::Mul(value, value);
+            // Through Max, since a product that is fused into this sum would tell the parts apart.
+            const auto swapped = hn::Reverse2(d, squares);
+            sums[v] = hn::Sqrt(hn::Add(hn::Max(squares, swapped), hn::Min(squares, swapped)));
+        } else {
+            sums[v] = hn::Abs(sums[v]);
+        }
+}
+
+template <pooling Pool, class T>
+HWY_NOINLINE size_t pooled_scores(const scores_job<T> job)
+{
+    const hn::ScalableTag<real_of<T>> d;
+    const size_t lanes = job.length * parts<T>;
+    auto top = hn::Set(d, std::numeric_limits<real_of<T>>::lowest());
+    for (size_t at = 0; at < lanes; at += score_vectors * hn::Lanes(d)) {
+        hn::Vec<decltype(d)> scores[score_vectors], magnitudes[score_vectors];
+        SPARSEFUSION_UNROLL
+        for (auto& score : scores)
+            score = hn::Zero(d);
+        for (size_t q = 0; q < job.term_count; ++q) {
+            term_magnitudes(d, job.terms[q], at, magnitudes);
+            SPARSEFUSION_UNROLL
+            for (size_t v = 0; v < score_vectors; ++v) {
+                const auto weighted = hn::Mul(hn::Set(d, job.terms[q].weight), magnitudes[v]);
+                if constexpr (Pool == pooling::sum)
+                    scores[v] = hn::Add(scores[v], weighted);
+                else if constexpr (Pool == pooling::sum_of_squares)
+                    scores[v] = hn::MulAdd(weighted, weighted, scores[v]);
+                else
+                    scores[v] = hn::Max(scores[v], weighted);
+            }
+        }
+        SPARSEFUSION_UNROLL
+        for (size_t v = 0; v < score_vectors; ++v) {
+            const size_t lane = at + v * hn::Lanes(d);
+            scores[v] = hn::Add(scores[v], hn::LoadU(d, job.penalties + lane));
+            hn::StoreU(scores[v], d, job.scores + lane);
+        }
+        top = hn::Max(top, hn::Max(hn::Max(scores[0], scores[1]), hn::Max(scores[2], scores[3])));
+    }
+
+    top = hn::MaxOfLanes(d, top);
+    for (size_t at = 0; at < lanes; at += hn::Lanes(d))
+        if (const auto lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, job.scores + at), top));
+            lane >= 0)
+            return (at + lane) / parts<T>;
+    return 0;
+}
+
+size_t run_scores(const any_sample_type<scores_job>& any)
+{
+    return std::visit(
+        [](const auto& job) HWY_ATTR {
+            if (job.pool == pooling::sum)
+                return pooled_scores<pooling::sum>(job);
+            if (job.pool == pooling::sum_of_squares)
+                return pooled_scores<pooling::sum_of_squares>(job);
+            return pooled_scores<pooling::largest>(job);
+        },
+        any);
+}
+
+void run_gaussians(float* products, float own, const float* others, size_t length)
+{
+    const hn::ScalableTag<float> d;
+    const auto least = hn::Set(d, -20.0f);
+    for (size_t j = 0; j < length; j += hn::Lanes(d)) {
+        const auto norms = hn::Add(hn::Set(d, own), hn::LoadU(d, others + j));
+        const auto power = hn::MulSub(hn::Set(d, 2.0f), hn::LoadU(d, products + j), norms);
+        const auto value = hn::Exp(d, hn::Max(least, hn::Min(power, hn::Zero(d))));
+        hn::StoreU(hn::IfThenElseZero(hn::Gt(power, least), value), d, products + j);
+    }
+}
+
+} // namespace gr::sparsefusion::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gr::sparsefusion::kernels {
+
+HWY_EXPORT(run_scores);
+HWY_EXPORT(run_gaussians);
+
+template <class T>
+size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,
+                   const real_of<T>* penalties, size_t length, real_of<T>* scores)
+{
+    const scores_job<T> job{ terms, term_count, pool, penalties, length, scores };
+    return HWY_DYNAMIC_DISPATCH(run_scores)(job);
+}
+
+void gaussians(float* products, float own, const float* others, size_t length)
+{
+    HWY_DYNAMIC_DISPATCH(run_gaussians)(products, own, others, length);
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template size_t score_atoms(const score_term<T>*, size_t, pooling, const real_of<T>*, size_t,  \
+                                real_of<T>*);
+SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::kernels
+#endif

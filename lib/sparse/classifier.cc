@@ -1,0 +1,69 @@
+#include <gnuradio/sparsefusion/classifier.h>
+
+#include "kernels/require.h"
+#include "sparse/explainer.h"
+#include "sparse/model_checks.h"
+#include "sparse/tuning.h"
+
+#include <algorithm>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// 1 for a perfect fit, a half at the threshold, and 0 when nothing is explained.
+double score_of(double residual, double threshold)
+{
+    const double score = residual <= threshold ? 1 - 0.5 * residual / threshold
+                                               : 0.5 * (1 - residual) / (1 - threshold);
+    return std::clamp(score, 0.0, 1.0);
+}
+
+} // namespace
+
+struct classifier::state {
+    model taught;
+    std::vector<std::string> labels;
+    std::unique_ptr<sparse::explainer> explainer;
+};
+
+classifier::classifier(model taught)
+{
+    taught.check();
+    auto fitted = std::make_shared<state>();
+    if (!taught.examples.empty()) {
+        if (!taught.settings)
+            taught.settings = sparse::choose_settings(taught);
+        fitted->explainer = sparse::explainer::make(taught, *taught.settings);
+    }
+    fitted->labels = taught.labels();
+    fitted->taught = std::move(taught);
+    d_state = std::move(fitted);
+}
+
+const model& classifier::taught() const { return d_state->taught; }
+
+const std::vector<std::string>& classifier::labels() const { return d_state->labels; }
+
+verdict classifier::classify(const std::vector<double>& features) const
+{
+    sparse::check_feature_count(taught(), features.size());
+    return std::move(classify(features.data(), 1).front());
+}
+
+std::vector<verdict> classifier::classify(const double* features, size_t count,
+                                          size_t threads) const
+{
+    const auto& settings = taught().settings;
+    if (!d_state->explainer || !settings)
+        return std::vector<verdict>(count);
+    sparse::check_features(features, count * taught().feature_count());
+    auto verdicts = d_state->explainer->explain(features, count, *settings, threads);
+    for (auto& result : verdicts) {
+        result.score = score_of(result.residuals[result.nearest], settings->threshold);
+        if (result.score >= 0.5 || !taught().options.strangers)
+            result.label = labels()[result.nearest];
+    }
+    return verdicts;
+}
+
+} // namespace gr::sparsefusion

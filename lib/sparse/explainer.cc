@@ -1,0 +1,221 @@
+#include "sparse/explainer.h"
+
+#include "sparse/batches.h"
+#include "sparse/pursuit.h"
+#include "sparse/view_space.h"
+
+#include <cmath>
+#include <deque>
+#include <unordered_map>
+
+namespace gr::sparsefusion::sparse {
+namespace {
+
+/// The pursuit of one event at a time through the views' spaces, and what it says of each class.
+template <class T>
+class class_pursuit
+{
+public:
+    class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<size_t>& classes,
+                  size_t class_count)
+        : d_spaces(spaces), d_classes(classes), d_class_count(class_count),
+          d_pursuit(classes.size(), spaces.size(), 1)
+    {
+    }
+
+    /// A view that is not `present` is left out, and the others share its weight.
+    void set_view(size_t q, const T* similarities, bool present, double weight)
+    {
+        d_pursuit.views[q] = { similarities, d_spaces[q].squares(), double(present),
+                               present ? weight : 0, present ? d_classes.size() : 0 };
+    }
+
+    void start(const std::vector<size_t>& hidden = {})
+    {
+        d_pursuit.start();
+        d_rows_used = 0;
+        for (const size_t example : hidden)
+            d_pursuit.candidates().rule_out(example);
+    }
+
+    bool step()
+    {
+        return d_pursuit.step([&](size_t q, size_t example) { return row(q, example); });
+    }
+
+    /// An example's similarities to all, valid until the next start().
+    const T* row(size_t q, size_t example)
+    {
+        if (d_rows_used == d_rows.size())
+            d_rows.emplace_back();
+        return d_spaces[q].row(example, d_rows[d_rows_used++]);
+    }
+
+    void describe(double ridge, verdict& result) const
+    {
+        const size_t views = d_spaces.size();
+        result.support = d_pursuit.support();
+        result.residuals.assign(d_class_count, 1);
+        result.view_residuals.assign(d_class_count * views, 1);
+        double total_weight = 0;
+        for (const auto& view : d_pursuit.views)
+            total_weight += view.weight;
+        for (size_t q = 0; q < views; ++q) {
+            const auto& view = d_pursuit.views[q];
+            for (size_t c = 0; view.energy == 0 && c < d_class_count; ++c)
+                result.view_residuals[c * views + q] = NAN;
+            for (size_t b = 0; view.energy > 0 && b < result.support.size(); ++b) {
+                const double share = explained(q, b, ridge);
+                const size_t c = d_classes[result.support[b]];
+                result.view_residuals[c * views + q] -= share;
+                result.residuals[c] -= share * view.weight / total_weight;
+            }
+        }
+        result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
+                         result.residuals.begin();
+    }
+
+private:
+    /// What support atom b takes off ‖y − Σ x_a d_a‖², after the earlier atoms of its class.
+    double explained(size_t q, size_t b, double ridge) const
+    {
+        const auto& fit = d_pursuit.fit(q);
+        const auto& support = d_pursuit.support();
+        auto left = fit.correlation(b);
+        for (size_t a = 0; a < b; ++a)
+            if (d_classes[support[a]] == d_classes[support[b]])
+                left -= fit.coefficient(a) * conjugate(fit.product(a, b));
+        const auto coefficient = fit.coefficient(b);
+        return 2 * std::real(conjugate(coefficient) * left) -
+               std::norm(coefficient) * (std::real(fit.product(b, b)) - ridge);
+    }
+
+    const std::vector<view_space<T>>& d_spaces;
+    const std::vector<size_t>& d_classes;
+    size_t d_class_count;
+    pursuit<T> d_pursuit;
+    std::deque<buffer<T>> d_rows;
+    size_t d_rows_used = 0;
+};
+
+template <class T>
+class kernel_explainer : public explainer
+{
+public:
+    kernel_explainer(const model& taught, const classifier_settings& settings)
+        : d_classes(class_numbers(taught)),
+          d_class_count(1 + *std::max_element(d_classes.begin(), d_classes.end())),
+          d_feature_count(taught.feature_count()), d_ridge(settings.ridge)
+    {
+        constexpr size_t gram_budget = 256 << 20;
+        const size_t views = taught.view_sizes.size();
+        const bool keep_gram = d_classes.size() * stride() * views * sizeof(T) <= gram_budget;
+        for (size_t q = 0; q < views; ++q)
+            d_spaces.emplace_back(taught, settings, q, keep_gram);
+    }
+
+    std::vector<verdict> explain(const double* features, size_t count,
+                                 const classifier_settings& settings, size_t threads) const override
+    {
+        std::vector<verdict> verdicts(count);
+        const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
+        in_batches(count, batch, threads, [&] {
+            return [&, work = workspace(*this, batch)](size_t first, size_t events) mutable {
+                explain_batch(work, features + first * d_feature_count, events, settings,
+                              &verdicts[first]);
+            };
+        });
+        return verdicts;
+    }
+
+    void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
+                  const std::function<void(size_t, size_t, const verdict&)>& report) const override
+    {
+        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count);
+        verdict result;
+        for (size_t n = 0; n < probes.size(); ++n) {
+            const size_t example = probes[n].example;
+            for (size_t q = 0; q < d_spaces.size(); ++q)
+                pursuit.set_view(q, nullptr, d_spaces[q].has(example), settings.weights[q]);
+            pursuit.start(probes[n].hidden);
+            for (size_t q = 0; q < d_spaces.size(); ++q)
+                pursuit.set_view(q, pursuit.row(q, example), d_spaces[q].has(example),
+                                 settings.weights[q]);
+            bool growing = true;
+            for (size_t sparsity = 1; sparsity <= settings.sparsity; ++sparsity) {
+                if (growing) {
+                    growing = pursuit.step();
+                    pursuit.describe(d_ridge, result);
+                }
+                report(n, sparsity, result);
+            }
+        }
+    }
+
+private:
+    struct workspace {
+        workspace(const kernel_explainer& owner, size_t batch)
+            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count),
+              points(batch * owner.d_feature_count),
+              similarities(batch * owner.d_spaces.size() * owner.stride()),
+              present(batch * owner.d_spaces.size())
+        {
+        }
+
+        class_pursuit<T> pursuit;
+        buffer<T> points;
+        buffer<T> similarities; ///< at [event][view][example]
+        std::vector<bool> present;
+    };
+
+    size_t stride() const { return padded<T>(d_classes.size()); }
+
+    void explain_batch(workspace& work, const double* features, size_t count,
+                       const classifier_settings& settings, verdict* verdicts) const
+    {
+        const size_t views = d_spaces.size();
+        for (size_t q = 0; q < views; ++q) {
+            for (size_t e = 0; e < count; ++e)
+                work.present[e * views + q] = d_spaces[q].embed(
+                    features + e * d_feature_count, &work.points[e * d_spaces[q].size()]);
+            d_spaces[q].compare(work.points.data(), count, &work.similarities[q * stride()],
+                                views * stride());
+        }
+        for (size_t e = 0; e < count; ++e) {
+            for (size_t q = 0; q < views; ++q)
+                work.pursuit.set_view(q, &work.similarities[(e * views + q) * stride()],
+                                      work.present[e * views + q], settings.weights[q]);
+            work.pursuit.start();
+            for (size_t k = 0; k < settings.sparsity && work.pursuit.step(); ++k) {
+            }
+            work.pursuit.describe(d_ridge, verdicts[e]);
+        }
+    }
+
+    std::vector<size_t> d_classes;
+    size_t d_class_count;
+    size_t d_feature_count;
+    double d_ridge;
+    std::vector<view_space<T>> d_spaces;
+};
+
+} // namespace
+
+std::vector<size_t> class_numbers(const model& taught)
+{
+    std::unordered_map<std::string_view, size_t> numbers;
+    std::vector<size_t> classes;
+    classes.reserve(taught.examples.size());
+    for (const auto& example : taught.examples)
+        classes.push_back(numbers.try_emplace(example.label, numbers.size()).first->second);
+    return classes;
+}
+
+std::unique_ptr<explainer> explainer::make(const model& taught, const classifier_settings& settings)
+{
+    if (taught.is_complex && settings.kernel == kernel_type::linear)
+        return std::make_unique<kernel_explainer<std::complex<float>>>(taught, settings);
+    return std::make_unique<kernel_explainer<float>>(taught, settings);
+}
+
+} // namespace gr::sparsefusion::sparse

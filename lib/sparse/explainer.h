@@ -1,0 +1,39 @@
+#pragma once
+
+#include <gnuradio/sparsefusion/classifier.h>
+
+#include <functional>
+
+namespace gr::sparsefusion::sparse {
+
+/// Each example's class, numbered as in model::labels().
+std::vector<size_t> class_numbers(const model& taught);
+
+/// Explains events by a model's examples, through one kernel. It fills in a verdict's support,
+/// residuals and nearest class, and leaves the label and score to its caller.
+class explainer
+{
+public:
+    /// Takes the kernel, standardization, widths and ridge from `settings`.
+    static std::unique_ptr<explainer> make(const model& taught,
+                                           const classifier_settings& settings);
+    virtual ~explainer() = default;
+
+    /// With the weights and sparsity of `settings`.
+    virtual std::vector<verdict> explain(const double* features, size_t count,
+                                         const classifier_settings& settings,
+                                         size_t threads) const = 0;
+
+    /// An example that is explained as if it were new.
+    struct probe {
+        size_t example;
+        std::vector<size_t> hidden; ///< the examples that it may not use, itself included
+    };
+
+    /// Calls `report(probe's index, sparsity, verdict)` for each sparsity up to that of `settings`.
+    virtual void
+    rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
+             const std::function<void(size_t, size_t, const verdict&)>& report) const = 0;
+};
+
+} // namespace gr::sparsefusion::sparse

@@ -1,0 +1,155 @@
+#include "sparse/view_space.h"
+
+#include "kernels/atom_scores.h"
+
+#include <volk/volk.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace gr::sparsefusion::sparse {
+namespace {
+
+float squared_norm(const float* values, size_t count)
+{
+    float sum = 0;
+    // The unaligned form, so that the sum does not depend on an event's place in its batch.
+    volk_32f_x2_dot_prod_32f_u(&sum, values, values, count);
+    return sum;
+}
+
+} // namespace
+
+view_statistics::view_statistics(const model& taught, size_t view)
+{
+    const size_t parts = taught.is_complex ? 2 : 1;
+    const auto sizes = taught.view_sizes.begin();
+    first = parts * std::accumulate(sizes, sizes + view, size_t(0));
+    size = parts * sizes[view];
+    means.resize(size);
+    deviations.resize(size);
+
+    double count = 0;
+    for (const auto& example : taught.examples) {
+        if (!present(example.features.data()))
+            continue;
+        const double share = 1 / ++count;
+        for (size_t i = 0; i < size; ++i) { // Welford's update, exact for a constant
+            const double offset = example.features[first + i] - means[i];
+            means[i] += share * offset;
+            deviations[i] += (1 - share) * offset * offset;
+        }
+    }
+    for (size_t i = 0; i < size; i += parts) {
+        // A complex feature's parts share one scale, or its phase would bend.
+        const double squares = (deviations[i] + deviations[i + parts - 1]) / 2;
+        const double deviation = std::sqrt(squares / std::max(count - 1, 1.0));
+        const bool only_rounding = deviation <= 1e-14 * std::abs(means[i]);
+        std::fill_n(&deviations[i], parts, only_rounding ? 0 : deviation);
+    }
+}
+
+bool view_statistics::present(const double* features) const
+{
+    return std::none_of(features + first, features + first + size,
+                        [](double value) { return std::isnan(value); });
+}
+
+double view_statistics::spread(bool standardized) const
+{
+    double variance = 0;
+    for (const double deviation : deviations)
+        variance += standardized ? deviation > 0 : deviation * deviation;
+    return 2 * variance;
+}
+
+template <class T>
+view_space<T>::view_space(const model& taught, const classifier_settings& settings, size_t view,
+                          bool keep_gram)
+    : d_statistics(taught, view), d_gaussian(settings.kernel == kernel_type::gaussian),
+      d_centres(d_statistics.size), d_scales(d_statistics.size, 1),
+      d_atoms(taught.examples.size(), d_statistics.size * sizeof(float) / sizeof(T)),
+      d_norms(padded<T>(d_atoms.atoms()), INFINITY), d_squares(d_atoms.atoms())
+{
+    // Centring leaves distances as they are and saves their digits. It would undo the linear
+    // kernel's blindness to phase.
+    if (d_gaussian || (settings.standardize && !is_complex<T>))
+        d_centres = d_statistics.means;
+    const bool standardize = settings.standardize && d_statistics.spread(true) > 0;
+    for (size_t i = 0; i < d_scales.size(); ++i) {
+        if (standardize)
+            d_scales[i] = d_statistics.deviations[i] > 0 ? 1 / d_statistics.deviations[i] : 0;
+        if (d_gaussian)
+            d_scales[i] /= std::sqrt(settings.widths[view]);
+    }
+
+    const size_t count = d_atoms.atoms();
+    buffer<T> points(size() * (keep_gram ? count : 1));
+    for (size_t j = 0; j < count; ++j) {
+        T* point = &points[keep_gram ? j * size() : 0];
+        if (!embed(taught.examples[j].features.data(), point))
+            continue;
+        d_atoms.set(j, point);
+        d_norms[j] = squared_norm(reinterpret_cast<float*>(point), d_statistics.size);
+        d_squares[j] = 1 + settings.ridge;
+    }
+    if (!keep_gram)
+        return;
+    const size_t stride = d_norms.size();
+    d_gram.resize(count * stride);
+    compare(points.data(), count, d_gram.data(), stride);
+    for (size_t j = 0; j < count; ++j)
+        if (!has(j))
+            std::fill_n(&d_gram[j * stride], stride, 0);
+}
+
+template <class T>
+bool view_space<T>::embed(const double* features, T* point) const
+{
+    const double* values = features + d_statistics.first;
+    const auto scaled = [&](size_t i) { return (values[i] - d_centres[i]) * d_scales[i]; };
+    double energy = 0;
+    for (size_t i = 0; i < d_statistics.size; ++i)
+        energy += scaled(i) * scaled(i);
+    if (!std::isfinite(energy) || (energy == 0 && !d_gaussian)) {
+        std::fill_n(point, size(), 0);
+        return false;
+    }
+    // A point further out than this is as unlike the examples, and would overflow a float.
+    constexpr double furthest = 1e12;
+    const double norm = std::sqrt(energy);
+    const double gain = d_gaussian ? furthest / std::max(norm, furthest) : 1 / norm;
+    for (size_t i = 0; i < d_statistics.size; ++i)
+        reinterpret_cast<float*>(point)[i] = gain * scaled(i);
+    return true;
+}
+
+template <class T>
+void view_space<T>::compare(const T* points, size_t count, T* similarities, size_t stride) const
+{
+    d_atoms.correlate(points, count, similarities, stride);
+    if constexpr (!is_complex<T>)
+        for (size_t e = 0; d_gaussian && e < count; ++e)
+            kernels::gaussians(similarities + e * stride, squared_norm(points + e * size(), size()),
+                               d_norms.data(), d_norms.size());
+}
+
+template <class T>
+const T* view_space<T>::row(size_t example, buffer<T>& scratch) const
+{
+    const size_t stride = d_norms.size();
+    if (!d_gram.empty())
+        return &d_gram[example * stride];
+    scratch.assign(stride + size(), 0);
+    if (has(example)) {
+        d_atoms.get(example, &scratch[stride]);
+        compare(&scratch[stride], 1, scratch.data(), stride);
+    }
+    return scratch.data();
+}
+
+template class view_space<float>;
+template class view_space<std::complex<float>>;
+
+} // namespace gr::sparsefusion::sparse

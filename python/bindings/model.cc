@@ -1,0 +1,155 @@
+#include "binding.h"
+#include "feature_rows.h"
+#include "sparse/model_format.h"
+
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <system_error>
+
+namespace gr::sparsefusion {
+namespace {
+
+using texts = std::variant<std::string, std::vector<std::string>>;
+
+std::vector<std::string> one_per_example(const texts& given, size_t count, const char* name)
+{
+    if (const auto* shared = std::get_if<std::string>(&given))
+        return { count, *shared };
+    const auto& each = std::get<std::vector<std::string>>(given);
+    require(each.size() == count, name, " has ", each.size(), " entries for ", count, " examples");
+    return each;
+}
+
+/// Learns all of the rows or none.
+void learn_rows(model& taught, const py::object& features, const texts& labels, const texts& groups)
+{
+    const feature_rows rows(taught, features);
+    const auto label = one_per_example(labels, rows.count, "labels");
+    const auto group = one_per_example(groups, rows.count, "groups");
+    const size_t before = taught.examples.size();
+    try {
+        for (size_t n = 0; n < rows.count; ++n)
+            taught.learn({ { rows.row(n), rows.row(n + 1) }, label[n], group[n] });
+    } catch (...) {
+        taught.examples.resize(before);
+        throw;
+    }
+}
+
+py::object feature_table(const model& taught)
+{
+    py::array_t<double> table({ taught.examples.size(), taught.feature_count() });
+    double* next = table.mutable_data();
+    for (const auto& example : taught.examples)
+        next = std::copy(example.features.begin(), example.features.end(), next);
+    return table.attr("view")(taught.is_complex ? "complex128" : "float64");
+}
+
+auto texts_of(std::string example::*field)
+{
+    return [field](const model& taught) {
+        std::vector<std::string> all;
+        all.reserve(taught.examples.size());
+        for (const auto& example : taught.examples)
+            all.push_back(example.*field);
+        return all;
+    };
+}
+
+void bind_model_parts(py::module_& m)
+{
+    using options = classifier_options;
+    py::class_<options>(m, "ClassifierOptions",
+                        "What the user fixes. None is chosen from the examples.")
+        .def_readwrite("sparsity", &options::sparsity, "The most examples that explain one event.")
+        .def_property(
+            "kernel",
+            [](const options& o) {
+                return o.kernel ? py::cast(kernel_name(*o.kernel)) : py::none();
+            },
+            [](options& o, const std::optional<std::string>& name) {
+                o.kernel = name ? std::optional(kernel_named(*name)) : std::nullopt;
+            },
+            "'linear', 'gaussian' or None.")
+        .def_readwrite("standardize", &options::standardize, "Centre and scale each feature first.")
+        .def_readwrite("weights", &options::weights, "One per view, or [] to have them chosen.")
+        .def_readwrite("strangers", &options::strangers,
+                       "Call an event unlike every class unknown.");
+
+    using settings = classifier_settings;
+    py::class_<settings>(m, "ClassifierSettings", "The settings that a classifier works with.")
+        .def_readwrite("sparsity", &settings::sparsity)
+        .def_property(
+            "kernel", [](const settings& s) { return kernel_name(s.kernel); },
+            [](settings& s, const std::string& name) { s.kernel = kernel_named(name); })
+        .def_readwrite("standardize", &settings::standardize)
+        .def_readwrite("weights", &settings::weights)
+        .def_readwrite("widths", &settings::widths, "Per view, the Gaussian's squared width.")
+        .def_readwrite("ridge", &settings::ridge)
+        .def_readwrite("threshold", &settings::threshold, "A stranger's residual is above this.");
+
+    py::class_<view_recipe>(m, "ViewRecipe", "What made a model's features.")
+        .def_readwrite("name", &view_recipe::name, "Empty for the user's own views.")
+        .def_readwrite("version", &view_recipe::version)
+        .def_readwrite("settings", &view_recipe::settings);
+}
+
+/// OSError picks its subclass, such as FileNotFoundError, from the error's number.
+void raise_os_error(std::exception_ptr thrown)
+{
+    try {
+        std::rethrow_exception(std::move(thrown));
+    } catch (const std::system_error& error) {
+        const auto text =
+            py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(error.what()));
+        PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), text).ptr());
+    }
+}
+
+const binding model_binding([](py::module_& m) {
+    using std::filesystem::path;
+    py::register_local_exception_translator(raise_os_error);
+    bind_model_parts(m);
+    py::class_<model>(m, "Model", "Labelled examples and settings: what a model file holds.")
+        .def(py::init([](std::vector<size_t> view_sizes, bool is_complex) {
+                 model empty;
+                 empty.view_sizes = std::move(view_sizes);
+                 empty.is_complex = is_complex;
+                 empty.check();
+                 return empty;
+             }),
+             py::arg("view_sizes"), py::arg("is_complex") = false)
+        .def("learn", learn_rows, py::arg("features"), py::arg("labels"), py::arg("groups") = "",
+             "Adds one example or rows of them, with their views side by side. A view with a NaN "
+             "is missing. Labels and groups (the recordings) are one text for all, or one each.")
+        .def(
+            "save", [](const model& saved, const path& file) { saved.save(file); }, py::arg("path"),
+            "Replaces the file atomically.")
+        .def_static(
+            "load", [](const path& file) { return model::load(file); }, py::arg("path"),
+            "Raises ValueError for a file that is no model, is damaged or has a newer format.")
+        .def("__len__", [](const model& taught) { return taught.examples.size(); })
+        .def_readonly("view_sizes", &model::view_sizes)
+        .def_readonly("is_complex", &model::is_complex)
+        .def_readwrite("sample_rate", &model::sample_rate, "Hz; 0 without a stream.")
+        .def_readwrite("recipe", &model::recipe)
+        .def_readwrite("notes", &model::notes, "Named lists of text. Assign a whole dict.")
+        .def_readwrite("options", &model::options)
+        .def_property(
+            "settings", [](const model& taught) { return taught.settings; },
+            [](model& taught, std::optional<classifier_settings> settings) {
+                taught.settings = std::move(settings);
+            },
+            "A copy of the chosen settings, or None. Set None after changing the options.")
+        .def_property_readonly("labels", &model::labels, "The classes, by first appearance.")
+        .def_property_readonly("features", feature_table, "A copy of the examples, one per row.")
+        .def_property_readonly("example_labels", texts_of(&example::label))
+        .def_property_readonly("example_groups", texts_of(&example::group))
+        .def(py::pickle(
+            [](const model& saved) { return py::bytes(sparse::encode_model(saved)); },
+            [](const py::bytes& bytes) { return sparse::decode_model(std::string(bytes)); }));
+});
+
+} // namespace
+} // namespace gr::sparsefusion
