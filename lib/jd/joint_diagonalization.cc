@@ -1,0 +1,195 @@
+#include "jd/names.h"
+#include "jd/problem.h"
+#include "jd/solvers.h"
+#include "jd/starts.h"
+#include "kernels/require.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
+namespace gr::sparsefusion {
+namespace jd {
+namespace {
+
+constexpr std::array<std::string_view, 6> solver_names{ "auto", "jacobi", "gradient",
+                                                        "pham", "acdc",   "ffdiag" };
+
+template <class T>
+void check_options(const diagonalization_options<T>& options, Index size)
+{
+    require(options.tolerance >= 0, "tolerance is ", options.tolerance, ", but must be at least 0");
+    require(options.max_iterations >= 0, "max_iterations is ", options.max_iterations,
+            ", but must be at least 0");
+    const matrix<T>& start = options.start;
+    if (start.size() == 0)
+        return;
+    require(start.rows() == size && start.cols() == size, "start is ", start.rows(), " by ",
+            start.cols(), ", but the matrices are ", size, " by ", size);
+    require(std::isfinite(log_determinant(start)), "start must be finite and invertible");
+}
+
+/// One run of one solver, from its start to its result.
+template <class T>
+class solver_run
+{
+public:
+    solver_run(const problem<T>& posed, stack<T> matrices, diagonalization_options<T> options)
+        : d_posed(posed), d_options(std::move(options)), d_now{
+              matrix<T>::Identity(matrices.size(), matrices.size()), std::move(matrices)
+          }
+    {
+    }
+
+    diagonalization<T> solve(solver method)
+    {
+        d_result.method = method;
+        if (d_now.matrices.count() == 1 || d_now.matrices.size() == 1)
+            settle(unitary_start(d_now.matrices));
+        else if (method == solver::jacobi || method == solver::gradient)
+            solve_unitary(method);
+        else
+            solve_general(method);
+        report();
+        return std::move(d_result);
+    }
+
+private:
+    bool warm() const { return d_options.start.size() > 0; }
+
+    void settle(const matrix<T>& exact)
+    {
+        d_now.apply(exact);
+        d_result.converged = true;
+    }
+
+    template <class Step>
+    void iterate(const Step& step)
+    {
+        d_result.converged = false;
+        while (!d_result.converged && d_result.iterations < d_options.max_iterations) {
+            ++d_result.iterations;
+            d_result.converged = step(d_options.tolerance) <= d_options.tolerance;
+        }
+    }
+
+    void solve_unitary(solver method)
+    {
+        if (warm()) {
+            const matrix<T> start = d_options.start.rowwise().normalized();
+            d_now.apply(product(hermitian_power(product<T>(start, start.adjoint()), -0.5), start));
+        } else if (method == solver::gradient || d_now.matrices.size() > 4) {
+            d_now.apply(unitary_start(d_now.matrices));
+        }
+        if (method == solver::jacobi)
+            iterate([&](double tolerance) { return jacobi_step(d_now, tolerance); });
+        else
+            iterate([&](double tolerance) { return gradient_step(d_now, tolerance); });
+    }
+
+    void solve_general(solver method)
+    {
+        const bool pair = d_now.matrices.count() == 2;
+        const auto whitener = warm() && !pair ? std::nullopt : definite_whitener(d_now.matrices);
+        if (pair && whitener)
+            return settle(general_start(d_now.matrices, *whitener));
+
+        const matrix<T> start =
+            warm() ? matrix<T>(d_options.start.rowwise().normalized())
+                   : general_start(d_now.matrices,
+                                   whitener ? *whitener : balancing_whitener(d_now.matrices));
+        if (method == solver::acdc)
+            return solve_acdc(start);
+        d_now.apply(start);
+        if (method == solver::ffdiag)
+            return iterate([&](double tolerance) { return ffdiag_step(d_now, tolerance); });
+        const column<double> shares = d_posed.weights / d_posed.weights.sum();
+        iterate([&](double tolerance) { return pham_step(d_now, shares, tolerance); });
+    }
+
+    // AC-DC crawls unless A is near unitary and the start is near A. So it works on whitened
+    // matrices, and takes a cold start from a few FFDIAG steps.
+    void solve_acdc(const matrix<T>& start)
+    {
+        estimate<T> rough = d_now;
+        rough.apply(start);
+        for (int step = 0; step < 100 && !warm() && ffdiag_step(rough, 1e-9) > 1e-9;)
+            ++step;
+        const auto whitener = definite_whitener(d_now.matrices);
+        d_now.apply(whitener ? *whitener : balancing_whitener(d_now.matrices));
+        matrix<T> mixing = product(d_now.basis, inverse(rough.basis)).colwise().normalized();
+        iterate([&](double) { return acdc_step(d_now.matrices, mixing); });
+        d_now.apply(inverse(mixing));
+    }
+
+    void report()
+    {
+        const column<double> scales = d_now.basis.rowwise().squaredNorm().cwiseInverse();
+        d_result.diagonalizer = scales.cwiseSqrt().asDiagonal() * d_now.basis;
+        d_result.criterion =
+            d_posed.scale * d_posed.scale *
+            off_diagonal_sum(scales.asDiagonal() * d_now.matrices.energies() * scales.asDiagonal());
+        for (const matrix<T>& part : d_posed.antisymmetric)
+            d_result.criterion += congruence(d_result.diagonalizer, part).squaredNorm();
+    }
+
+    const problem<T>& d_posed;
+    const diagonalization_options<T> d_options;
+    estimate<T> d_now;
+    diagonalization<T> d_result;
+};
+
+} // namespace
+} // namespace jd
+
+solver parse_solver(std::string_view name)
+{
+    return parse_name<solver>("the solver", name, jd::solver_names);
+}
+
+std::string_view name_of(solver method) { return jd::solver_names.at(size_t(method)); }
+
+template <class T>
+diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
+                                     const diagonalization_options<T>& options)
+{
+    jd::problem<T> posed = jd::pose(matrices, options.weights);
+    jd::check_options(options, posed.matrices.size());
+
+    solver method = options.method;
+    if (method == solver::automatic || method == solver::pham) {
+        const auto indefinite = jd::first_indefinite(posed.matrices);
+        if (indefinite)
+            require(method == solver::automatic,
+                    "pham needs positive definite matrices, but matrix ",
+                    posed.origins[*indefinite], " is not; ffdiag takes any");
+        method = indefinite ? solver::ffdiag : solver::pham;
+    }
+    return jd::solver_run<T>(posed, std::move(posed.matrices), options).solve(method);
+}
+
+template <class T>
+double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing)
+{
+    const Eigen::Index size = unmixing.rows();
+    require(size > 0 && mixing.cols() == size && unmixing.cols() == mixing.rows(), "unmixing is ",
+            size, " by ", unmixing.cols(), " and mixing is ", mixing.rows(), " by ", mixing.cols(),
+            ", but they must be sources by channels and channels by sources");
+    require(unmixing.allFinite() && mixing.allFinite(), "unmixing or mixing holds NaN or infinity");
+    const matrix<double> gains = product(unmixing, mixing).cwiseAbs();
+    const auto leakage = [size](const auto& line) {
+        return line.maxCoeff() > 0 ? line.sum() / line.maxCoeff() - 1 : size - 1.0;
+    };
+    double total = 0;
+    for (Eigen::Index i = 0; i < size; ++i)
+        total += leakage(gains.row(i)) + leakage(gains.col(i));
+    return size > 1 ? total / (2 * size * (size - 1)) : 0;
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>&,                   \
+                                                  const diagonalization_options<T>&);              \
+    template double amari_index(const matrix<T>&, const matrix<T>&);
+INSTANTIATE(double)
+INSTANTIATE(std::complex<double>)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "kernels/scalars.h"
+
+#include <gnuradio/sparsefusion/matrix.h>
+
+#include <memory>
+#include <vector>
+
+namespace gr::sparsefusion::jd {
+
+using Eigen::Index;
+
+/// Hermitian matrices of one size, stored so that entry (i, j) of all of them is one run. Solvers
+/// treat every matrix alike, so their loops run along those runs, however small the matrices are.
+/// Zeros pad each run to whole cache lines.
+template <class T>
+class stack
+{
+public:
+    /// The entries are left unset.
+    stack(Index size, Index count);
+    stack(const stack& other);
+    stack(stack&&) noexcept = default;
+    stack& operator=(stack&&) noexcept = default;
+
+    Index size() const { return d_size; }
+    Index count() const { return d_count; }
+    /// The length of a run with its padding.
+    Index depth() const { return d_depth; }
+
+    T* run(Index i, Index j) { return d_entries + (i * d_size + j) * d_depth; }
+    const T* run(Index i, Index j) const { return d_entries + (i * d_size + j) * d_depth; }
+
+    /// Every Cₖ becomes `basis` Cₖ `basis`ᴴ.
+    void transform(const matrix<T>& basis);
+
+    /// Copies the upper triangle to the lower, after work that kept only the upper.
+    void mirror();
+
+    /// Row i holds entry (i, i) of each matrix, and the padding.
+    matrix<T> diagonals() const;
+
+    /// Σₖ factors[k] Cₖ
+    matrix<T> combination(const column<double>& factors) const;
+
+    /// Entry (i, j) is Σₖ Cₖ(i, j) · factors(i, k), for real factors laid out as diagonals().
+    matrix<T> row_sums(const matrix<T>& factors) const;
+
+    /// Entry (i, j) is Σₖ |Cₖ(i, j)|².
+    matrix<double> energies() const;
+
+private:
+    Index d_size, d_count, d_depth;
+    std::unique_ptr<char[]> d_memory;
+    T* d_entries;
+};
+
+/// Entry (i, j) is the inner product of row i of `left` and row j of `right`, which are real.
+template <class T>
+matrix<double> row_products(const matrix<T>& left, const matrix<T>& right);
+
+/// The sum of what lies off the diagonal.
+double off_diagonal_sum(matrix<double> entries);
+
+} // namespace gr::sparsefusion::jd

@@ -1,0 +1,114 @@
+#include "jd/starts.h"
+
+#include "jd/decompositions.h"
+#include "kernels/inner_products.h"
+#include "kernels/row_pointers.h"
+
+namespace gr::sparsefusion::jd {
+namespace {
+
+/// A combination with factors that follow no pattern, so that its eigenvalues are distinct
+/// wherever the matrices tell two directions apart.
+template <class T>
+matrix<T> generic_combination(const stack<T>& matrices)
+{
+    column<double> factors(matrices.count());
+    for (Index k = 0; k < factors.size(); ++k)
+        factors[k] = std::sin(double((k + 1) * (k + 1)));
+    return matrices.combination(factors);
+}
+
+template <class T>
+std::optional<matrix<T>> whitener_of(const matrix<T>& hermitian)
+{
+    const auto factor = cholesky(hermitian);
+    if (!factor)
+        return std::nullopt;
+    // A pivot that only rounding kept above zero means a singular matrix.
+    if ((factor->diagonal().cwiseAbs2().array() < 1e-13 * hermitian.diagonal().real().array())
+            .any())
+        return std::nullopt;
+    return inverse(*factor);
+}
+
+/// Searches cos θ · C₀ + sin θ · C₁. A vector on which one trial is not positive rules out half
+/// of the circle, that trial included, so the arc that is left halves each time.
+template <class T>
+std::optional<matrix<T>> pencil_whitener(const stack<T>& pair)
+{
+    const matrix<T> first = pair.combination(column<double>::Unit(pair.count(), 0)).normalized();
+    const matrix<T> second = pair.combination(column<double>::Unit(pair.count(), 1)).normalized();
+    double angle = M_PI / 4, low = -2 * M_PI, high = 2 * M_PI;
+    for (int trial = 0; trial < 50 && low < high; ++trial, angle = (low + high) / 2) {
+        const matrix<T> blend = std::cos(angle) * first + std::sin(angle) * second;
+        if (auto whitener = whitener_of(blend))
+            return whitener;
+        const column<T> worst = hermitian_eigen(blend).vectors.rightCols(1);
+        const double best = std::atan2(std::real(worst.dot(second.lazyProduct(worst))),
+                                       std::real(worst.dot(first.lazyProduct(worst))));
+        const double centre = angle + std::remainder(best - angle, 2 * M_PI);
+        low = std::max(low, centre - M_PI / 2);
+        high = std::min(high, centre + M_PI / 2);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+template <class T>
+matrix<T> unitary_start(const stack<T>& matrices)
+{
+    return hermitian_eigen(generic_combination(matrices)).vectors.adjoint();
+}
+
+template <class T>
+std::optional<matrix<T>> definite_whitener(const stack<T>& matrices)
+{
+    if (matrices.count() == 2)
+        return pencil_whitener(matrices);
+    return whitener_of(matrices.combination(column<double>::Ones(matrices.count())));
+}
+
+template <class T>
+matrix<T> balancing_whitener(const stack<T>& matrices)
+{
+    const Index size = matrices.size(), row = size * matrices.depth();
+    matrix<T> squares(size, size); // Σₖ Cₖ²
+    kernels::gram<T>(kernels::row_pointers(matrices.run(0, 0), size, row), size, row,
+                     squares.data());
+    if (squares.isZero(0))
+        return matrix<T>::Identity(size, size);
+    return hermitian_power(squares, -0.25);
+}
+
+template <class T>
+matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener)
+{
+    const matrix<T> whitened = congruence(whitener, generic_combination(matrices));
+    return product<T>(hermitian_eigen(whitened).vectors.adjoint(), whitener);
+}
+
+template <class T>
+std::optional<Index> first_indefinite(const stack<T>& matrices)
+{
+    matrix<T> one(matrices.size(), matrices.size());
+    for (Index k = 0; k < matrices.count(); ++k) {
+        for (Index entry = 0; entry < one.size(); ++entry)
+            one.data()[entry] = matrices.run(0, entry)[k];
+        if (!cholesky(one))
+            return k;
+    }
+    return std::nullopt;
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template matrix<T> unitary_start(const stack<T>&);                                             \
+    template std::optional<matrix<T>> definite_whitener(const stack<T>&);                          \
+    template matrix<T> balancing_whitener(const stack<T>&);                                        \
+    template matrix<T> general_start(const stack<T>&, const matrix<T>&);                           \
+    template std::optional<Index> first_indefinite(const stack<T>&);
+INSTANTIATE(double)
+INSTANTIATE(std::complex<double>)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::jd

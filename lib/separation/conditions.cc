@@ -1,0 +1,269 @@
+#include "separation/conditions.h"
+
+#include "jd/decompositions.h"
+#include "kernels/require.h"
+#include "separation/regions.h"
+
+#include <numeric>
+
+namespace gr::sparsefusion {
+namespace {
+
+using Eigen::Index;
+
+/// Up to here all the cumulant matrices cost no more than two rounds of one per row.
+constexpr Index most_rows_for_all_cumulants = 6;
+
+template <class W>
+void append_scaled(std::vector<matrix<W>>& to, std::vector<matrix<W>> more, double factor)
+{
+    for (matrix<W>& one : more)
+        to.push_back(std::move(one *= factor));
+}
+
+template <class W>
+void subtract_mean(std::vector<matrix<W>>& matrices)
+{
+    matrix<W> mean = matrices[0];
+    for (size_t k = 1; k < matrices.size(); ++k)
+        mean += matrices[k];
+    mean *= 1.0 / matrices.size();
+    for (matrix<W>& one : matrices)
+        one -= mean;
+}
+
+/// Hermitian parts, each plus enough of the identity to be positive definite. The identity is
+/// the sources' covariance, so this gives blocks their own covariances back.
+template <class W>
+std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
+{
+    std::vector<matrix<W>> parts;
+    for (const matrix<W>& one : matrices) {
+        parts.emplace_back((one + one.adjoint()) / 2);
+        if constexpr (is_complex<W>)
+            if (!one.isApprox(parts.back()))
+                parts.emplace_back((one - one.adjoint()) * W(0, -0.5));
+    }
+    for (matrix<W>& part : parts) {
+        require(part.allFinite(), "the matrices hold NaN or infinity");
+        part.diagonal().array() += 1.0001;
+        if (!cholesky(part))
+            part.diagonal().array() += 1 - 2 * hermitian_eigen(part).values.minCoeff();
+    }
+    return parts;
+}
+
+/// Solvers for any B would forget that the rows are white, unless the identity joins the set.
+template <class W>
+diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver with)
+{
+    const Index size = matrices.at(0).rows();
+    diagonalization_options<W> options;
+    options.method = with;
+    options.max_iterations = 100;
+    if (with == solver::pham)
+        matrices = made_definite(matrices);
+    if (with != solver::jacobi && with != solver::gradient) {
+        double energy = 0;
+        for (const matrix<W>& one : matrices)
+            energy += one.squaredNorm();
+        matrices.push_back(matrix<W>::Identity(size, size) * (std::sqrt(energy / size) + 1e-30));
+    }
+    return joint_diagonalize(matrices, options);
+}
+
+/// Weights that trust each matrix as far as `basis` diagonalizes it. The matrices are scaled so
+/// that chance alone leaves about 1 in each entry.
+template <class W>
+std::vector<double> trust_by_residual(const std::vector<matrix<W>>& matrices,
+                                      const matrix<W>& basis)
+{
+    std::vector<double> residuals;
+    for (const matrix<W>& one : matrices) {
+        matrix<W> turned = congruence(basis, one);
+        turned.diagonal().setZero();
+        residuals.push_back(turned.squaredNorm() /
+                            std::max<Index>(turned.size() - turned.rows(), 1));
+    }
+    // With few rows one residual says little, so none counts as less than the typical one.
+    std::vector<double> sorted = residuals;
+    std::nth_element(sorted.begin(), sorted.begin() + sorted.size() / 2, sorted.end());
+    const double typical = std::max(1.0, sorted[sorted.size() / 2]);
+    for (double& residual : residuals)
+        residual = 1 / (residual + typical);
+    return residuals;
+}
+
+/// Diagonalizes twice: the first answer shows which conditions hold, and the second relies on
+/// those.
+template <class W>
+diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver with)
+{
+    diagonalization_options<W> options;
+    options.method = solver::jacobi;
+    options.tolerance = 1e-2;
+    options.max_iterations = 8;
+    options.start = joint_diagonalize(matrices, options).diagonalizer;
+    options.weights = trust_by_residual(matrices, options.start);
+    if (with == solver::jacobi) {
+        options.tolerance = 1e-4;
+        options.max_iterations = 20;
+        return joint_diagonalize(matrices, options);
+    }
+    for (size_t k = 0; k < matrices.size(); ++k)
+        matrices[k] *= std::sqrt(options.weights[k]);
+    double largest = 1e-30;
+    for (const matrix<W>& one : matrices)
+        largest = std::max(largest, one.norm());
+    for (matrix<W>& one : matrices)
+        one /= 2 * largest;
+    return diagonalize_whitened(std::move(matrices), with);
+}
+
+} // namespace
+
+template <class T>
+source_condition<T>::source_condition(method kind, std::vector<Index> lags, Index blocks)
+    : d_kind(kind), d_lags(std::move(lags)), d_blocks(blocks),
+      d_regions(std::make_unique<region_finder>())
+{
+    require(
+        kind != method::mdsobi || !d_lags.empty(),
+        "method 'mdsobi' is for images and volumes, and needs their shape; signals take 'sobi'");
+    require(kind != method::amuse || d_lags.size() <= 1, "lags has ", d_lags.size(),
+            " entries, but 'amuse' takes one; 'sobi' takes many");
+    for (const Index lag : d_lags)
+        require(lag > 0, "lags holds ", lag, ", but each must be at least 1");
+    require(blocks == 0 || blocks > 1, "blocks is ", blocks, ", but must be at least 2");
+}
+
+template <class T>
+source_condition<T>::source_condition(source_condition&&) noexcept = default;
+template <class T>
+source_condition<T>& source_condition<T>::operator=(source_condition&&) noexcept = default;
+template <class T>
+source_condition<T>::~source_condition() = default;
+
+template <class T>
+std::vector<Index> source_condition<T>::lags_for(Index samples) const
+{
+    for (const Index lag : d_lags)
+        require(lag < samples, "lags holds ", lag, ", but there are only ", samples, " samples");
+    if (!d_lags.empty())
+        return d_lags;
+    // auto's lags spread out, to see both wide spectra and small offsets in frequency.
+    std::vector<Index> lags{ 1, 2, 5, 13, 34 };
+    if (d_kind != method::automatic) {
+        lags.resize(d_kind == method::sobi ? 12 : 1);
+        std::iota(lags.begin(), lags.end(), 1);
+    }
+    while (lags.size() > 1 && 4 * lags.back() > samples)
+        lags.pop_back();
+    return lags;
+}
+
+template <class T>
+Index source_condition<T>::blocks_for(const matrix_view<T>& rows) const
+{
+    require(2 * d_blocks <= rows.cols(), "blocks is ", d_blocks, ", but ", rows.cols(),
+            " samples make at most ", rows.cols() / 2);
+    if (d_blocks > 0)
+        return d_blocks;
+    const Index shortest = std::max<Index>(d_kind == method::automatic ? 128 : 32, 8 * rows.rows());
+    return std::clamp<Index>(rows.cols() / shortest, rows.cols() < 4 ? 1 : 2,
+                             d_kind == method::automatic ? 16 : 64);
+}
+
+template <class T>
+matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& rows)
+{
+    // Plain ± lagged is the covariance of x(t) ± x(t + lag): positive definite, as pham needs.
+    const Index blocks = blocks_for(rows);
+    const std::vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
+    matrix_set<T> plain = block_covariances<T>(rows, blocks), matrices;
+    subtract_mean(plain);
+    for (Index block = 0; block < blocks; ++block)
+        for (const auto& lagged :
+             lagged_covariances<T>(time_block<T>(rows, block, blocks), lags, d_scratch)) {
+            matrices.emplace_back(plain[block] + 0.9 * lagged);
+            matrices.emplace_back(plain[block] - 0.9 * lagged);
+        }
+    return matrices;
+}
+
+template <class T>
+matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows)
+{
+    // Each kind is divided by the error that it has for white Gaussian rows.
+    const double precision = std::sqrt(rows.cols());
+    matrix_set<T> matrices, blocks = block_covariances<T>(rows, blocks_for(rows));
+    append_scaled(matrices, lagged_covariances<T>(rows, lags_for(rows.cols()), d_scratch),
+                  precision);
+    append_scaled(matrices,
+                  rows.rows() <= most_rows_for_all_cumulants
+                      ? all_cumulants<T>(rows, blocks, d_scratch)
+                      : row_cumulants<T>(rows, blocks, d_scratch),
+                  precision * (is_complex<T> ? 0.7 : 0.5));
+    subtract_mean(blocks);
+    const double block_precision = precision / std::sqrt(blocks.size());
+    append_scaled(matrices, std::move(blocks), block_precision);
+    return matrices;
+}
+
+template <class T>
+matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
+{
+    const Index fewest = d_kind == method::sparse ? 32 : 2;
+    require(rows.cols() >= fewest, "there are ", rows.cols(), " samples, but '", name_of(d_kind),
+            "' needs at least ", fewest);
+    switch (d_kind) {
+    case method::automatic:
+        return all_kinds(rows);
+    case method::fobi:
+        return { summed_cumulants<T>(rows, d_scratch) };
+    case method::jade:
+        require(rows.rows() <= most_jade_rows, "there are ", rows.rows(),
+                " sources, but 'jade' takes at most ", most_jade_rows, "; 'auto' takes more");
+        return all_cumulants<T>(rows, { covariance<T>(rows) }, d_scratch);
+    case method::nonstationary:
+        return changing_covariances(rows);
+    case method::sparse:
+        return d_regions->covariances<T>(rows);
+    default:
+        return lagged_covariances<T>(rows, lags_for(rows.cols()), d_scratch);
+    }
+}
+
+template <class T>
+diagonalization<wide<T>> source_condition<T>::demix_matrices(const matrix_set<T>& whitened,
+                                                             solver with) const
+{
+    require(!whitened.empty(), "there are no matrices to diagonalize");
+    if (with == solver::automatic)
+        with = d_kind == method::nonstationary ? solver::pham : solver::jacobi;
+    return d_kind == method::automatic ? diagonalize_by_trust(whitened, with)
+                                       : diagonalize_whitened(whitened, with);
+}
+
+template <class T>
+diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whitened, solver with)
+{
+    if (whitened.rows() <= 1)
+        return { matrix<wide<T>>::Identity(whitened.rows(), whitened.rows()), 0, 0, true, with };
+    if (d_kind != method::automatic || whitened.rows() <= most_rows_for_all_cumulants)
+        return demix_matrices(matrices(whitened), with);
+
+    // One cumulant matrix per row is enough only once the rows are roughly separated.
+    const matrix<wide<T>> rough = demix_matrices(matrices(whitened)).diagonalizer;
+    auto turned = d_turned(whitened.rows(), whitened.cols());
+    apply_matrix<T>(rough, whitened, turned);
+    auto result = demix_matrices(matrices(turned), with);
+    result.diagonalizer = product(result.diagonalizer, rough);
+    return result;
+}
+
+#define INSTANTIATE(T) template class source_condition<T>;
+SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion

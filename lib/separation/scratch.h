@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gnuradio/sparsefusion/matrix.h>
+
+#include <memory>
+
+namespace gr::sparsefusion {
+
+/// Reusable memory for rows of samples. It grows to the largest request and stays.
+template <class T>
+class scratch_rows
+{
+public:
+    using map = Eigen::Map<matrix<T>, 0, Eigen::OuterStride<>>;
+
+    /// Valid until the next call. The values are unset.
+    map operator()(Eigen::Index rows, Eigen::Index columns)
+    {
+        // Rows start on cache lines, an odd number apart, so that they share no cache set.
+        constexpr Eigen::Index line = 64, per_line = line / sizeof(T);
+        const Eigen::Index stride = ((columns + per_line - 1) / per_line | 1) * per_line;
+        if (d_memory.size() < rows * stride + per_line)
+            d_memory.resize(rows * stride + per_line);
+        void* first = d_memory.data();
+        size_t room = d_memory.size() * sizeof(T);
+        std::align(line, rows * stride * sizeof(T), first, room);
+        return map(static_cast<T*>(first), rows, columns, Eigen::OuterStride<>(stride));
+    }
+
+private:
+    column<T> d_memory;
+};
+
+} // namespace gr::sparsefusion

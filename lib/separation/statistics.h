@@ -1,0 +1,51 @@
+#pragma once
+
+#include "separation/rows.h"
+#include "separation/scratch.h"
+
+#include <vector>
+
+// The matrices that source conditions are made of. Each function takes centred rows, x = A s, and
+// returns matrices of the form A · diagonal · Aᴴ.
+namespace gr::sparsefusion {
+
+template <class T>
+using matrix_set = std::vector<matrix<wide<T>>>;
+
+/// Block `index` of `count` that divide the samples evenly, up to the kernels' vector size.
+template <class T>
+matrix_view<T> time_block(const matrix_view<T>& rows, Eigen::Index index, Eigen::Index count)
+{
+    const Eigen::Index grain = rows.cols() >= 64 * count ? 16 : 1;
+    const auto start = [&](Eigen::Index block) {
+        return block == count ? rows.cols() : rows.cols() * block / count / grain * grain;
+    };
+    return rows.middleCols(start(index), start(index + 1) - start(index));
+}
+
+/// One covariance per lag. Those of real rows are made symmetric.
+template <class T>
+matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Eigen::Index>& lags,
+                                 scratch_rows<T>& scratch);
+
+template <class T>
+matrix_set<T> block_covariances(const matrix_view<T>& rows, Eigen::Index blocks);
+
+/// All fourth-order cumulant matrices, scaled as an orthonormal basis gives them.
+/// The Gaussian part is taken out in each of the time blocks whose covariances are given, so
+/// that sources which merely fade in and out together still count as independent.
+template <class T>
+matrix_set<T> all_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
+                            scratch_rows<T>& scratch);
+
+/// Those n of all_cumulants that belong to one row each. When the rows are nearly separated,
+/// they hold nearly all the information.
+template <class T>
+matrix_set<T> row_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
+                            scratch_rows<T>& scratch);
+
+/// The sum of row_cumulants over one block, at a fraction of the work.
+template <class T>
+matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, scratch_rows<T>& scratch);
+
+} // namespace gr::sparsefusion
