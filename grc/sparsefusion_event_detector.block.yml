@@ -1,0 +1,55 @@
+id: sparsefusion_event_detector
+label: Event Detector
+category: '[Sparse Fusion]'
+flags: [python]
+
+parameters:
+- id: sample_rate
+  label: Sample Rate
+  dtype: real
+  default: samp_rate
+- id: pause
+  label: Pause (s)
+  category: Advanced
+  dtype: real
+  default: '0.06'
+  hide: part
+- id: interval
+  label: Interval (s)
+  category: Advanced
+  dtype: real
+  default: '1.0'
+  hide: part
+
+inputs:
+- domain: stream
+  dtype: complex
+
+outputs:
+- domain: message
+  id: events
+  optional: true
+
+asserts:
+- ${ sample_rate > 0 }
+- ${ 0 < interval <= 60 }
+- ${ 0 < pause <= interval }
+
+templates:
+  imports: from gnuradio import sparsefusion
+  make: sparsefusion.event_detector(${sample_rate}, pause=${pause}, interval=${interval})
+  callbacks:
+  - set_sample_rate(${sample_rate})
+
+documentation: |-
+  Finds transmissions anywhere in the band, with no threshold to set, and cuts each one out.
+
+  Sends on "events": a PDU per transmission, tuned to its centre, filtered and decimated. Its metadata has id, sample, start and duration (seconds), offset and bandwidth (Hz), level and noise (dB), and the PDU's own sample_rate and passband (Hz). With a radio's rx_time and rx_freq tags it also has time and frequency.
+
+  Add a "label" to a PDU's metadata and send it to a Signal Classifier's "enrol" port to teach it.
+
+  Pause: the silence that ends an event. Repeats that follow sooner belong to it.
+
+  Interval: how often a signal that never stops is reported.
+
+file_format: 1

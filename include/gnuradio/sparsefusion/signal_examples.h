@@ -1,0 +1,41 @@
+#pragma once
+
+#include <gnuradio/sparsefusion/model.h>
+
+#include <complex>
+#include <limits>
+#include <memory>
+
+namespace gr::sparsefusion {
+
+/// A model for signal_classifier, with no examples yet. It names signals at any sample rate;
+/// `sample_rate` only records where its examples came from.
+model signal_model(double sample_rate);
+
+/// Turns one recording of one transmitter into the features of a signal_model's examples.
+///
+/// A recording often holds more than its label says. The event with the most energy is taken for
+/// the transmitter, with a few more at about its frequency and level. Memory does not grow with the
+/// recording.
+class example_finder
+{
+public:
+    /// Only events centred from `lowest` to `highest` Hz, about the recording's centre, count.
+    explicit example_finder(double sample_rate,
+                            double lowest = -std::numeric_limits<double>::infinity(),
+                            double highest = std::numeric_limits<double>::infinity());
+    ~example_finder();
+
+    /// Takes the recording's next samples.
+    void feed(const std::complex<float>* samples, size_t count);
+
+    /// Ends the recording. The strongest event's features come first; none if nothing was heard.
+    /// Learn them all under one group.
+    std::vector<std::vector<double>> finish();
+
+private:
+    struct state;
+    std::unique_ptr<state> d_state;
+};
+
+} // namespace gr::sparsefusion

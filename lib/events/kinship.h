@@ -1,0 +1,17 @@
+#pragma once
+
+#include "events/track.h"
+#include "events/tuner.h"
+
+// One transmitter may leave several tracks. These tests tell them from two transmitters.
+namespace gr::sparsefusion::events {
+
+/// Whether `weak` is a by-product of `strong`: its sidebands, the clicks of its keying, or an
+/// image or harmonic that the receiver made of it.
+bool is_byproduct(const history& past, const track& weak, const track& strong);
+
+/// Whether two tracks are tones of one frequency-shift keyed signal: they last equally long and
+/// take turns.
+bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b);
+
+} // namespace gr::sparsefusion::events

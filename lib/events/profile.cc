@@ -1,0 +1,141 @@
+#include "events/profile.h"
+
+#include <volk/volk.h>
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// The mean spectrum over the slices in which a track is on.
+struct mean_spectrum {
+    series values;
+    float floor = 0;
+
+    float operator[](int bin) const { return values[bin & (values.size() - 1)]; }
+    float about(int bin) const { return ((*this)[bin - 1] + (*this)[bin] + (*this)[bin + 1]) / 3; }
+};
+
+mean_spectrum average_while_on(const history& past, const track& found, const series& trace)
+{
+    mean_spectrum mean{ series(past.bins()) };
+    const float on = quantile(trace, 0.98) / 8;
+    int count = 0;
+    for (int64_t slice = found.when.begin; slice < found.when.end; ++slice) {
+        if (!past.is_live(slice) || trace[slice - found.when.begin] < on)
+            continue;
+        volk_32f_x2_add_32f(mean.values.data(), mean.values.data(), past.spectrum(slice),
+                            past.bins());
+        mean.floor += past.floor(slice);
+        ++count;
+    }
+    const float scale = 1.0F / std::max(count, 1);
+    volk_32f_s32f_multiply_32f(mean.values.data(), mean.values.data(), scale, past.bins());
+    mean.floor *= scale;
+    return mean;
+}
+
+/// How many bins beyond `edge` are still this signal: down to `lowest`, or to the valley before a
+/// neighbour.
+int skirt_width(const mean_spectrum& mean, int edge, int direction, float lowest, int most)
+{
+    float valley = mean.about(edge);
+    int width = 0;
+    for (int step = 1; step <= most; ++step) {
+        const float value = mean.about(edge + direction * step);
+        if (value > 4 * valley)
+            return width;
+        if (value < lowest)
+            return step - 1;
+        if (value < valley) {
+            valley = value;
+            width = step;
+        }
+    }
+    return most;
+}
+
+/// The bin, with its fraction, under which a share of the power lies.
+double bin_at(const std::vector<double>& cumulative, double share)
+{
+    const double wanted = share * cumulative.back();
+    const auto after = std::lower_bound(cumulative.begin() + 1, cumulative.end() - 1, wanted);
+    const double step = *after - after[-1];
+    return (after - cumulative.begin()) - 0.5 - (step > 0 ? (*after - wanted) / step : 0.5);
+}
+
+/// A window's main lobe is four bins wide, so a carrier adds nothing three bins from its top.
+bool is_one_line(const mean_spectrum& mean, int top)
+{
+    const float near = (mean[top - 3] + mean[top + 3]) / 2,
+                far = (mean[top - 6] + mean[top + 6]) / 2;
+    return mean[top] > 2 * near && near < mean[top] / 300 + 1.5F * far;
+}
+
+} // namespace
+
+profile measure(const history& past, const track& found)
+{
+    const int bins = past.bins();
+    const series trace = past.trace(found.when, found.where);
+    const mean_spectrum mean = average_while_on(past, found, trace);
+
+    int top = found.where.low;
+    for (int bin = found.where.low; bin <= found.where.high; ++bin)
+        top = mean[bin] > mean[top] ? bin : top;
+    const float lowest = std::max(2 * mean.floor, mean[top] * 1e-4F);
+    const int spare = (bins - found.where.width()) / 2;
+    const band whole{ found.where.low - skirt_width(mean, found.where.low, -1, lowest, spare),
+                      found.where.high + skirt_width(mean, found.where.high, 1, lowest, spare) };
+
+    std::vector<double> cumulative{ 0 };
+    for (int bin = whole.low; bin <= whole.high; ++bin)
+        cumulative.push_back(cumulative.back() + std::max(mean[bin] - mean.floor, 0.0F));
+
+    // Any one share would make the width jump when a carrier or a tone holds just that share.
+    constexpr std::array tails{ 0.1, 0.05, 0.025, 0.0125 };
+    profile result;
+    for (const double tail : tails)
+        result.bandwidth +=
+            (bin_at(cumulative, 1 - tail) - bin_at(cumulative, tail)) / tails.size();
+    const double centre = whole.low + (bin_at(cumulative, 0.1) + bin_at(cumulative, 0.9)) / 2;
+    result.centre = std::remainder(centre, bins);
+    result.power = cumulative.back();
+    result.floor = mean.floor;
+    result.density = mean.about(top);
+    result.is_carrier =
+        is_one_line(mean, top) && quantile(trace, 0.25) > 0.3F * quantile(trace, 0.75);
+    return result;
+}
+
+edges find_edges(const history& past, const track& found)
+{
+    series inside, floors;
+    for (int64_t slice = found.when.begin; slice < found.when.end; ++slice) {
+        inside.push_back(past.power(slice, found.where));
+        if (past.is_live(slice))
+            floors.push_back(past.floor(slice));
+    }
+    const float loud = quantile(inside, 0.9), floor = quantile(floors, 0.1);
+    // The mean over few bins varies more by chance.
+    const float contrast = std::max(2.0F, 1 + 6 / std::sqrt(1.0F * found.where.width()));
+
+    constexpr int look = 8;
+    edges result = edges::unseen;
+    for (const int64_t first : { found.when.begin - 1 - look, found.when.end + 1 }) {
+        series beside;
+        for (int64_t slice = first; slice < first + look; ++slice)
+            if (past.floor(slice) > floor / 2)
+                beside.push_back(past.power(slice, found.where));
+        if (beside.size() < 2)
+            continue;
+        if (loud > contrast * quantile(beside, 0.5))
+            return edges::sharp;
+        result = edges::absent;
+    }
+    return result;
+}
+
+} // namespace gr::sparsefusion::events

@@ -1,0 +1,101 @@
+#include "events/track.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+constexpr int slices_until_steady = 12;
+
+/// The power of a keyed signal in a slice ranges this widely, from one short pulse to a long one.
+constexpr float keying_range = 30;
+
+/// A rise by this much on top of a steady signal is another transmitter.
+constexpr float rise_over_steady = 5;
+
+bool within_factor(float a, float b, float factor) { return a < factor * b && b < factor * a; }
+
+bool is_usual(const track& known, const peak& next)
+{
+    return within_factor(next.power, known.usual, 2.5);
+}
+
+bool could_continue(const track& known, const peak& next, int64_t slice, int bins)
+{
+    if (known.where.gap_to(next.where, bins) > 0 || next.power * keying_range < known.level)
+        return false;
+    // A first slice may have caught the merest edge of a pulse.
+    return slice == known.when.begin + 1 ||
+           next.power < known.level * (known.is_steady() ? rise_over_steady : keying_range);
+}
+
+} // namespace
+
+track::track(const peak& first, int64_t slice)
+    : where(first.where), when{ slice, slice + 1 }, strongest(first.power), level(first.power),
+      usual(first.power)
+{
+}
+
+bool track::is_steady() const { return steady_run >= slices_until_steady; }
+
+void track::add(const peak& next, int64_t slice, int bins)
+{
+    // The edge of a pulse is weak and wide, and says little about the band.
+    if (next.power > 4 * strongest)
+        where = next.where;
+    else if (4 * next.power > level && next.density * 4 * where.width() > level)
+        where = where.joined(next.where, bins);
+
+    if (slice >= when.end) {
+        if (!is_steady())
+            steady_run = slice == when.end && is_usual(*this, next) ? steady_run + 1 : 0;
+        usual += (next.power - usual) / (is_steady() ? 16 : 4);
+        level *= 0.97F;
+    }
+    level = std::max(level, next.power);
+    strongest = std::max(strongest, next.power);
+    when.end = slice + 1;
+}
+
+void track::absorb(const track& other, int bins)
+{
+    where = where.joined(other.where, bins);
+    if (other.when.begin < when.begin) {
+        continues = other.continues;
+        was_seen_to_start = other.was_seen_to_start;
+    }
+    when = when.joined(other.when);
+    strongest = std::max(strongest, other.strongest);
+    level = std::max(level, other.level);
+}
+
+void follow(std::vector<track>& tracks, const peak& next, int64_t slice, int bins)
+{
+    // A steady track keeps what is usual for it, or a burst on top of it would never end.
+    const auto claim = [&](const track& known) {
+        return std::pair(known.is_steady() && is_usual(known, next), known.level);
+    };
+    track* owner = nullptr;
+    for (track& known : tracks)
+        if (could_continue(known, next, slice, bins) && (!owner || claim(known) > claim(*owner)))
+            owner = &known;
+    if (!owner) {
+        if (tracks.size() < most_tracks)
+            tracks.emplace_back(next, slice);
+        return;
+    }
+
+    owner->add(next, slice, bins);
+    if (4 * next.power < owner->level)
+        return;
+    const auto bridged = std::find_if(tracks.begin(), tracks.end(), [&](const track& other) {
+        return &other != owner && other.where.gap_to(next.where, bins) < 0 &&
+               within_factor(other.level, owner->level, 4) &&
+               within_factor(other.where.width(), owner->where.width(), 8);
+    });
+    if (bridged != tracks.end()) {
+        owner->absorb(*bridged, bins);
+        tracks.erase(bridged);
+    }
+}
+
+} // namespace gr::sparsefusion::events

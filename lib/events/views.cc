@@ -1,0 +1,314 @@
+#include "events/views.h"
+
+#include "events/histogram.h"
+#include "kernels/require.h"
+
+#include <volk/volk.h>
+
+#include <array>
+#include <cmath>
+
+namespace gr::sparsefusion::events {
+namespace {
+
+constexpr const char* recipe_name = "radio events";
+constexpr int recipe_version = 1;
+
+constexpr int spectrum_size = 1024;
+
+// In Hz and in seconds, so that they hold at any sample rate.
+constexpr axis frequency_axis{ 3e3, 5e6, 48 };
+constexpr axis rhythm_axis{ 300, 1e6, 48 };
+constexpr axis width_axis{ 200e-6, 0.1, 64 };
+constexpr axis period_axis{ 100e-6, 0.03, 80 };
+constexpr axis dwell_axis{ 10e-6, 0.01, 48 };
+// For shares, from 0 to 1.
+constexpr axis evenness_axis{ 100, 1, 20 };
+constexpr axis line_axis{ 0.1, 1, 8 };
+
+struct view_layout {
+    const char* name;
+    size_t size;
+    double weight;
+};
+
+constexpr std::array<view_layout, 9> layout{ {
+    { "spectrum", histogram::size(frequency_axis), 1 },
+    { "envelope spectrum", histogram::size(rhythm_axis), 1 },
+    { "pulse widths", histogram::size(width_axis), 1 },
+    { "gap widths", histogram::size(width_axis), 1 },
+    { "pulse periods", histogram::size(period_axis), 1 },
+    { "instantaneous frequency", histogram::size(frequency_axis), 1 },
+    { "tone lengths", histogram::size(dwell_axis), 1 },
+    { "envelope evenness", histogram::size(evenness_axis), 1 },
+    { "lines of x, x² and x⁴", 3 * histogram::size(line_axis), 1 },
+} };
+
+/// A stretch in which something is on, in samples with their fractions.
+struct run {
+    double begin;
+    double end;
+};
+
+/// Where `values` are above `middle`, given that they go on to clear it by `margin`.
+std::vector<run> runs_above(const series& values, float middle, float margin)
+{
+    std::vector<run> runs;
+    bool is_on = false;
+    double crossing = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+        const float now = values[i] - middle, before = i > 0 ? values[i - 1] - middle : now;
+        if ((now > 0) != (before > 0))
+            crossing = i - now / (now - before);
+        if (is_on ? now < -margin : now > margin) {
+            is_on = !is_on;
+            if (is_on)
+                runs.push_back({ crossing, 1.0 * values.size() });
+            else
+                runs.back().end = crossing;
+        }
+    }
+    return runs;
+}
+
+/// A baseband at unit mean power, and what several views take from it.
+struct prepared {
+    samples values;
+    double rate;
+    double passband;
+    double noise;
+    double resolution; ///< the samples per independent value
+    series power;
+    series envelope; ///< the magnitude, a little smoothed
+    float on_level;  ///< the envelope during a pulse
+    std::vector<run> pulses;
+
+    explicit prepared(const baseband& signal);
+};
+
+/// The median of the envelope, weighted by itself to the power of two so that pauses do not count.
+float level_while_on(const series& envelope)
+{
+    const float top = quantile(envelope, 0.99);
+    series high;
+    for (size_t i = 0; i < envelope.size(); i += (envelope.size() / 4096) | 1)
+        if (envelope[i] > 0.4F * top)
+            high.push_back(envelope[i]);
+    return quantile(high, 0.5);
+}
+
+prepared::prepared(const baseband& signal)
+    : values(signal.values.begin(),
+             signal.values.begin() + std::min(signal.values.size(), viewer::most_samples)),
+      rate(signal.rate), passband(signal.passband), resolution(rate / passband)
+{
+    const double mean = std::max(sum(powers(values)) / values.size(), 1e-30);
+    auto* parts = reinterpret_cast<float*>(values.data());
+    volk_32f_s32f_multiply_32f(parts, parts, 1 / std::sqrt(mean), 2 * values.size());
+    noise = std::min(signal.noise / mean, 0.9);
+    power = powers(values);
+    envelope.resize(values.size());
+    volk_32f_sqrt_32f(envelope.data(), power.data(), power.size());
+    envelope = smoothed(envelope, 2 * resolution);
+    on_level = level_while_on(envelope);
+    pulses = runs_above(envelope, 0.5F * on_level, 0.15F * on_level);
+}
+
+/// The spectrum on either side of the centre, folded, less the noise.
+void view_spectrum(const prepared& signal, const series& spectrum, std::vector<double>& features)
+{
+    const double step = signal.rate / spectrum_size;
+    const double noise = signal.noise * sum(spectrum) * step / signal.passband;
+    histogram view(frequency_axis);
+    for (int bin = 0; bin < spectrum_size / 2 && bin * step < signal.passband / 2; ++bin)
+        view.add(bin * step, (spectrum[bin] + spectrum[-bin & (spectrum_size - 1)] - 2 * noise) *
+                                 (bin > 0 ? 1 : 0.5));
+    view.append_to(features);
+}
+
+/// The rhythm of the keying. The envelope's mean has a bin of its own and a fixed weight, beside
+/// which the noise on a constant envelope is small.
+void view_rhythm(const prepared& signal, const series& spectrum, std::vector<double>& features)
+{
+    histogram view(rhythm_axis);
+    view.add_nothing(0.25 * (spectrum[0] + 2 * spectrum[1]));
+    for (int bin = 2; bin < spectrum_size / 2; ++bin)
+        view.add(bin * signal.rate / spectrum_size, 2 * spectrum[bin]);
+    view.append_to(features);
+}
+
+/// Each run counts by the square root of its length: glitches matter little, and one long pause
+/// does not outweigh a packet.
+void view_timing(const prepared& signal, std::vector<double>& features)
+{
+    histogram widths(width_axis), gaps(width_axis), periods(period_axis);
+    const auto count = [&](histogram& view, double length) {
+        view.add(length / signal.rate, std::sqrt(length / signal.rate));
+    };
+    const std::vector<run>& pulses = signal.pulses;
+    for (size_t i = 0; i < pulses.size(); ++i) {
+        const double width = pulses[i].end - pulses[i].begin;
+        count(widths, width);
+        if (i > 0) {
+            count(gaps, pulses[i].begin - pulses[i - 1].end);
+            count(periods, pulses[i].begin - pulses[i - 1].begin);
+        }
+        // Whether a long packet is repeated, or broken by noise, says little about its sender.
+        const double packet = std::pow(std::min(width / signal.rate / 10e-3, 1.0), 2);
+        gaps.add_nothing(packet * 4 * std::sqrt(width / signal.rate));
+        periods.add_nothing(packet * 4 * std::sqrt(width / signal.rate));
+    }
+    widths.append_to(features);
+    gaps.append_to(features);
+    periods.append_to(features);
+}
+
+/// In Hz, at each sample; 0 between pulses.
+series instantaneous_frequency(const prepared& signal)
+{
+    const size_t count = signal.values.size();
+    samples turns(count);
+    volk_32fc_x2_multiply_conjugate_32fc(turns.data() + 1, signal.values.data() + 1,
+                                         signal.values.data(), count - 1);
+    series real(count), imaginary(count), frequency(count);
+    volk_32fc_deinterleave_32f_x2(real.data(), imaginary.data(), turns.data(), count);
+    real = smoothed(real, 1.5 * signal.resolution);
+    imaginary = smoothed(imaginary, 1.5 * signal.resolution);
+    for (const run& pulse : signal.pulses)
+        for (auto i = static_cast<size_t>(std::ceil(pulse.begin)); i < pulse.end; ++i)
+            frequency[i] = std::atan2(imaginary[i], real[i]) * signal.rate / (2 * M_PI);
+    return frequency;
+}
+
+/// Which frequencies the carrier takes, and for how long it stays on one side of the centre.
+void view_frequency(const prepared& signal, std::vector<double>& features)
+{
+    const series frequency = instantaneous_frequency(signal);
+    histogram tones(frequency_axis), dwells(dwell_axis);
+    double on_time = 0;
+    for (size_t i = 0; i < frequency.size(); ++i) {
+        on_time += frequency[i] != 0;
+        if (frequency[i] != 0 && i % ((frequency.size() / 4096) | 1) == 0)
+            tones.add(std::abs(frequency[i]), signal.power[i]);
+    }
+    tones.append_to(features);
+
+    const float deviation = std::sqrt(dot(frequency, frequency) / std::max(on_time, 1.0));
+    const std::vector<run> upper = runs_above(frequency, 0, std::max(0.5F * deviation, 2.5e3F));
+    // Only stretches within one pulse count. The rest of the time has no tones.
+    dwells.add_nothing(on_time);
+    auto pulse = signal.pulses.begin();
+    const auto count = [&](double begin, double end) {
+        while (pulse != signal.pulses.end() && pulse->end < end + signal.resolution)
+            ++pulse;
+        if (pulse != signal.pulses.end() && pulse->begin + signal.resolution < begin) {
+            dwells.add((end - begin) / signal.rate, end - begin);
+            dwells.add_nothing(begin - end);
+        }
+    };
+    for (size_t i = 0; i < upper.size(); ++i) {
+        if (i > 0)
+            count(upper[i - 1].end, upper[i].begin);
+        count(upper[i].begin, upper[i].end);
+    }
+    dwells.append_to(features);
+}
+
+/// The inverse of the kurtosis, with the noise's part taken out: 1 for FM, 0.84 for QPSK, 0.68 for
+/// 16-QAM, 0.5 for OFDM, and the duty cycle for pulses. It is taken against the local power, so
+/// that fading and long pauses do not count.
+void view_evenness(const prepared& signal, std::vector<double>& features)
+{
+    const series local = smoothed(signal.power, 256 * signal.resolution);
+    const double count = signal.power.size(), noise = signal.noise;
+    const double fourth = dot(signal.power, signal.power) / count - 4 * noise + 2 * noise * noise;
+    const double second = dot(signal.power, local) / count - 2 * noise + noise * noise;
+    histogram view(evenness_axis);
+    view.add(second / fourth);
+    view.append_to(features);
+}
+
+/// The share of the power that the strongest line holds above its surroundings.
+double line_share(const series& spectrum)
+{
+    const auto top = std::max_element(spectrum.begin(), spectrum.end()) - spectrum.begin();
+    const auto around = [&](int reach) {
+        double total = 0;
+        for (auto bin = top - reach; bin <= top + reach; ++bin)
+            total += spectrum[bin & (spectrum_size - 1)];
+        return total;
+    };
+    constexpr int reach = 6;
+    const double line = around(reach), surroundings = around(3 * reach + 1) - line;
+    return (line - surroundings / 2) / sum(spectrum);
+}
+
+} // namespace
+
+viewer::viewer() : d_periodogram(spectrum_size) {}
+
+/// Frames start before the samples and end after them, so that all samples count alike.
+series viewer::spectrum(const samples& values)
+{
+    constexpr size_t hop = spectrum_size / 2;
+    const size_t frames = (values.size() + hop - 1) / hop + 1;
+    samples padded((frames + 1) * hop);
+    std::copy(values.begin(), values.end(), padded.begin() + hop);
+    series result(spectrum_size);
+    d_periodogram.measure(padded.data(), frames, result.data());
+    return result;
+}
+
+std::vector<double> viewer::describe(const baseband& signal)
+{
+    require(!signal.values.empty(), "the event has no samples");
+    prepared ready(signal);
+    const series plain = spectrum(ready.values);
+
+    std::vector<double> features;
+    view_spectrum(ready, plain, features);
+    view_rhythm(ready, spectrum({ ready.envelope.begin(), ready.envelope.end() }), features);
+    view_timing(ready, features);
+    view_frequency(ready, features);
+    view_evenness(ready, features);
+
+    // A carrier is a line of x. Squaring makes one of BPSK, and squaring again of QPSK and QAM.
+    for (int squarings = 0; squarings < 3; ++squarings) {
+        if (squarings > 0)
+            volk_32fc_x2_multiply_32fc(ready.values.data(), ready.values.data(),
+                                       ready.values.data(), ready.values.size());
+        histogram line(line_axis);
+        line.add(line_share(squarings > 0 ? spectrum(ready.values) : plain));
+        line.append_to(features, std::sqrt(1 / 3.0));
+    }
+    return features;
+}
+
+model empty_model(double sample_rate)
+{
+    model result;
+    result.sample_rate = sample_rate;
+    result.recipe = { recipe_name, recipe_version, {} };
+    for (const view_layout& view : layout) {
+        result.view_sizes.push_back(view.size);
+        result.notes["view_names"].emplace_back(view.name);
+        result.options.weights.push_back(view.weight);
+    }
+    result.options.kernel = kernel_type::gaussian;
+    result.options.standardize = false;
+    result.options.strangers = true;
+    return result;
+}
+
+void require_signal_views(const model& taught)
+{
+    require(taught.recipe.name == recipe_name, "the model was learnt from ",
+            taught.recipe.name.empty() ? "feature vectors" : "'" + taught.recipe.name + "'",
+            ", not from radio signals");
+    require(taught.recipe.version == recipe_version, "the model's views have version ",
+            taught.recipe.version, ", but this release knows version ", recipe_version);
+    require(taught.view_sizes == empty_model(0).view_sizes && !taught.is_complex,
+            "the model's views are not those of radio signals, though it says so");
+}
+
+} // namespace gr::sparsefusion::events
