@@ -4,7 +4,7 @@ namespace gr::sparsefusion::sparse {
 
 template <class T>
 dictionary<T>::dictionary(size_t atoms, size_t size)
-    : d_atoms(atoms), d_size(size), d_panels(padded<T>(atoms) * size)
+    : d_atoms(atoms), d_size(size), d_panels(padded<T>(atoms) * size, T(0))
 {
 }
 

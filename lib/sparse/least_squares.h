@@ -16,6 +16,9 @@ class least_squares
 public:
     using number = wide<T>;
 
+    /// A bound on the error in an inner product of unit vectors.
+    static constexpr double rounding = 16 * std::numeric_limits<real_of<T>>::epsilon();
+
     /// Starts with no atoms, for an event with this squared norm in a space of this dimension.
     void start(double energy, size_t dimension)
     {
@@ -80,8 +83,6 @@ public:
     double left() const { return std::max(d_left, 0.0); }
 
 private:
-    static constexpr double rounding = 16 * std::numeric_limits<real_of<T>>::epsilon();
-
     static size_t row(size_t k) { return k * (k + 1) / 2; }
 
     static number dot(const number* conjugated, const number* plain, size_t count)

@@ -30,12 +30,6 @@ void check_views(const std::vector<size_t>& sizes)
             most_features);
 }
 
-void check_sparsity(size_t sparsity)
-{
-    require(sparsity >= 1 && sparsity <= most_sparsity, "sparsity is ", sparsity,
-            "; it must be 1 to ", most_sparsity);
-}
-
 void check_settings(const classifier_settings& settings, size_t views)
 {
     check_sparsity(settings.sparsity);
@@ -82,6 +76,12 @@ void check_example_count(const model& taught, size_t count)
         std::min(most_examples, most_model_numbers / std::max<size_t>(1, taught.feature_count()));
     require(count <= most, "the model would hold ", count, " examples; at this size the limit is ",
             most);
+}
+
+void check_sparsity(size_t sparsity)
+{
+    require(sparsity >= 1 && sparsity <= most_sparsity, "sparsity is ", sparsity,
+            "; it must be 1 to ", most_sparsity);
 }
 
 void check_weights(const std::vector<double>& weights, size_t views)

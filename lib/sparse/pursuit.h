@@ -43,16 +43,17 @@ public:
     const std::vector<size_t>& support() const { return d_support; }
     const least_squares<T>& fit(size_t view) const { return d_fits[view]; }
 
-    /// Adds `atom` unless it helps no weighted view. `product(q, a)` is d_aᴴ d in view q, where
-    /// d_a is support()[a]. Either way the atom is no candidate any more.
-    template <class Product>
-    bool try_atom(size_t atom, const Product& product)
+    /// Adds `atom` unless it helps no weighted view. In view q, `correlation(q)` is dᴴy and
+    /// `product(q, a)` is d_aᴴ d, where d_a is support()[a]. Either way the atom is no candidate
+    /// any more.
+    template <class Correlation, class Product>
+    bool try_atom(size_t atom, const Correlation& correlation, const Product& product)
     {
         d_selector.rule_out(atom);
         bool helps = false;
         for (size_t q = 0; q < views.size(); ++q)
             helps |= d_fits[q].propose([&](size_t a) { return product(q, a); },
-                                       views[q].squares[atom], views[q].correlations[atom]) &&
+                                       views[q].squares[atom], correlation(q)) &&
                      views[q].weight > 0;
         if (!helps)
             return false;
@@ -81,9 +82,11 @@ public:
                                     d_rows[q].data(), d_factors[q].data(), count });
         }
         const auto atom = d_selector.best(d_terms, d_terms.size());
-        return atom && try_atom(*atom, [&](size_t q, size_t a) {
-                   return wide<T>(conjugate(d_rows[q][a][*atom]));
-               });
+        if (!atom)
+            return false;
+        return try_atom(
+            *atom, [&](size_t q) { return views[q].correlations[*atom]; },
+            [&](size_t q, size_t a) { return conjugate(d_rows[q][a][*atom]); });
     }
 
 private:

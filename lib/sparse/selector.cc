@@ -23,7 +23,7 @@ double p_norm(const std::vector<double>& magnitudes, double p)
 
 template <class T>
 selector<T>::selector(size_t atoms, double p)
-    : d_atoms(atoms), d_p(p), d_penalties(padded<T>(atoms) * parts), d_scores(d_penalties.size())
+    : d_atoms(atoms), d_p(p), d_penalties(padded<T>(atoms) * parts, 0), d_scores(d_penalties.size())
 {
 }
 

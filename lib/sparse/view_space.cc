@@ -1,25 +1,13 @@
 #include "sparse/view_space.h"
 
 #include "kernels/atom_scores.h"
-
-#include <volk/volk.h>
+#include "sparse/norms.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace gr::sparsefusion::sparse {
-namespace {
-
-float squared_norm(const float* values, size_t count)
-{
-    float sum = 0;
-    // The unaligned form, so that the sum does not depend on an event's place in its batch.
-    volk_32f_x2_dot_prod_32f_u(&sum, values, values, count);
-    return sum;
-}
-
-} // namespace
 
 view_statistics::view_statistics(const model& taught, size_t view)
 {
@@ -91,7 +79,7 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
         if (!embed(taught.examples[j].features.data(), point))
             continue;
         d_atoms.set(j, point);
-        d_norms[j] = squared_norm(reinterpret_cast<float*>(point), d_statistics.size);
+        d_norms[j] = squared_norm(point, size());
         d_squares[j] = 1 + settings.ridge;
     }
     if (!keep_gram)

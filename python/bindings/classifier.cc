@@ -22,7 +22,9 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
 {
     const size_t count = verdicts.size(), classes = fitted.labels().size();
     const size_t views = fitted.taught().view_sizes.size();
-    const size_t sparsity = fitted.taught().settings.value_or(classifier_settings()).sparsity;
+    const size_t sparsity =
+        std::min(fitted.taught().settings.value_or(classifier_settings()).sparsity,
+                 fitted.taught().examples.size());
     verdict_table table{ py::list(count),
                          py::array_t<double>(py::ssize_t(count)),
                          py::array_t<int64_t>(py::ssize_t(count)),
