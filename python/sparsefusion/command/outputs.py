@@ -1,0 +1,134 @@
+"""Saving results: whole or not at all, never over an input, and with a receipt for reruns."""
+
+import glob
+import json
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .inputs import Input
+
+
+@contextmanager
+def _staging(final: Path) -> Iterator[Path]:
+    """A hidden folder beside `final`, from which files can be renamed in one step."""
+    prefix = f".{final.name[:100]}.partial-"
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix=prefix, dir=final.parent))
+    except OSError as error:
+        cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
+        raise OSError(error.errno, cause, str(final.parent)) from error
+    try:
+        yield folder
+    except OSError as error:
+        if error.strerror and (not error.filename or Path(error.filename).is_relative_to(folder)):
+            raise OSError(error.errno, error.strerror, str(final)) from error
+        raise
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def replacing(final: Path) -> Iterator[Path]:
+    """Yields a path to write to, which takes the place of `final` if all goes well."""
+    with _staging(final) as folder:
+        yield folder / final.name
+        (folder / final.name).replace(final)
+
+
+def fingerprint(files: Iterable[Path]) -> dict[str, list[int] | None]:
+    def of(file: Path) -> list[int] | None:
+        return [(status := file.stat()).st_size, status.st_mtime_ns] if file.exists() else None
+
+    return {str(file): of(file) for file in files}
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where one recording's results go.
+
+    A hidden receipt beside them lists the files, what they were made from, and the settings. It
+    tells a rerun what is finished, and which files are ours to replace.
+    """
+
+    path: Path
+    settings: str
+
+    @property
+    def _receipt(self) -> Path:
+        return self.path.with_name(f".{self.path.name}.receipt")
+
+    def finished(self) -> Any:
+        """The summary of an earlier run whose inputs, settings and results are unchanged, or None."""
+        receipt = self._read_receipt()
+        if receipt.get("settings") != self.settings:
+            return None
+        results = {str(self.path.with_name(name)): mark for name, mark in receipt["results"].items()}
+        recorded = receipt["inputs"] | results
+        return receipt["summary"] if fingerprint(map(Path, recorded)) == recorded else None
+
+    @contextmanager
+    def staging(self, inputs: Sequence[Path]) -> Iterator[Path]:
+        """Yields the result's path in a folder of its own, for `publish`."""
+        self._require_replaceable(self.path, inputs)
+        with _staging(self.path) as folder:
+            yield folder / self.path.name
+
+    def publish(self, staged: Path, inputs: Sequence[Path], summary: Any) -> None:
+        """Moves every visible file beside `staged` into place, a dataset before its metadata."""
+        files = sorted(file for file in staged.parent.iterdir() if not file.name.startswith("."))
+        for file in files:
+            self._require_replaceable(self.path.with_name(file.name), inputs)
+        results = {Path(name).name: mark for name, mark in fingerprint(files).items()}
+        outdated = [self.path.with_name(name) for name in self._read_receipt().get("results", ())]
+        outdated = [file for file in outdated if self._is_ours(file) and file not in inputs]
+        receipt = {
+            "settings": self.settings,
+            "inputs": fingerprint(inputs),
+            "results": results,
+            "summary": summary,
+        }
+        (staged.parent / ".receipt").write_text(json.dumps(receipt))
+
+        for file in reversed(outdated):
+            file.unlink()
+        (staged.parent / ".receipt").replace(self._receipt)
+        for file in files:
+            file.replace(self.path.with_name(file.name))
+        for abandoned in self.path.parent.glob(
+            f".{glob.escape(self.path.name)}.partial-*"
+        ):  # by a killed run
+            shutil.rmtree(abandoned, ignore_errors=True)
+
+    def _read_receipt(self) -> dict[str, Any]:
+        try:
+            return json.loads(self._receipt.read_text())
+        except (OSError, ValueError):
+            return {}
+
+    def _is_ours(self, file: Path) -> bool:
+        recorded = self._read_receipt().get("results", {}).get(file.name)
+        return recorded is not None and fingerprint([file])[str(file)] == recorded
+
+    def _require_replaceable(self, file: Path, inputs: Sequence[Path]) -> None:
+        if file.resolve() in {path.resolve() for path in inputs}:
+            raise ValueError(f"the result would replace the input {file}; choose another folder")
+        if file.exists() and not self._is_ours(file):
+            raise ValueError(f"{file} is in the way, and is not an untouched earlier result; move it away")
+
+
+def require_distinct(inputs: Sequence[Input], result_of: Callable[[Input], Path]) -> None:
+    """Refuses at once a run whose results would fall on each other or on any of its inputs."""
+    taken: dict[Path, Input] = {}
+    read = {path.resolve(): source for source in inputs for path in source.paths}
+    for source in inputs:
+        path = result_of(source).resolve()
+        if path in read:
+            raise ValueError(f"a result would replace the input {read[path].name}; choose another folder")
+        if (other := taken.setdefault(path, source)) is not source:
+            raise ValueError(f"{other.name} and {source.name} would both be saved as {path}")

@@ -1,0 +1,46 @@
+"""The separation settings, and the block or the estimator that they describe."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .. import _native
+from .flowgraph import Flowgraph, Port
+
+
+@dataclass(frozen=True)
+class Separation:
+    """None leaves a setting at the block's or the estimator's own default."""
+
+    sources: int | str | None = None
+    method: str = "auto"
+    window: int | None = None
+    align: bool | None = None
+
+    def require_channels(self, channels: int) -> None:
+        if channels < 2:
+            raise ValueError(
+                "has 1 channel, and separation needs at least 2; "
+                "--join takes a file per antenna, and --num-channels splits a raw file"
+            )
+        if isinstance(self.sources, int) and self.sources > channels:
+            raise ValueError(f"has {channels} channels, too few to separate {self.sources} sources")
+
+    def add_to(self, graph: Flowgraph) -> tuple[Any, list[Port]]:
+        """Connects a separator to the graph's channels, and returns it with its outputs."""
+        channels = len(graph.channels)
+        self.require_channels(channels)
+        sources = self.sources if isinstance(self.sources, int) else 0
+        make = _native.separator_cc if graph.tuned.is_complex else _native.separator_ff
+        separator = make(channels, sources, self.method, **_given(window=self.window, align=self.align))
+        separator.set_min_output_buffer(graph.buffer_size)
+        graph.connect(graph.channels, separator)
+        return separator, [(separator, port) for port in range(sources or channels)]
+
+    def estimator(self) -> Any:
+        from ..estimators import SourceSeparation
+
+        return SourceSeparation(self.sources, method=self.method, **_given(align=self.align))
+
+
+def _given(**settings: object) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,0 +1,58 @@
+"""A scratch file for a separator's outputs, which leaves out the ports that stay idle."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..recordings.packed import Encoding, Packed
+from ..recordings.recording import CHUNK_VALUES
+
+
+class SourcesFile:
+    """Interleaves the ports up to the highest that has been live.
+
+    How many those will be is known only at the end. When one more wakes, writing goes on at the
+    place that the wider frames will have, and the earlier frames are spread out at the end.
+    """
+
+    def __init__(self, path: Path, dtype: np.dtype, ports: int = 1) -> None:
+        self._path = path
+        self._file = path.open("w+b")
+        self._dtype = dtype
+        self._width = ports
+        self._length = 0
+        self._narrow: list[tuple[int, int]] = []  # where each earlier stretch ends, and its width
+
+    def __enter__(self) -> "SourcesFile":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._file.close()
+
+    def append(self, ports: Sequence[np.ndarray]) -> None:
+        woken = [port for port in range(self._width, len(ports)) if ports[port].view(np.uint32).max()]
+        if woken:
+            self._narrow.append((self._length, self._width))
+            self._width = woken[-1] + 1
+        self._write(np.stack(ports[: self._width], axis=1), self._length)
+        self._length += len(ports[0])
+
+    def finish(self) -> Packed:
+        starts = [0, *(end for end, _ in self._narrow)]
+        for start, (end, width) in reversed(list(zip(starts, self._narrow, strict=False))):
+            self._widen(start, end, width)
+        self._file.flush()
+        component = np.finfo(self._dtype).dtype
+        return Packed.from_path(self._path, Encoding(component, self._dtype.kind == "c", self._width))
+
+    def _widen(self, start: int, end: int, width: int) -> None:
+        step = CHUNK_VALUES // self._width
+        for first in reversed(range(start, end, step)):
+            self._file.seek(first * width * self._dtype.itemsize)
+            frames = np.fromfile(self._file, self._dtype, min(step, end - first) * width).reshape(-1, width)
+            self._write(np.pad(frames, ((0, 0), (0, self._width - width))), first)
+
+    def _write(self, frames: np.ndarray, first: int) -> None:
+        self._file.seek(first * self._width * self._dtype.itemsize)
+        self._file.write(frames.data)

@@ -1,0 +1,93 @@
+"""Recordings as tables: a row per sample and a column per channel."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .channels import find_channels
+from .recording import Array, ReadOptions, Recording
+from .spreadsheet import as_text
+from .table import Table, read_table
+
+CLOCK = re.compile(r"\W*(elapsed|date|time(stamp)?s?|sec(onds?)?|zeit|temps)(?![a-z])", re.IGNORECASE)
+COUNTER = re.compile(
+    r"\W*(index|idx|row|frame|sample(s|.?(index|number|no|id))?|unnamed: 0)\W*$", re.IGNORECASE
+)
+SECONDS = {"s": 1.0, "sec": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
+FEWEST_FOR_A_TREND = 8
+
+
+def read(path: Path, options: ReadOptions) -> Recording:
+    table = read_table(path)
+    every = range(len(table.names))
+    axes = [column for column in every if _is_axis(table, column)]
+    chosen = [column for column in every if table.is_numeric[column] and column not in axes]
+    if options.channels:  # numbers count the channels, as `info` lists them; a name takes any column
+        candidates = chosen + [column for column in every if column not in chosen]
+        chosen = [
+            candidates[i] for i in find_channels(options.channels, [table.names[c] for c in candidates])
+        ]
+    if not chosen:
+        raise ValueError("holds only times or indices, and no channel")
+    others = [column for column in every if column not in chosen]
+    return Recording(
+        "CSV",
+        Array(table.numbers(chosen)),
+        tuple(table.names[column] for column in chosen),
+        partial(_write, table=table, chosen=chosen),
+        next(filter(None, (_rate(table, column) for column in axes)), None),
+        files=(path,),
+        set_aside=tuple(table.names[column] for column in others),
+    )
+
+
+def _is_axis(table: Table, column: int) -> bool:
+    """Whether a column tells the time or counts the rows: by its name, or since it steps evenly one way."""
+    if CLOCK.match(table.names[column]) or COUNTER.match(table.names[column]):
+        return True
+    if not table.is_numeric[column] or len(table.cells) < FEWEST_FOR_A_TREND:
+        return False
+    steps = np.diff(table.numbers([column], allow_missing=True)[:, 0])
+    never_turns = bool((steps >= 0).all() or (steps <= 0).all())
+    return never_turns and np.count_nonzero(steps) >= FEWEST_FOR_A_TREND - 1
+
+
+def _rate(table: Table, column: int) -> float | None:
+    """From a column of times that names its unit, or that can only be seconds."""
+    if not table.is_numeric[column] or COUNTER.match(table.names[column]) or len(table.cells) < 2:
+        return None
+    times = table.numbers([column], allow_missing=True)[:, 0]
+    step = (times[-1] - times[0]) / (len(times) - 1)
+    if not step > 0 or np.abs(np.diff(times) - step).max() > 0.5 * step:
+        return None
+    units = [SECONDS[word] for word in re.findall(r"[^\W_]+", table.names[column].lower()) if word in SECONDS]
+    return float(f"{1 / (step * (units or [1.0])[0]):.6g}") if units or step < 1 else None
+
+
+def _write(recording: Recording, path: Path, table: Table, chosen: list[int]) -> None:
+    """The original table, in its own dialect, with new columns in place of the chosen."""
+    columns = {(column, 0): (table.names[column], _kept(table, column, recording)) for column in table.cells}
+    for column in chosen:
+        del columns[column, 0]
+    in_place = len(recording.channels) == len(chosen)
+    for place, (name, values) in enumerate(zip(recording.channels, recording.load().T, strict=True)):
+        columns[(chosen[place], 0) if in_place else (min(chosen), place)] = name, values
+    names, contents = zip(*(columns[key] for key in sorted(columns)), strict=True)
+    pd.DataFrame(dict(enumerate(contents))).to_csv(
+        path,
+        sep=table.separator,
+        decimal=table.decimal,
+        header=table.has_header and [as_text(name) for name in names],
+        index=False,
+    )
+
+
+def _kept(table: Table, column: int, result: Recording) -> object:
+    step = round(len(table.cells) / result.length)  # a tuned result has fewer rows
+    cells = (
+        table.cells[column].to_numpy() if table.is_numeric[column] else list(map(as_text, table.text(column)))
+    )
+    return cells[::step][: result.length]

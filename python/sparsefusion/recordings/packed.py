@@ -1,0 +1,115 @@
+"""Interleaved binary samples, as raw files, pipes and SigMF datasets hold them."""
+
+import os
+import select
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Encoding:
+    component: np.dtype
+    is_complex: bool
+    channels: int
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.component.itemsize * (1 + self.is_complex) * self.channels
+
+    @property
+    def decoded(self) -> np.dtype:
+        if self.is_complex:
+            return np.dtype(np.complex64)
+        return np.promote_types(self.component, np.float32).newbyteorder("=")
+
+    def decode(self, data: bytes) -> np.ndarray:
+        """Whole frames, with integers scaled to between -1 and 1."""
+        stored = np.frombuffer(data, self.component)
+        values = stored.astype(np.finfo(self.decoded).dtype, copy=False)
+        half_range = 2.0 ** (8 * stored.itemsize - 1)
+        if stored.dtype.kind == "u":
+            # An RTL-SDR's zero lies between two codes, and rounding it would add a carrier.
+            values -= 127.5 if self.is_complex and stored.itemsize == 1 else half_range
+        if stored.dtype.kind != "f":
+            values *= 1 / half_range
+        return values.view(self.decoded).reshape(-1, self.channels)
+
+    def count_frames(self, size: int) -> int:
+        frames, extra = divmod(size, self.frame_bytes)
+        if extra:
+            raise ValueError(
+                f"the data ends in the middle of a sample: {size} bytes are not a multiple of the "
+                f"{self.frame_bytes} that {self.channels} channel(s) take; it was cut short, "
+                "or has another type or number of channels"
+            )
+        return frames
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Samples in a file. They are read, not mapped, so that memory does not grow with the file."""
+
+    file: IO[bytes]
+    encoding: Encoding
+    extents: Sequence[tuple[int, int]]  # the first byte and the number of frames of each stretch
+    path: Path | None = None  # of a file that holds these samples and nothing else
+
+    @classmethod
+    def from_path(cls, path: Path, encoding: Encoding) -> "Packed":
+        return cls(path.open("rb"), encoding, [(0, encoding.count_frames(path.stat().st_size))], path)
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.encoding.decoded
+
+    @property
+    def length(self) -> int:
+        return sum(frames for _, frames in self.extents)
+
+    def read(self, start: int, count: int) -> np.ndarray:
+        size, pieces = self.encoding.frame_bytes, []
+        for first_byte, frames in self.extents:
+            if (taken := min(start + count, frames) - max(start, 0)) > 0:
+                self.file.seek(first_byte + max(start, 0) * size)
+                pieces.append(self.file.read(taken * size))
+            start -= frames
+        data = b"".join(pieces)
+        if len(data) != count * size:
+            raise ValueError("the file became shorter while it was read")
+        return self.encoding.decode(data)
+
+
+class Pipe:
+    """Samples as they arrive on a file descriptor."""
+
+    length = None
+
+    def __init__(self, descriptor: int, encoding: Encoding) -> None:
+        self.dtype = encoding.decoded
+        self._descriptor = descriptor
+        self._encoding = encoding
+        self._received = 0
+        self._partial_frame = b""
+
+    def read(self, start: int, count: int) -> np.ndarray:
+        # A silent pipe must not block the caller, which also watches for Ctrl-C.
+        if not select.select([self._descriptor], [], [], 0.1)[0]:
+            return self._encoding.decode(b"")
+        size = self._encoding.frame_bytes
+        arrived = os.read(self._descriptor, count * size - len(self._partial_frame))
+        if not arrived:
+            raise EOFError
+        self._received += len(arrived)
+        data = self._partial_frame + arrived
+        whole = len(data) - len(data) % size
+        self._partial_frame = data[whole:]
+        return self._encoding.decode(data[:whole])
+
+    def require_whole(self) -> None:
+        """Refuses a stream that has ended with nothing, or in the middle of a sample."""
+        if not self._encoding.count_frames(self._received):
+            raise ValueError("no samples arrived")
