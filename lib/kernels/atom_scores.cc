@@ -2,6 +2,7 @@
 
 #include "kernels/sample_type.h"
 
+#include <algorithm>
 #include <limits>
 
 #ifndef HWY_TARGET_INCLUDE
@@ -124,10 +125,19 @@ size_t run_scores(const any_sample_type<scores_job>& any)
 void run_gaussians(float* products, float own, const float* others, size_t length)
 {
     const hn::ScalableTag<float> d;
+    auto top = hn::Set(d, std::numeric_limits<float>::lowest());
+    for (size_t j = 0; j < length; j += hn::Lanes(d)) {
+        const auto nearness =
+            hn::MulSub(hn::Set(d, 2.0f), hn::LoadU(d, products + j), hn::LoadU(d, others + j));
+        hn::StoreU(nearness, d, products + j);
+        top = hn::Max(top, nearness);
+    }
+    top = hn::MaxOfLanes(d, top);
+
+    const auto gap = hn::Set(d, std::min(own - hn::GetLane(top), 8.0f));
     const auto least = hn::Set(d, -20.0f);
     for (size_t j = 0; j < length; j += hn::Lanes(d)) {
-        const auto norms = hn::Add(hn::Set(d, own), hn::LoadU(d, others + j));
-        const auto power = hn::MulSub(hn::Set(d, 2.0f), hn::LoadU(d, products + j), norms);
+        const auto power = hn::Sub(hn::Sub(hn::LoadU(d, products + j), top), gap);
         const auto value = hn::Exp(d, hn::Max(least, hn::Min(power, hn::Zero(d))));
         hn::StoreU(hn::IfThenElseZero(hn::Gt(power, least), value), d, products + j);
     }

@@ -28,7 +28,8 @@ size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,
                    const real_of<T>* penalties, size_t length, real_of<T>* scores);
 
 /// Turns inner products into Gaussians, in place: exp(-max(0, own + others[j] - 2 products[j])).
-/// Anything under exp(-20) becomes zero, which keeps denormals out of later products.
+/// If all would be under exp(-8), `own` is lowered until the largest is that, so a distant point
+/// keeps its nearest neighbours. Anything under exp(-20) becomes zero, to keep denormals away.
 void gaussians(float* products, float own, const float* others, size_t length);
 
 } // namespace gr::sparsefusion::kernels

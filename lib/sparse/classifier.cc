@@ -1,8 +1,7 @@
 #include <gnuradio/sparsefusion/classifier.h>
 
-#include "kernels/require.h"
-#include "sparse/explainer.h"
 #include "sparse/model_checks.h"
+#include "sparse/strangers.h"
 #include "sparse/tuning.h"
 
 #include <algorithm>
@@ -31,9 +30,11 @@ classifier::classifier(model taught)
     taught.check();
     auto fitted = std::make_shared<state>();
     if (!taught.examples.empty()) {
+        auto settings = taught.settings ? *taught.settings : sparse::choose_settings(taught);
+        fitted->explainer = sparse::explainer::make(taught, settings);
         if (!taught.settings)
-            taught.settings = sparse::choose_settings(taught);
-        fitted->explainer = sparse::explainer::make(taught, *taught.settings);
+            settings.threshold = sparse::stranger_threshold(taught, *fitted->explainer, settings);
+        taught.settings = std::move(settings);
     }
     fitted->labels = taught.labels();
     fitted->taught = std::move(taught);
@@ -50,17 +51,17 @@ verdict classifier::classify(const std::vector<double>& features) const
     return std::move(classify(features.data(), 1).front());
 }
 
-std::vector<verdict> classifier::classify(const double* features, size_t count,
-                                          size_t threads) const
+std::vector<verdict> classifier::classify(const double* features, size_t count, size_t threads,
+                                          bool per_view) const
 {
     const auto& settings = taught().settings;
     if (!d_state->explainer || !settings)
         return std::vector<verdict>(count);
     sparse::check_features(features, count * taught().feature_count());
-    auto verdicts = d_state->explainer->explain(features, count, *settings, threads);
+    auto verdicts = d_state->explainer->explain(features, count, *settings, threads, per_view);
     for (auto& result : verdicts) {
         result.score = score_of(result.residuals[result.nearest], settings->threshold);
-        if (result.score >= 0.5 || !taught().options.strangers)
+        if (result.score >= 0.5 || (!taught().options.strangers && !result.support.empty()))
             result.label = labels()[result.nearest];
     }
     return verdicts;

@@ -5,7 +5,6 @@
 #include "sparse/view_space.h"
 
 #include <cmath>
-#include <deque>
 #include <unordered_map>
 
 namespace gr::sparsefusion::sparse {
@@ -34,45 +33,48 @@ public:
     {
         d_pursuit.start();
         d_rows_used = 0;
+        d_growing = true;
         for (const size_t example : hidden)
             d_pursuit.candidates().rule_out(example);
     }
 
-    bool step()
+    void grow_to(size_t sparsity)
     {
-        return d_pursuit.step([&](size_t q, size_t example) { return row(q, example); });
-    }
-
-    /// An example's similarities to all, valid until the next start().
-    const T* row(size_t q, size_t example)
-    {
-        if (d_rows_used == d_rows.size())
-            d_rows.emplace_back();
-        return d_spaces[q].row(example, d_rows[d_rows_used++]);
+        const auto row = [&](size_t q, size_t example) {
+            if (d_rows_used == d_rows.size())
+                d_rows.emplace_back();
+            return d_spaces[q].row(example, d_rows[d_rows_used++]);
+        };
+        while (d_growing && d_pursuit.support().size() < sparsity)
+            d_growing = d_pursuit.step(row);
     }
 
     void describe(double ridge, verdict& result) const
     {
-        const size_t views = d_spaces.size();
-        result.support = d_pursuit.support();
-        result.residuals.assign(d_class_count, 1);
-        result.view_residuals.assign(d_class_count * views, 1);
         double total_weight = 0;
         for (const auto& view : d_pursuit.views)
             total_weight += view.weight;
-        for (size_t q = 0; q < views; ++q) {
-            const auto& view = d_pursuit.views[q];
-            for (size_t c = 0; view.energy == 0 && c < d_class_count; ++c)
-                result.view_residuals[c * views + q] = NAN;
-            for (size_t b = 0; view.energy > 0 && b < result.support.size(); ++b) {
-                const double share = explained(q, b, ridge);
-                const size_t c = d_classes[result.support[b]];
-                result.view_residuals[c * views + q] -= share;
-                result.residuals[c] -= share * view.weight / total_weight;
-            }
-        }
+        result.support = d_pursuit.support();
+        result.residuals.assign(d_class_count, 1);
+        for (size_t q = 0; q < d_spaces.size(); ++q)
+            for (size_t b = 0; b < result.support.size(); ++b)
+                result.residuals[d_classes[result.support[b]]] -=
+                    explained(q, b, ridge) * d_pursuit.views[q].weight / total_weight;
         result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
                          result.residuals.begin();
+    }
+
+    void describe_views(double ridge, verdict& result) const
+    {
+        const size_t views = d_spaces.size();
+        result.view_residuals.resize(d_class_count * views);
+        for (size_t q = 0; q < views; ++q) {
+            for (size_t c = 0; c < d_class_count; ++c)
+                result.view_residuals[c * views + q] = d_pursuit.views[q].energy > 0 ? 1 : NAN;
+            for (size_t b = 0; b < result.support.size(); ++b)
+                result.view_residuals[d_classes[result.support[b]] * views + q] -=
+                    explained(q, b, ridge);
+        }
     }
 
 private:
@@ -94,8 +96,9 @@ private:
     const std::vector<size_t>& d_classes;
     size_t d_class_count;
     pursuit<T> d_pursuit;
-    std::deque<buffer<T>> d_rows;
+    std::vector<buffer<T>> d_rows; ///< for similarities that the spaces do not store
     size_t d_rows_used = 0;
+    bool d_growing = false;
 };
 
 template <class T>
@@ -115,13 +118,14 @@ public:
     }
 
     std::vector<verdict> explain(const double* features, size_t count,
-                                 const classifier_settings& settings, size_t threads) const override
+                                 const classifier_settings& settings, size_t threads,
+                                 bool per_view) const override
     {
         std::vector<verdict> verdicts(count);
         const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
         in_batches(count, batch, threads, [&] {
             return [&, work = workspace(*this, batch)](size_t first, size_t events) mutable {
-                explain_batch(work, features + first * d_feature_count, events, settings,
+                explain_batch(work, features + first * d_feature_count, events, settings, per_view,
                               &verdicts[first]);
             };
         });
@@ -129,27 +133,32 @@ public:
     }
 
     void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                  const std::function<void(size_t, size_t, const verdict&)>& report) const override
+                  const std::vector<size_t>& sparsities, const reporter& report) const override
     {
         class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count);
+        std::vector<buffer<T>> scratch(d_spaces.size());
         verdict result;
         for (size_t n = 0; n < probes.size(); ++n) {
             const size_t example = probes[n].example;
             for (size_t q = 0; q < d_spaces.size(); ++q)
-                pursuit.set_view(q, nullptr, d_spaces[q].has(example), settings.weights[q]);
-            pursuit.start(probes[n].hidden);
-            for (size_t q = 0; q < d_spaces.size(); ++q)
-                pursuit.set_view(q, pursuit.row(q, example), d_spaces[q].has(example),
+                pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example),
                                  settings.weights[q]);
-            bool growing = true;
-            for (size_t sparsity = 1; sparsity <= settings.sparsity; ++sparsity) {
-                if (growing) {
-                    growing = pursuit.step();
-                    pursuit.describe(d_ridge, result);
-                }
-                report(n, sparsity, result);
+            pursuit.start(probes[n].hidden);
+            for (size_t k = 0; k < sparsities.size(); ++k) {
+                pursuit.grow_to(sparsities[k]);
+                pursuit.describe(d_ridge, result);
+                report(n, k, result);
             }
         }
+    }
+
+    std::optional<size_t> nearest_example(const probe& tried, size_t view) const override
+    {
+        buffer<T> scratch;
+        selector<T> candidates(d_classes.size(), 1);
+        for (const size_t example : tried.hidden)
+            candidates.rule_out(example);
+        return candidates.best({ { d_spaces[view].row(tried.example, scratch), 1 } }, 1);
     }
 
 private:
@@ -171,7 +180,7 @@ private:
     size_t stride() const { return padded<T>(d_classes.size()); }
 
     void explain_batch(workspace& work, const double* features, size_t count,
-                       const classifier_settings& settings, verdict* verdicts) const
+                       const classifier_settings& settings, bool per_view, verdict* verdicts) const
     {
         const size_t views = d_spaces.size();
         for (size_t q = 0; q < views; ++q) {
@@ -186,9 +195,10 @@ private:
                 work.pursuit.set_view(q, &work.similarities[(e * views + q) * stride()],
                                       work.present[e * views + q], settings.weights[q]);
             work.pursuit.start();
-            for (size_t k = 0; k < settings.sparsity && work.pursuit.step(); ++k) {
-            }
+            work.pursuit.grow_to(settings.sparsity);
             work.pursuit.describe(d_ridge, verdicts[e]);
+            if (per_view)
+                work.pursuit.describe_views(d_ridge, verdicts[e]);
         }
     }
 

@@ -21,8 +21,8 @@ public:
 
     /// With the weights and sparsity of `settings`.
     virtual std::vector<verdict> explain(const double* features, size_t count,
-                                         const classifier_settings& settings,
-                                         size_t threads) const = 0;
+                                         const classifier_settings& settings, size_t threads,
+                                         bool per_view) const = 0;
 
     /// An example that is explained as if it were new.
     struct probe {
@@ -30,10 +30,15 @@ public:
         std::vector<size_t> hidden; ///< the examples that it may not use, itself included
     };
 
-    /// Calls `report(probe's index, sparsity, verdict)` for each sparsity up to that of `settings`.
-    virtual void
-    rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-             const std::function<void(size_t, size_t, const verdict&)>& report) const = 0;
+    /// Takes the indices of a probe and a sparsity.
+    using reporter = std::function<void(size_t, size_t, const verdict&)>;
+
+    /// Explains each probe at each of the ascending `sparsities`, with the weights of `settings`.
+    virtual void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
+                          const std::vector<size_t>& sparsities, const reporter& report) const = 0;
+
+    /// The example that is most like the probe in one view.
+    virtual std::optional<size_t> nearest_example(const probe& tried, size_t view) const = 0;
 };
 
 } // namespace gr::sparsefusion::sparse

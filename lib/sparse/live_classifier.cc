@@ -21,7 +21,7 @@ bool fits_at_once(const model& taught)
 
 } // namespace
 
-live_classifier::live_classifier(model taught) : d_current(std::move(taught)) {}
+live_classifier::live_classifier(classifier start) : d_current(std::move(start)) {}
 
 live_classifier::~live_classifier()
 {

@@ -30,16 +30,39 @@ void check_views(const std::vector<size_t>& sizes)
             most_features);
 }
 
+void check_widths(const std::vector<double>& widths, size_t views)
+{
+    require(widths.size() == views, "widths has ", widths.size(),
+            " entries; it must have one for each of the ", views, " views");
+    for (const double width : widths)
+        require(std::isnormal(width) && width > 0, "widths holds ", width, "; it must be above 0");
+}
+
+void check_ridge(double ridge)
+{
+    require(ridge >= 0 && ridge <= 100, "ridge is ", ridge, "; it must be 0 to 100");
+}
+
+void check_options(const classifier_options& options, size_t views)
+{
+    check_sparsity(options.sparsity.value_or(1));
+    if (!options.weights.empty())
+        check_weights(options.weights, views);
+    if (!options.widths.empty())
+        check_widths(options.widths, views);
+    check_ridge(options.ridge.value_or(0));
+    require(0 <= options.least_threshold && options.least_threshold <= options.most_threshold &&
+                options.most_threshold <= 1,
+            "the threshold's bounds are ", options.least_threshold, " and ", options.most_threshold,
+            "; they must be in order, from 0 to 1");
+}
+
 void check_settings(const classifier_settings& settings, size_t views)
 {
     check_sparsity(settings.sparsity);
     check_weights(settings.weights, views);
-    require(settings.widths.size() == views, "widths has ", settings.widths.size(),
-            " entries; it must have one for each of the ", views, " views");
-    for (const double width : settings.widths)
-        require(std::isnormal(width) && width > 0, "widths holds ", width, "; it must be above 0");
-    require(settings.ridge >= 0 && settings.ridge <= 1e6, "ridge is ", settings.ridge,
-            "; it must be 0 to 1e6");
+    check_widths(settings.widths, views);
+    check_ridge(settings.ridge);
     require(settings.threshold > 0 && settings.threshold < 1, "threshold is ", settings.threshold,
             "; it must lie between 0 and 1");
 }
@@ -118,10 +141,7 @@ void model::check() const
         for (const auto& text : texts)
             check_text(text, "the note");
     }
-    if (options.sparsity)
-        check_sparsity(*options.sparsity);
-    if (!options.weights.empty())
-        check_weights(options.weights, view_sizes.size());
+    check_options(options, view_sizes.size());
     if (settings)
         check_settings(*settings, view_sizes.size());
 }

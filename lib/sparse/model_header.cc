@@ -60,7 +60,11 @@ json write_options(const classifier_options& options)
              { "kernel", or_null(options.kernel) },
              { "standardize", or_null(options.standardize) },
              { "weights", options.weights },
-             { "strangers", options.strangers } };
+             { "widths", options.widths },
+             { "ridge", or_null(options.ridge) },
+             { "strangers", options.strangers },
+             { "least_threshold", options.least_threshold },
+             { "most_threshold", options.most_threshold } };
 }
 
 classifier_options read_options(const json& fields)
@@ -68,8 +72,13 @@ classifier_options read_options(const json& fields)
     const json& sparsity = fields.at("sparsity");
     return { sparsity.is_null() ? std::nullopt : std::optional(whole_number(sparsity)),
              unless_null<kernel_type>(fields.at("kernel")),
-             unless_null<bool>(fields.at("standardize")), fields.at("weights"),
-             fields.at("strangers") };
+             unless_null<bool>(fields.at("standardize")),
+             fields.at("weights"),
+             fields.at("widths"),
+             unless_null<double>(fields.at("ridge")),
+             fields.at("strangers"),
+             fields.at("least_threshold"),
+             fields.at("most_threshold") };
 }
 
 std::vector<example> read_examples(const json& labels, const json& groups)

@@ -1,48 +1,226 @@
 #include "sparse/tuning.h"
 
-#include "sparse/explainer.h"
+#include "sparse/rehearsal.h"
 #include "sparse/view_space.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace gr::sparsefusion::sparse {
+namespace {
+
+std::vector<double> summing_to_one(std::vector<double> weights)
+{
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights)
+        weight /= total;
+    return weights;
+}
+
+/// Per view, the mean squared distance between examples. Where they are all alike, the view's own
+/// size is the only scale there is.
+std::vector<double> natural_widths(const std::vector<view_statistics>& views, bool standardized)
+{
+    std::vector<double> widths;
+    for (const auto& view : views) {
+        const double spread = view.spread(standardized);
+        const double energy =
+            std::inner_product(view.means.begin(), view.means.end(), view.means.begin(), 0.0);
+        widths.push_back(spread > 1e-290 ? spread : energy > 1e-290 ? energy : 1);
+    }
+    return widths;
+}
+
+/// The ways of comparing views that the options allow. The first is the default.
+std::vector<classifier_settings> candidate_spaces(const model& taught)
+{
+    const auto& options = taught.options;
+    std::vector<view_statistics> views;
+    for (size_t q = 0; q < taught.view_sizes.size(); ++q)
+        views.emplace_back(taught, q);
+
+    classifier_settings space;
+    space.sparsity = options.sparsity.value_or(std::min<size_t>(typical_group_count(taught), 10));
+    space.ridge = options.ridge.value_or(0.3);
+    space.weights = options.weights;
+    space.weights.resize(views.size(), 1);
+    space.weights = summing_to_one(space.weights);
+
+    // Complex events usually come with an arbitrary gain and phase, which the linear kernel
+    // ignores.
+    const auto usual = taught.is_complex ? kernel_type::linear : kernel_type::gaussian;
+    const auto other = taught.is_complex ? kernel_type::gaussian : kernel_type::linear;
+    std::vector<classifier_settings> spaces;
+    for (const auto kernel : { usual, other })
+        for (const bool standardize : { !taught.is_complex, taught.is_complex }) {
+            if (options.kernel.value_or(kernel) != kernel ||
+                options.standardize.value_or(standardize) != standardize)
+                continue;
+            space.kernel = kernel;
+            space.standardize = standardize;
+            space.widths =
+                options.widths.empty() ? natural_widths(views, standardize) : options.widths;
+            spaces.push_back(space);
+        }
+    return spaces;
+}
+
+/// Keeps the best settings so far. With few examples most differences are luck, so a challenger
+/// must do clearly better on the same probes.
+class contest
+{
+public:
+    contest(model rehearsed, classifier_settings favourite)
+        : d_model(std::move(rehearsed)), d_classes(class_numbers(d_model)),
+          d_probes(known_probes(d_model)), d_leader(std::move(favourite)),
+          d_space(explainer::make(d_model, d_leader)),
+          d_leader_hits(hits(*d_space, d_leader, { d_leader.sparsity }).front())
+    {
+    }
+
+    const classifier_settings& leader() const { return d_leader; }
+
+    /// Whether the leader makes so few mistakes that nothing can clearly beat it.
+    bool decided() const
+    {
+        return std::count(d_leader_hits.begin(), d_leader_hits.end(), false) < 3;
+    }
+
+    /// For settings that differ from the leader's in their kernel, standardization or widths.
+    void try_space(const classifier_settings& challenger)
+    {
+        if (decided())
+            return;
+        auto space = explainer::make(d_model, challenger);
+        if (challenge(*space, challenger, { challenger.sparsity }))
+            d_space = std::move(space);
+    }
+
+    void try_weights(const std::vector<double>& weights)
+    {
+        auto challenger = d_leader;
+        challenger.weights = summing_to_one(weights);
+        challenge(*d_space, challenger, { challenger.sparsity });
+    }
+
+    void try_sparsities(const std::vector<size_t>& ascending)
+    {
+        challenge(*d_space, d_leader, ascending);
+    }
+
+    /// How often each view alone names a probe by its nearest example, beyond what guessing does.
+    std::vector<double> view_merits() const
+    {
+        std::vector<double> sizes(d_classes.size());
+        for (const size_t c : d_classes)
+            sizes[c] += 1;
+        double chance = 0;
+        for (const auto& probe : d_probes)
+            chance += (sizes[d_classes[probe.example]] - 1) / (d_classes.size() - 1);
+
+        std::vector<double> merits;
+        for (size_t q = 0; q < d_leader.weights.size(); ++q) {
+            double right = 0;
+            for (const auto& probe : d_probes)
+                if (const auto nearest = d_space->nearest_example(probe, q))
+                    right += d_classes[*nearest] == d_classes[probe.example];
+            // No view drops to 0: it may be the only one left when sensors die.
+            merits.push_back(std::max((right - chance) / d_probes.size(), 0.01));
+        }
+        return merits;
+    }
+
+private:
+    /// Per sparsity and probe, whether it is named rightly.
+    std::vector<std::vector<bool>> hits(const explainer& space, const classifier_settings& settings,
+                                        const std::vector<size_t>& sparsities) const
+    {
+        std::vector<std::vector<bool>> right(sparsities.size(), std::vector<bool>(d_probes.size()));
+        space.rehearse(d_probes, settings, sparsities,
+                       [&](size_t n, size_t k, const verdict& result) {
+                           right[k][n] = !result.support.empty() &&
+                                         result.nearest == d_classes[d_probes[n].example];
+                       });
+        return right;
+    }
+
+    /// A sign test on the probes where the two differ.
+    bool beats_leader(const std::vector<bool>& right) const
+    {
+        double wins = 0, losses = 0;
+        for (size_t n = 0; n < right.size(); ++n) {
+            wins += right[n] && !d_leader_hits[n];
+            losses += !right[n] && d_leader_hits[n];
+        }
+        return wins - losses > 1.5 * std::sqrt(wins + losses);
+    }
+
+    bool challenge(const explainer& space, classifier_settings challenger,
+                   const std::vector<size_t>& sparsities)
+    {
+        bool won = false;
+        const auto right = hits(space, challenger, sparsities);
+        for (size_t k = 0; k < sparsities.size(); ++k)
+            if (beats_leader(right[k])) {
+                challenger.sparsity = sparsities[k];
+                d_leader = challenger;
+                d_leader_hits = right[k];
+                won = true;
+            }
+        return won;
+    }
+
+    model d_model;
+    std::vector<size_t> d_classes;
+    std::vector<explainer::probe> d_probes;
+    classifier_settings d_leader;
+    std::unique_ptr<explainer> d_space;
+    std::vector<bool> d_leader_hits;
+};
+
+void tune_weights(contest& best)
+{
+    auto merits = best.view_merits();
+    best.try_weights(merits);
+    for (double& merit : merits)
+        merit *= merit * merit;
+    best.try_weights(merits);
+}
+
+/// Narrows the Gaussians while that helps, as it does where classes wind around each other.
+void tune_widths(contest& best)
+{
+    auto narrower = best.leader();
+    for (int round = 0; round < 3 && narrower.widths == best.leader().widths; ++round) {
+        for (double& width : narrower.widths)
+            width /= 4;
+        best.try_space(narrower);
+    }
+}
+
+} // namespace
 
 classifier_settings choose_settings(const model& taught)
 {
     const auto& options = taught.options;
-    classifier_settings settings;
-    settings.sparsity = options.sparsity.value_or(3);
-    settings.kernel = options.kernel.value_or(kernel_type::gaussian);
-    settings.standardize = options.standardize.value_or(true);
-    settings.ridge = 0.05;
-    settings.weights = options.weights;
-    settings.weights.resize(taught.view_sizes.size(), 1);
-    const double total = std::accumulate(settings.weights.begin(), settings.weights.end(), 0.0);
-    for (size_t q = 0; q < taught.view_sizes.size(); ++q) {
-        const double spread = view_statistics(taught, q).spread(settings.standardize);
-        settings.widths.push_back(spread > 0 ? spread : 1);
-        settings.weights[q] /= total;
-    }
+    const auto spaces = candidate_spaces(taught);
+    const size_t views = taught.view_sizes.size();
+    const bool open_weights = options.weights.empty() && views > 1;
+    if (spaces.size() == 1 && options.sparsity && !open_weights && !options.widths.empty())
+        return spaces.front();
 
-    // Halfway from a perfect fit to the typical fit of an example by the other classes.
-    const auto classes = class_numbers(taught);
-    std::vector<explainer::probe> probes;
-    for (size_t i = 0; i < classes.size(); i += 1 + classes.size() / 200) {
-        probes.push_back({ i, {} });
-        for (size_t j = 0; j < classes.size(); ++j)
-            if (classes[j] == classes[i])
-                probes.back().hidden.push_back(j);
-    }
-    std::vector<double> residuals;
-    explainer::make(taught, settings)
-        ->rehearse(probes, settings, [&](size_t, size_t sparsity, const verdict& result) {
-            if (sparsity == settings.sparsity)
-                residuals.push_back(result.residuals[result.nearest]);
-        });
-    std::sort(residuals.begin(), residuals.end());
-    settings.threshold = std::clamp(0.75 * residuals[residuals.size() / 2], 0.01, 0.99);
-    return settings;
+    // The contest's Gram matrices stay small, however large the model is.
+    contest best(thinned(taught, std::min(1000.0, std::sqrt(16e6 / views))), spaces.front());
+    for (size_t n = 1; n < spaces.size(); ++n)
+        best.try_space(spaces[n]);
+    if (open_weights && !best.decided())
+        tune_weights(best);
+    if (options.widths.empty() && best.leader().kernel == kernel_type::gaussian)
+        tune_widths(best);
+    if (!options.sparsity && !best.decided())
+        best.try_sparsities({ 1, 2, 3, 5, 10, 20 });
+    return best.leader();
 }
 
 } // namespace gr::sparsefusion::sparse

@@ -4,7 +4,8 @@
 
 namespace gr::sparsefusion::sparse {
 
-/// Chooses what the options leave open, from the examples alone. There must be at least one.
+/// Chooses what the options leave open, by leave-one-out on the examples, of which there must be
+/// at least one. The threshold is left to stranger_threshold.
 classifier_settings choose_settings(const model& taught);
 
 } // namespace gr::sparsefusion::sparse

@@ -18,10 +18,11 @@ struct verdict_table {
     py::array_t<int64_t> support;
 };
 
-verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& verdicts)
+verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& verdicts,
+                       bool per_view)
 {
     const size_t count = verdicts.size(), classes = fitted.labels().size();
-    const size_t views = fitted.taught().view_sizes.size();
+    const size_t views = per_view ? fitted.taught().view_sizes.size() : 0;
     const size_t sparsity =
         std::min(fitted.taught().settings.value_or(classifier_settings()).sparsity,
                  fitted.taught().examples.size());
@@ -47,15 +48,19 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
     return table;
 }
 
-verdict_table classify_rows(const classifier& fitted, const py::object& features, int threads)
+verdict_table classify_rows(const classifier& fitted, const py::object& features, int threads,
+                            bool per_view)
 {
     require(threads >= 0, "threads is ", threads, "; it must be at least 1, or 0 for every core");
     const feature_rows rows(fitted.taught(), features);
     const double* values = rows.row(0);
-    return tabulate(fitted, [&] {
-        const py::gil_scoped_release released;
-        return fitted.classify(values, rows.count, threads);
-    }());
+    return tabulate(
+        fitted,
+        [&] {
+            const py::gil_scoped_release released;
+            return fitted.classify(values, rows.count, threads, per_view);
+        }(),
+        per_view);
 }
 
 classifier fit_released(model taught)
@@ -82,11 +87,16 @@ const binding classifier_binding([](py::module_& m) {
         .def(py::init(&fit_released), py::arg("model"),
              "Chooses the settings from the examples, unless the model has them.")
         .def("classify", classify_rows, py::arg("features"), py::arg("threads") = 1,
+             py::arg("per_view") = true,
              "Classifies one event or rows of them. A view with a NaN is left out. The verdicts "
-             "do not depend on threads; 0 takes every core.")
+             "do not depend on threads; 0 takes every core. Without per_view, view_residuals is "
+             "empty, which saves memory.")
         .def_property_readonly(
             "model", [](const classifier& fitted) { return fitted.taught(); },
             "A copy of the model, with the chosen settings.")
+        .def_property_readonly(
+            "settings", [](const classifier& fitted) { return fitted.taught().settings; },
+            "A copy of the chosen settings; None without examples.")
         .def_property_readonly("labels", &classifier::labels, "The classes, in residuals' order.")
         .def(py::pickle([](const classifier& fitted) { return py::make_tuple(fitted.taught()); },
                         [](const py::tuple& state) { return classifier(state[0].cast<model>()); }));

@@ -74,6 +74,10 @@ void bind_model_parts(py::module_& m)
             "'linear', 'gaussian' or None.")
         .def_readwrite("standardize", &options::standardize, "Centre and scale each feature first.")
         .def_readwrite("weights", &options::weights, "One per view, or [] to have them chosen.")
+        .def_readwrite("widths", &options::widths, "One per view, or [] to have them chosen.")
+        .def_readwrite("ridge", &options::ridge)
+        .def_readwrite("least_threshold", &options::least_threshold)
+        .def_readwrite("most_threshold", &options::most_threshold)
         .def_readwrite("strangers", &options::strangers,
                        "Call an event unlike every class unknown.");
 
@@ -129,6 +133,7 @@ const binding model_binding([](py::module_& m) {
         .def_static(
             "load", [](const path& file) { return model::load(file); }, py::arg("path"),
             "Raises ValueError for a file that is no model, is damaged or has a newer format.")
+        .def("check", &model::check, "Raises ValueError unless the fields are valid and agree.")
         .def("__len__", [](const model& taught) { return taught.examples.size(); })
         .def_readonly("view_sizes", &model::view_sizes)
         .def_readonly("is_complex", &model::is_complex)

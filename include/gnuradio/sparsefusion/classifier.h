@@ -8,7 +8,8 @@ namespace gr::sparsefusion {
 
 /// What a classifier makes of one event, and why.
 struct verdict {
-    /// The nearest class. Empty for a stranger, and when the model has no examples.
+    /// The nearest class. Empty for a stranger, and when there was nothing to compare: no examples,
+    /// or no view.
     std::optional<std::string> label;
     /// From 0 to 1: how well that class explains the event. Strangers score under 0.5.
     double score = 0;
@@ -42,8 +43,10 @@ public:
     verdict classify(const std::vector<double>& features) const;
 
     /// Classifies `count` events, whose features follow each other. Much faster per event.
-    /// The verdicts do not depend on `threads`; 0 takes every core.
-    std::vector<verdict> classify(const double* features, size_t count, size_t threads = 1) const;
+    /// The verdicts do not depend on `threads`; 0 takes every core. Without `per_view` they have no
+    /// view_residuals, which saves memory.
+    std::vector<verdict> classify(const double* features, size_t count, size_t threads = 1,
+                                  bool per_view = true) const;
 
 private:
     struct state;

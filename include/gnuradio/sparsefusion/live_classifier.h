@@ -11,7 +11,8 @@ namespace gr::sparsefusion {
 class live_classifier
 {
 public:
-    explicit live_classifier(model taught);
+    explicit live_classifier(classifier start);
+    explicit live_classifier(model taught) : live_classifier(classifier(std::move(taught))) {}
     ~live_classifier();
 
     /// The latest classifier. Never waits for a fit.

@@ -35,7 +35,11 @@ struct classifier_options {
     std::optional<kernel_type> kernel; ///< how views are compared
     std::optional<bool> standardize;   ///< centre and scale each feature first
     std::vector<double> weights;       ///< one per view, at least 0
+    std::vector<double> widths;        ///< as in classifier_settings
+    std::optional<double> ridge;       ///< likewise
     bool strangers = false;            ///< call an event unlike every class unknown
+    double least_threshold = 0;        ///< bounds on the threshold that the examples set;
+    double most_threshold = 1;         ///< halfway between them when they can set none
 };
 
 /// The settings that a classifier works with.

@@ -1,0 +1,108 @@
+#include "sparse/rehearsal.h"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <set>
+#include <unordered_map>
+
+namespace gr::sparsefusion::sparse {
+namespace {
+
+constexpr size_t most_probes = 400;
+
+/// Each example's group, named by the index of its first member.
+std::vector<size_t> group_numbers(const model& taught)
+{
+    std::unordered_map<std::string_view, size_t> firsts;
+    std::vector<size_t> groups;
+    for (const auto& example : taught.examples) {
+        const size_t index = groups.size();
+        groups.push_back(
+            example.group.empty() ? index : firsts.try_emplace(example.group, index).first->second);
+    }
+    return groups;
+}
+
+std::vector<size_t> groups_per_class(const std::vector<size_t>& classes,
+                                     const std::vector<size_t>& groups)
+{
+    std::set<std::pair<size_t, size_t>> seen;
+    std::vector<size_t> counts(1 + *std::max_element(classes.begin(), classes.end()));
+    for (size_t n = 0; n < classes.size(); ++n)
+        counts[classes[n]] += seen.emplace(classes[n], groups[n]).second;
+    return counts;
+}
+
+/// 0 to count - 1, shuffled alike on every platform, which std::shuffle does not promise.
+std::vector<size_t> scattered(size_t count)
+{
+    std::vector<size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::mt19937 random(1);
+    for (size_t n = count; n > 1; --n)
+        std::swap(order[n - 1], order[random() % n]);
+    return order;
+}
+
+/// Probes among the examples that `qualify`, each hiding those that share its key.
+template <class Qualifies>
+std::vector<explainer::probe> probes_hiding(const std::vector<size_t>& keys,
+                                            const Qualifies& qualify)
+{
+    std::vector<explainer::probe> probes;
+    for (const size_t example : scattered(keys.size())) {
+        if (probes.size() == most_probes || !qualify(example))
+            continue;
+        probes.push_back({ example, {} });
+        for (size_t other = 0; other < keys.size(); ++other)
+            if (keys[other] == keys[example])
+                probes.back().hidden.push_back(other);
+    }
+    return probes;
+}
+
+} // namespace
+
+model thinned(const model& taught, size_t most)
+{
+    model fewer;
+    fewer.view_sizes = taught.view_sizes;
+    fewer.is_complex = taught.is_complex;
+    fewer.options = taught.options;
+
+    // Classes take turns, so small ones stay whole. Each turn is two examples, which can meet.
+    const auto classes = class_numbers(taught);
+    std::vector<size_t> taken(classes.size());
+    std::vector<std::tuple<size_t, size_t, size_t>> queue;
+    for (const size_t example : scattered(classes.size()))
+        queue.emplace_back(taken[classes[example]]++ / 2, classes[example], example);
+    std::sort(queue.begin(), queue.end());
+    for (size_t n = 0; n < std::min(most, queue.size()); ++n)
+        fewer.examples.push_back(taught.examples[std::get<2>(queue[n])]);
+    return fewer;
+}
+
+std::vector<explainer::probe> known_probes(const model& taught)
+{
+    const auto classes = class_numbers(taught);
+    const auto groups = group_numbers(taught);
+    const auto counts = groups_per_class(classes, groups);
+    return probes_hiding(groups, [&](size_t example) { return counts[classes[example]] > 1; });
+}
+
+std::vector<explainer::probe> stranger_probes(const model& taught)
+{
+    const auto classes = class_numbers(taught);
+    const bool several = *std::max_element(classes.begin(), classes.end()) > 0;
+    return probes_hiding(classes, [&](size_t) { return several; });
+}
+
+size_t typical_group_count(const model& taught)
+{
+    auto counts = groups_per_class(class_numbers(taught), group_numbers(taught));
+    std::sort(counts.begin(), counts.end());
+    return counts[counts.size() / 2];
+}
+
+} // namespace gr::sparsefusion::sparse
