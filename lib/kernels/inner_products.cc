@@ -3,6 +3,7 @@
 #include "kernels/sample_type.h"
 
 #include <algorithm>
+#include <numeric>
 
 #ifndef HWY_TARGET_INCLUDE
 namespace gr::sparsefusion::kernels {
@@ -16,6 +17,7 @@ struct products_job {
     size_t length;
     wide<T>* sums;
     bool upper_half; ///< a is b, and the caller mirrors the result
+    wide<T>* totals; ///< null unless upper_half
 };
 
 } // namespace gr::sparsefusion::kernels
@@ -30,21 +32,34 @@ struct products_job {
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 
+template <class T, class D>
+HWY_INLINE wide<T> sum_of_samples(D d, hn::Vec<D> v)
+{
+    if constexpr (is_complex<T>)
+        return { hn::GetLane(hn::SumOfLanes(d, hn::OddEven(hn::Zero(d), v))),
+                 hn::GetLane(hn::SumOfLanes(d, hn::OddEven(v, hn::Zero(d)))) };
+    else
+        return hn::GetLane(hn::SumOfLanes(d, v));
+}
+
 /// Adds the products of A rows with B rows, over samples [begin, end), which fill whole vectors.
 template <size_t A, size_t B, bool Triangle, class T>
 HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begin, size_t end,
-                               wide<T>* sums, size_t stride)
+                               wide<T>* sums, size_t stride, wide<T>* totals = nullptr)
 {
     const hn::ScalableTag<real_of<T>> d;
-    hn::Vec<decltype(d)> real[A][B], imag[A][B], left[A];
+    hn::Vec<decltype(d)> real[A][B], imag[A][B], left[A], total[A];
     SPARSEFUSION_UNROLL
     for (size_t k = 0; k < A * B; ++k)
-        real[k / B][k % B] = imag[k / B][k % B] = hn::Zero(d);
+        real[k / B][k % B] = imag[k / B][k % B] = total[k / B] = hn::Zero(d);
 
     for (size_t t = begin; t < end; t += hn::Lanes(d) / parts<T>) {
         SPARSEFUSION_UNROLL
-        for (size_t i = 0; i < A; ++i)
+        for (size_t i = 0; i < A; ++i) {
             left[i] = hn::LoadU(d, lanes_of(a[i] + t));
+            if constexpr (Triangle)
+                total[i] = hn::Add(total[i], left[i]);
+        }
         SPARSEFUSION_UNROLL
         for (size_t j = 0; j < B; ++j) {
             const auto right = Triangle ? left[j % A] : hn::LoadU(d, lanes_of(b[j] + t));
@@ -67,6 +82,8 @@ HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begi
             if constexpr (is_complex<T>)
                 sum[1] += hn::GetLane(hn::SumOfLanes(d, imag[i][j]));
         }
+        if (Triangle && totals)
+            totals[j] += sum_of_samples<T>(d, total[j % A]);
     }
 }
 
@@ -80,7 +97,8 @@ void product_tiles(const products_job<T>& job, size_t begin, size_t end)
         with_size<tall>(job.a_count - i, [&](auto rows) HWY_ATTR {
             constexpr size_t A = decltype(rows)::value;
             if (job.upper_half)
-                product_tile<A, A, true>(job.a + i, job.a + i, begin, end, sums + i, job.b_count);
+                product_tile<A, A, true>(job.a + i, job.a + i, begin, end, sums + i, job.b_count,
+                                         job.totals ? job.totals + i : nullptr);
             for (size_t j = job.upper_half ? i + A : 0; j < job.b_count; j += broad)
                 with_size<broad>(job.b_count - j, [&](auto columns) HWY_ATTR {
                     product_tile<A, decltype(columns)::value, false>(job.a + i, job.b + j, begin,
@@ -99,6 +117,9 @@ void products(const products_job<T>& job)
     const size_t step = hn::Lanes(hn::ScalableTag<real_of<T>>()) / parts<T>;
     const size_t whole = job.length - job.length % step;
     std::fill_n(job.sums, job.a_count * job.b_count, 0.0);
+    for (size_t i = 0; job.totals && i < job.a_count; ++i)
+        job.totals[i] = std::accumulate(job.a[i] + whole, job.a[i] + job.length, wide<T>(),
+                                        std::plus<wide<T>>());
     for (size_t begin = 0; begin < whole; begin += run)
         product_tiles(job, begin, std::min(begin + run, whole));
     if (whole == job.length)
@@ -127,14 +148,14 @@ template <class T>
 void inner_products(const T* const* a, size_t a_count, const T* const* b, size_t b_count,
                     size_t length, wide<T>* sums)
 {
-    const products_job<T> job{ a, a_count, b, b_count, length, sums, false };
+    const products_job<T> job{ a, a_count, b, b_count, length, sums, false, nullptr };
     HWY_DYNAMIC_DISPATCH(run_products)(job);
 }
 
 template <class T>
-void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums)
+void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums, wide<T>* totals)
 {
-    const products_job<T> job{ rows, count, rows, count, length, sums, true };
+    const products_job<T> job{ rows, count, rows, count, length, sums, true, totals };
     HWY_DYNAMIC_DISPATCH(run_products)(job);
     for (size_t i = 0; i < count; ++i)
         for (size_t j = 0; j < i; ++j)
@@ -144,7 +165,7 @@ void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums)
 #define INSTANTIATE(T)                                                                             \
     template void inner_products(const T* const*, size_t, const T* const*, size_t, size_t,         \
                                  wide<T>*);                                                        \
-    template void gram(const T* const*, size_t, size_t, wide<T>*);
+    template void gram(const T* const*, size_t, size_t, wide<T>*, wide<T>*);
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

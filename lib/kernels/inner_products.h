@@ -14,8 +14,10 @@ template <class T>
 void inner_products(const T* const* a, size_t a_count, const T* const* b, size_t b_count,
                     size_t length, wide<T>* sums);
 
-/// inner_products of `rows` with themselves, at half the work.
+/// inner_products of `rows` with themselves, at half the work. `totals`, if given, takes the sum
+/// of each row, which comes almost free.
 template <class T>
-void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums);
+void gram(const T* const* rows, size_t count, size_t length, wide<T>* sums,
+          wide<T>* totals = nullptr);
 
 } // namespace gr::sparsefusion::kernels

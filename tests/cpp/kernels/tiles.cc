@@ -39,7 +39,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(inner_products_match_a_plain_product, T, sample_ty
                                         length, sums.data());
                 BOOST_TEST((sums - cross).norm() <= tolerance<T>(length));
                 sums.resize(rows, rows);
-                kernels::gram(row_starts(a).data(), rows, length, sums.data());
+                column<wide<T>> totals(rows);
+                kernels::gram(row_starts(a).data(), rows, length, sums.data(), totals.data());
+                BOOST_TEST((totals - wide_a.rowwise().sum()).norm() <= tolerance<T>(length));
                 BOOST_TEST((sums - own).norm() <= tolerance<T>(length));
             });
         }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "separation/rows.h"
+
+// No real array mixes by exactly one matrix. Multipath, unlike filters and distortion leave weak
+// echoes of each strong source on further axes. They are no noise, but no sources either, and
+// solving for them splits the real sources into pieces. T is float or its complex.
+namespace gr::sparsefusion {
+
+/// Whether some of these separated signals are filtered copies of each other. They are centred,
+/// at unit power and uncorrelated, and `memory` is the longest of their profiles'.
+template <class T>
+bool holds_echoes(const matrix_view<T>& signals, double memory);
+
+/// Whether `weak`, a row like those, rises and falls with one of `strong`.
+template <class T>
+bool follows_envelope(const matrix_view<T>& weak, const matrix_view<T>& strong);
+
+} // namespace gr::sparsefusion

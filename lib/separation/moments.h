@@ -1,0 +1,29 @@
+#pragma once
+
+#include "separation/rows.h"
+#include "separation/scratch.h"
+
+namespace gr::sparsefusion {
+
+/// The mean and covariance of a stretch of channels, for T = float and std::complex<float>.
+/// Measuring again with as many channels allocates nothing.
+template <class T>
+class moments
+{
+public:
+    column<wide<T>> mean;
+    /// About the mean. A channel that is constant has exact zeros.
+    matrix<wide<T>> covariance;
+    Eigen::Index length = 0;
+
+    /// Returns false if the samples hold NaN or infinity, or are too large to square.
+    bool measure(const matrix_view<T>& channels);
+
+private:
+    void measure_as_given(const matrix_view<T>& channels);
+
+    column<wide<T>> d_offsets;
+    scratch_rows<T> d_centred;
+};
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,136 @@
+#include "separation/ports.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// The squared cosine between a component's mixing column and a remembered one, in the metric of
+/// the inverse covariance. By plain angle, the trace of a strong jammer in a weak source's column
+/// would decide. The loading forgives errors of -20 dB, which a high SNR would magnify.
+template <class W>
+double likeness(const column<W>& fresh, const column<W>& remembered, const principal_axes<W>& axes)
+{
+    const auto power = (fresh.array().abs2() * axes.powers.array()).sum();
+    const auto metric = axes.powers.array() / (axes.powers.array() + 0.01 * power);
+    return std::norm((fresh.array().conjugate() * metric * remembered.array()).sum()) /
+           ((fresh.array().abs2() * metric).sum() * (remembered.array().abs2() * metric).sum());
+}
+
+template <class W>
+double rms(const column<W>& mixing)
+{
+    return std::sqrt(mixing.cwiseAbs2().mean());
+}
+
+/// The gain of a new source: the channels' level, and the phase of the first that hears it well.
+template <class W>
+W first_gain(const column<W>& mixing)
+{
+    const double level = rms(mixing);
+    const W heard = *std::find_if(mixing.begin(), mixing.end(),
+                                  [&](W value) { return !(std::abs(value) < 0.1 * level); });
+    return heard / std::abs(heard) * level;
+}
+
+/// How much of a port's error in level to correct at once. Carrying the level alone drifts, but
+/// beside stronger sources the mixing column's length is too uncertain to follow closely.
+template <class W>
+double level_correction(const components<W>& found, Eigen::Index component, Eigen::Index length)
+{
+    const double own = found.mixing.col(component).squaredNorm();
+    const double uncertainty = 4 * (found.mixing.squaredNorm() - own) / (own * length);
+    return 0.005 + 0.5 / (1 + uncertainty / 0.003);
+}
+
+} // namespace
+
+template <class W>
+std::vector<std::optional<typename port_tracker<W>::match>>
+port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axes) const
+{
+    const Eigen::Index count = found.mixing.cols(), ports = d_ports.size();
+    matrix<double> scores = matrix<double>::Zero(count, ports);
+    const matrix<W> fresh = axes.whitening.lazyProduct(found.mixing);
+    for (Eigen::Index p = 0; p < ports; ++p) {
+        if (d_ports[p].mixing.size() == 0)
+            continue;
+        const column<W> remembered = axes.whitening * d_ports[p].mixing;
+        for (Eigen::Index i = 0; i < count; ++i) // a source most likely stays where it just was
+            scores(i, p) =
+                likeness<W>(fresh.col(i), remembered, axes) + (d_ports[p].live ? 0.15 : 0);
+    }
+
+    std::vector<std::optional<match>> matches(ports);
+    for (const bool sources : { true, false }) {
+        if (!sources && !d_fill)
+            break;
+        std::vector<bool> waiting(count);
+        matrix<double> open = scores;
+        for (Eigen::Index i = 0; i < count; ++i)
+            waiting[i] = found.kinds[i].is_source == sources;
+        for (Eigen::Index i = 0; i < count; ++i)
+            for (Eigen::Index p = 0; p < ports; ++p)
+                if (!waiting[i] || matches[p])
+                    open(i, p) = 0;
+
+        Eigen::Index i = 0, p = 0;
+        while (count > 0 && open.maxCoeff(&i, &p) > 0.75) {
+            matches[p] = { i, true };
+            waiting[i] = false;
+            open.row(i).setZero();
+            open.col(p).setZero();
+        }
+        for (i = 0; i < count; ++i) { // the rest take the ports that have been silent longest
+            std::optional<Eigen::Index> best;
+            for (p = 0; p < ports && waiting[i]; ++p)
+                if (!matches[p] && (!best || d_ports[p].last_heard < d_ports[*best].last_heard))
+                    best = p;
+            if (best)
+                matches[*best] = { i, false };
+        }
+    }
+    return matches;
+}
+
+template <class W>
+double port_tracker<W>::update(const components<W>& found, const principal_axes<W>& axes,
+                               Eigen::Index length, double share)
+{
+    ++d_updates;
+    const auto matches = assign(found, axes);
+    double change = 0;
+    for (size_t p = 0; p < d_ports.size(); ++p) {
+        port& current = d_ports[p];
+        const bool was_live = std::exchange(current.live, matches[p].has_value());
+        if (!current.live)
+            continue;
+        const auto [i, recognized] = *matches[p];
+        const column<W> row = found.unmixing.row(i).transpose();
+        const W gain = recognized ? 1.0 / row.cwiseProduct(current.mixing).sum()
+                                  : first_gain<W>(found.mixing.col(i));
+        column<W> weights = row * gain, mixing = found.mixing.col(i) / gain;
+
+        if (recognized && was_live) {
+            change = std::max(
+                change, ((weights - current.weights).transpose() * axes.colouring).squaredNorm() /
+                            std::norm(gain));
+            weights = share * weights + (1 - share) * current.weights;
+            mixing = share * mixing + (1 - share) * current.mixing;
+        }
+        const double excess = std::pow(rms(mixing), level_correction(found, i, length));
+        current.weights = weights * excess;
+        current.owns_mean = found.kinds[i].owns_mean;
+        if (found.kinds[i].is_source)
+            current.last_heard = d_updates;
+        if (found.kinds[i].is_source || recognized || current.last_heard == 0)
+            current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();
+    }
+    return change;
+}
+
+template class port_tracker<double>;
+template class port_tracker<std::complex<double>>;
+
+} // namespace gr::sparsefusion

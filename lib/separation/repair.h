@@ -1,0 +1,43 @@
+#pragma once
+
+#include "separation/rows.h"
+
+#include <algorithm>
+
+namespace gr::sparsefusion {
+
+/// Replaces samples that are NaN, infinite or too large to square and sum in a float, and returns
+/// whether there may have been any.
+///
+/// A channel that is mostly bad becomes zeros, like a dead one. Otherwise every channel repeats
+/// the last good instant, which is still a mixture of the sources; a gap in one channel alone
+/// would look like a new source.
+template <class T>
+bool repair_samples(matrix_span<T> channels)
+{
+    const auto is_good = [](T sample) {
+        return std::abs(std::real(sample)) + std::abs(std::imag(sample)) < 1e15F;
+    };
+    if (std::real(covariance<T>(channels).trace()) * channels.cols() < 1e30)
+        return false;
+    for (auto channel : channels.rowwise())
+        if (2 * std::count_if(channel.begin(), channel.end(), is_good) < channel.size())
+            channel.setZero();
+
+    const auto is_good_at = [&](Eigen::Index t) {
+        return channels.col(t).unaryExpr(is_good).all();
+    };
+    Eigen::Index good = 0;
+    while (good < channels.cols() && !is_good_at(good))
+        ++good;
+    if (good == channels.cols())
+        channels.setZero();
+    for (Eigen::Index t = 0; t < channels.cols(); ++t)
+        if (is_good_at(t))
+            good = t;
+        else
+            channels.col(t) = channels.col(good);
+    return true;
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,72 @@
+#include "separation/scene_tracker.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+constexpr int most_averaged = 4;
+constexpr int longest_rest = 63;
+
+/// Solutions that differ by less than this share of a source's power (-23 dB) agree.
+constexpr double agreement = 5e-3;
+
+template <class W>
+bool each_channel_is_alone(const components<W>& found, const matrix<W>& covariance)
+{
+    const column<double> powers = covariance.diagonal().real();
+    const Eigen::Index live = (powers.array() > 0).count();
+    if (live < 2 || found.mixing.cols() != live)
+        return false;
+    for (Eigen::Index i = 0; i < live; ++i) {
+        const column<double> shares =
+            found.mixing.col(i).cwiseAbs2().array() / (powers.array() + 1e-300);
+        if (!found.kinds[i].is_source || shares.maxCoeff() < 0.98)
+            return false;
+    }
+    return true;
+}
+
+} // namespace
+
+template <class T>
+scene_tracker<T>::scene_tracker(Eigen::Index channels, Eigen::Index sources, method condition)
+    : d_solver(condition, sources), d_ports(sources > 0 ? sources : channels, sources > 0),
+      d_estimate(channels, d_ports.ports().size()), d_mean(column<wide<T>>::Zero(channels))
+{
+}
+
+template <class T>
+void scene_tracker<T>::follow_mean(const moments<T>& measured, const principal_axes<wide<T>>& axes)
+{
+    // One window's mean holds a little of every slow source, so it is averaged unless it jumps.
+    const bool jumped = (axes.whitening * (measured.mean - d_mean)).squaredNorm() > 0.1;
+    d_means_averaged = jumped ? 1 : std::min(d_means_averaged + 1, 16);
+    d_mean += (measured.mean - d_mean) / double(d_means_averaged);
+}
+
+template <class T>
+bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& measured, bool steady)
+{
+    if (steady && d_rest_left-- > 0)
+        return false;
+
+    const auto [axes, found] = d_solver.solve(window, measured);
+    d_solutions_averaged = steady ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
+    const double change = d_ports.update(found, axes, measured.length, 1.0 / d_solutions_averaged);
+    const bool settled = d_solutions_averaged == most_averaged && change < agreement;
+    d_rest_left = d_rest = settled  ? std::min(2 * d_rest + 1, longest_rest)
+                           : steady ? d_rest / 2
+                                    : 0;
+
+    follow_mean(measured, axes);
+    d_estimate.take(d_ports, d_mean);
+    d_has_estimate = true;
+    d_steadiness.remember(found, measured);
+    d_incoherent_run =
+        each_channel_is_alone(found, measured.covariance) ? std::min(d_incoherent_run + 1, 3) : 0;
+    return true;
+}
+
+template class scene_tracker<float>;
+template class scene_tracker<std::complex<float>>;
+
+} // namespace gr::sparsefusion
