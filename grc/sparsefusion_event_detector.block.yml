@@ -44,7 +44,7 @@ templates:
 documentation: |-
   Finds transmissions anywhere in the band, with no threshold to set, and cuts each one out.
 
-  Sends on "events": a PDU per transmission, tuned to its centre, filtered and decimated. Its metadata has id, sample, start and duration (seconds), offset and bandwidth (Hz), level and noise (dB), and the PDU's own sample_rate and passband (Hz). With a radio's rx_time and rx_freq tags it also has time and frequency.
+  Sends on "events": a PDU per transmission, tuned to its centre, filtered and decimated. Its metadata has id, sample, start and duration (seconds), offset and bandwidth (Hz), level and noise (dB), continuous (true for a piece of something longer), and the PDU's own sample_rate and passband (Hz). With a radio's rx_time and rx_freq tags it also has time and frequency.
 
   Add a "label" to a PDU's metadata and send it to a Signal Classifier's "enrol" port to teach it.
 

@@ -13,6 +13,8 @@ pmt::pmt_t make_event_pdu(pmt::pmt_t description, const events::baseband& signal
          { std::pair("sample_rate", signal.rate), std::pair("passband", signal.passband),
            std::pair("noise", 10 * std::log10(signal.noise)) })
         description = pmt::dict_add(description, pmt::mp(key), pmt::from_double(value));
+    description =
+        pmt::dict_add(description, pmt::mp("continuous"), pmt::from_bool(signal.is_continuous));
     return pmt::cons(description, pmt::init_c32vector(signal.values.size(), signal.values));
 }
 
@@ -28,6 +30,7 @@ events::baseband read_event_pdu(const pmt::pmt_t& pdu)
     signal.rate = pmt::to_double(entry(metadata, "sample_rate"));
     signal.passband = number_or("passband", signal.rate);
     signal.noise = std::pow(10, number_or("noise", -HUGE_VAL) / 10);
+    signal.is_continuous = pmt::to_bool(pmt::dict_ref(metadata, pmt::mp("continuous"), pmt::PMT_F));
 
     require(std::isfinite(signal.rate) && signal.rate > 0, "sample_rate is ", signal.rate,
             ", but must be above 0");

@@ -6,8 +6,8 @@
 
 namespace gr::sparsefusion {
 
-/// The baseband as a PDU, whose metadata is `description` with `sample_rate`, `passband` and
-/// `noise` (dB) added.
+/// The baseband as a PDU, whose metadata is `description` with `sample_rate`, `passband`,
+/// `noise` (dB) and `continuous` added.
 pmt::pmt_t make_event_pdu(pmt::pmt_t description, const events::baseband& signal);
 
 /// The reverse. Only `sample_rate` must be there. Throws std::invalid_argument on a malformed PDU.

@@ -122,7 +122,8 @@ void detector::close_tracks(bool all, std::vector<event>& found)
         });
         if (urgency(*due) < 0)
             return;
-        if (join_other_tone(due - d_open.begin()))
+        *due = trimmed(d_past, *due);
+        if (urgency(*due) < 0 || join_other_tone(due - d_open.begin()))
             continue;
 
         track ended = *due;
@@ -146,7 +147,8 @@ bool detector::join_other_tone(size_t index)
 {
     const track& tone = d_open[index];
     for (track& other : d_open) {
-        if (&other != &tone && are_tones_of_one_signal(d_past, d_tuner, tone, other)) {
+        if (&other != &tone &&
+            are_tones_of_one_signal(d_past, d_tuner, tone, trimmed(d_past, other))) {
             other.absorb(tone, d_past.bins());
             d_open.erase(d_open.begin() + index);
             return true;
@@ -189,7 +191,9 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
     result.signal = { d_tuner.extract(d_past, when, tuned, d_settings.most_samples, offset),
                       d_settings.sample_rate / d_tuner.decimation(tuned),
                       d_tuner.noise_width(tuned) * bin_width(),
-                      d_tuner.noise_width(tuned) * shape.floor };
+                      d_tuner.noise_width(tuned) * shape.floor,
+                      goes_on || ended.continues ||
+                          (d_finished && when.length() > 0.98 * d_past.received()) };
 
     if (d_closed.size() == most_tracks)
         d_closed.erase(d_closed.begin());

@@ -12,6 +12,8 @@ struct baseband {
     double rate = 0;     ///< of `values`, in Hz
     double passband = 0; ///< the width in Hz that the filter kept
     double noise = 0;    ///< the power of the noise in `values`
+    /// It is a piece of something longer: it spans the stream, or is one of several intervals.
+    bool is_continuous = false;
 };
 
 /// A transmission with its repeats, or one interval of a signal that goes on.

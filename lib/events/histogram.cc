@@ -21,6 +21,14 @@ void histogram::add(double value, double weight)
     d_weights[below + 1] += weight * (position - below);
 }
 
+void histogram::fade(double kept)
+{
+    for (double& weight : d_weights) {
+        d_nothing += (1 - kept) * weight;
+        weight *= kept;
+    }
+}
+
 void histogram::append_to(std::vector<double>& features, double scale) const
 {
     // Weights may be negative where noise was subtracted from them.

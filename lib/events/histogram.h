@@ -27,6 +27,9 @@ public:
     void add(double value, double weight = 1);
     void add_nothing(double weight) { d_nothing += weight; }
 
+    /// Keeps a share of the weights, and turns the rest into nothing.
+    void fade(double kept);
+
     /// Appends the square roots of the smoothed shares, times `scale`. The distance between two
     /// such vectors is Hellinger's, which no one tall bin dominates.
     void append_to(std::vector<double>& features, double scale = 1) const;

@@ -110,6 +110,17 @@ profile measure(const history& past, const track& found)
     return result;
 }
 
+track trimmed(const history& past, track found)
+{
+    const auto is_faint = [&](int64_t slice) {
+        return found.when.length() > 1 &&
+               keying_range * past.power(slice, found.where) < found.strongest;
+    };
+    while (!found.continues && is_faint(found.when.begin))
+        ++found.when.begin;
+    return found;
+}
+
 edges find_edges(const history& past, const track& found)
 {
     series inside, floors;

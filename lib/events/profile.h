@@ -17,6 +17,9 @@ struct profile {
 
 profile measure(const history& past, const track& found);
 
+/// The track without a much fainter start, which is noise or another transmitter.
+track trimmed(const history& past, track found);
+
 /// How a track compares with the time just before and after it.
 enum class edges {
     unseen, ///< there is no such time: the stream started, ended or changed its noise with it

@@ -5,9 +5,6 @@ namespace {
 
 constexpr int slices_until_steady = 12;
 
-/// The power of a keyed signal in a slice ranges this widely, from one short pulse to a long one.
-constexpr float keying_range = 30;
-
 /// A rise by this much on top of a steady signal is another transmitter.
 constexpr float rise_over_steady = 5;
 

@@ -4,6 +4,9 @@
 
 namespace gr::sparsefusion::events {
 
+/// The power of a keyed signal in a slice ranges this widely, from one short pulse to a long one.
+constexpr float keying_range = 30;
+
 /// Peaks of like frequency and level, followed through time and across short pauses.
 struct track {
     band where;

@@ -1,6 +1,7 @@
 #include "events/views.h"
 
 #include "events/histogram.h"
+#include "events/pulses.h"
 #include "kernels/require.h"
 
 #include <volk/volk.h>
@@ -22,6 +23,7 @@ constexpr axis rhythm_axis{ 300, 1e6, 48 };
 constexpr axis width_axis{ 200e-6, 0.1, 64 };
 constexpr axis period_axis{ 100e-6, 0.03, 80 };
 constexpr axis dwell_axis{ 10e-6, 0.01, 48 };
+constexpr axis packet_axis{ 20, 1000, 48 };
 // For shares, from 0 to 1.
 constexpr axis evenness_axis{ 100, 1, 20 };
 constexpr axis line_axis{ 0.1, 1, 8 };
@@ -32,44 +34,18 @@ struct view_layout {
     double weight;
 };
 
-constexpr std::array<view_layout, 9> layout{ {
+constexpr std::array<view_layout, 10> layout{ {
     { "spectrum", histogram::size(frequency_axis), 1 },
     { "envelope spectrum", histogram::size(rhythm_axis), 1 },
     { "pulse widths", histogram::size(width_axis), 1 },
     { "gap widths", histogram::size(width_axis), 1 },
     { "pulse periods", histogram::size(period_axis), 1 },
+    { "pulses per packet", histogram::size(packet_axis), 1 },
     { "instantaneous frequency", histogram::size(frequency_axis), 1 },
     { "tone lengths", histogram::size(dwell_axis), 1 },
     { "envelope evenness", histogram::size(evenness_axis), 1 },
-    { "lines of x, x² and x⁴", 3 * histogram::size(line_axis), 1 },
+    { "carrier lines", 3 * histogram::size(line_axis), 1 },
 } };
-
-/// A stretch in which something is on, in samples with their fractions.
-struct run {
-    double begin;
-    double end;
-};
-
-/// Where `values` are above `middle`, given that they go on to clear it by `margin`.
-std::vector<run> runs_above(const series& values, float middle, float margin)
-{
-    std::vector<run> runs;
-    bool is_on = false;
-    double crossing = 0;
-    for (size_t i = 0; i < values.size(); ++i) {
-        const float now = values[i] - middle, before = i > 0 ? values[i - 1] - middle : now;
-        if ((now > 0) != (before > 0))
-            crossing = i - now / (now - before);
-        if (is_on ? now < -margin : now > margin) {
-            is_on = !is_on;
-            if (is_on)
-                runs.push_back({ crossing, 1.0 * values.size() });
-            else
-                runs.back().end = crossing;
-        }
-    }
-    return runs;
-}
 
 /// A baseband at unit mean power, and what several views take from it.
 struct prepared {
@@ -80,22 +56,15 @@ struct prepared {
     double resolution; ///< the samples per independent value
     series power;
     series envelope; ///< the magnitude, a little smoothed
-    float on_level;  ///< the envelope during a pulse
     std::vector<run> pulses;
+    /// The share of the time on air that is in pulses too long to be keying. It decides between the
+    /// views of keying and those of modulation, which would each see only chance in the other.
+    double unkeyed = 1;
+    /// It is on throughout and beyond the samples, so its length says nothing.
+    bool never_stops = false;
 
     explicit prepared(const baseband& signal);
 };
-
-/// The median of the envelope, weighted by itself to the power of two so that pauses do not count.
-float level_while_on(const series& envelope)
-{
-    const float top = quantile(envelope, 0.99);
-    series high;
-    for (size_t i = 0; i < envelope.size(); i += (envelope.size() / 4096) | 1)
-        if (envelope[i] > 0.4F * top)
-            high.push_back(envelope[i]);
-    return quantile(high, 0.5);
-}
 
 prepared::prepared(const baseband& signal)
     : values(signal.values.begin(),
@@ -110,8 +79,17 @@ prepared::prepared(const baseband& signal)
     envelope.resize(values.size());
     volk_32f_sqrt_32f(envelope.data(), power.data(), power.size());
     envelope = smoothed(envelope, 2 * resolution);
-    on_level = level_while_on(envelope);
-    pulses = runs_above(envelope, 0.5F * on_level, 0.15F * on_level);
+    pulses = find_pulses(envelope, resolution);
+
+    double on_time = 0, long_time = 0;
+    for (const run& pulse : pulses) {
+        on_time += pulse.length();
+        long_time += pulse.length() * std::clamp(pulse.length() / resolution / 128 - 0.5, 0.0, 1.0);
+    }
+    if (on_time > 0)
+        unkeyed = std::clamp(2 * long_time / on_time - 0.5, 0.0, 1.0);
+    never_stops = on_time > 0.95 * values.size() &&
+                  (signal.is_continuous || values.size() == viewer::most_samples);
 }
 
 /// The spectrum on either side of the centre, folded, less the noise.
@@ -141,26 +119,26 @@ void view_rhythm(const prepared& signal, const series& spectrum, std::vector<dou
 /// does not outweigh a packet.
 void view_timing(const prepared& signal, std::vector<double>& features)
 {
-    histogram widths(width_axis), gaps(width_axis), periods(period_axis);
+    histogram widths(width_axis), gaps(width_axis), periods(period_axis), packets(packet_axis);
     const auto count = [&](histogram& view, double length) {
-        view.add(length / signal.rate, std::sqrt(length / signal.rate));
+        view.add(length / signal.rate, std::sqrt(length));
     };
     const std::vector<run>& pulses = signal.pulses;
     for (size_t i = 0; i < pulses.size(); ++i) {
-        const double width = pulses[i].end - pulses[i].begin;
-        count(widths, width);
+        count(widths, signal.never_stops ? width_axis.most * signal.rate : pulses[i].length());
         if (i > 0) {
             count(gaps, pulses[i].begin - pulses[i - 1].end);
             count(periods, pulses[i].begin - pulses[i - 1].begin);
         }
-        // Whether a long packet is repeated, or broken by noise, says little about its sender.
-        const double packet = std::pow(std::min(width / signal.rate / 10e-3, 1.0), 2);
-        gaps.add_nothing(packet * 4 * std::sqrt(width / signal.rate));
-        periods.add_nothing(packet * 4 * std::sqrt(width / signal.rate));
     }
+    for (const size_t size : packet_sizes(pulses))
+        packets.add(size, size * size);
+
     widths.append_to(features);
-    gaps.append_to(features);
-    periods.append_to(features);
+    for (histogram* view : { &gaps, &periods, &packets }) {
+        view->fade(1 - signal.unkeyed);
+        view->append_to(features);
+    }
 }
 
 /// In Hz, at each sample; 0 between pulses.
@@ -180,43 +158,51 @@ series instantaneous_frequency(const prepared& signal)
     return frequency;
 }
 
-/// Which frequencies the carrier takes, and for how long it stays on one side of the centre.
-void view_frequency(const prepared& signal, std::vector<double>& features)
-{
-    const series frequency = instantaneous_frequency(signal);
-    histogram tones(frequency_axis), dwells(dwell_axis);
-    double on_time = 0;
-    for (size_t i = 0; i < frequency.size(); ++i) {
-        on_time += frequency[i] != 0;
-        if (frequency[i] != 0 && i % ((frequency.size() / 4096) | 1) == 0)
-            tones.add(std::abs(frequency[i]), signal.power[i]);
-    }
-    tones.append_to(features);
+/// Deviations under this, in Hz, are noise, and would tell only how much of it there is.
+float jitter(const prepared& signal) { return 0.06 * signal.passband; }
 
-    const float deviation = std::sqrt(dot(frequency, frequency) / std::max(on_time, 1.0));
-    const std::vector<run> upper = runs_above(frequency, 0, std::max(0.5F * deviation, 2.5e3F));
-    // Only stretches within one pulse count. The rest of the time has no tones.
-    dwells.add_nothing(on_time);
+/// How far from the centre the carrier goes.
+void view_tones(const prepared& signal, const series& frequency, std::vector<double>& features)
+{
+    histogram view(frequency_axis);
+    for (size_t i = 0; i < frequency.size(); i += (frequency.size() / 2048) | 1)
+        if (frequency[i] != 0)
+            view.add(std::hypot(frequency[i], jitter(signal)), signal.power[i]);
+    view.append_to(features);
+}
+
+/// For how long the carrier stays on one side of the centre, if it is mostly off the centre.
+void view_dwells(const prepared& signal, const series& frequency, std::vector<double>& features)
+{
+    size_t on = 0, off_centre = 0;
+    for (const float value : frequency) {
+        on += value != 0;
+        off_centre += std::abs(value) > jitter(signal);
+    }
+    const float deviation = std::sqrt(dot(frequency, frequency) / (on + 1));
+    const std::vector<run> upper =
+        runs_above(frequency, 0, std::max(deviation / 2, jitter(signal)));
+
+    histogram view(dwell_axis);
     auto pulse = signal.pulses.begin();
-    const auto count = [&](double begin, double end) {
-        while (pulse != signal.pulses.end() && pulse->end < end + signal.resolution)
+    const auto count_if_in_one_pulse = [&](const run& dwell) {
+        while (pulse != signal.pulses.end() && pulse->end < dwell.end + signal.resolution)
             ++pulse;
-        if (pulse != signal.pulses.end() && pulse->begin + signal.resolution < begin) {
-            dwells.add((end - begin) / signal.rate, end - begin);
-            dwells.add_nothing(begin - end);
-        }
+        if (pulse != signal.pulses.end() && pulse->begin + signal.resolution < dwell.begin)
+            view.add(dwell.length() / signal.rate, dwell.length());
     };
     for (size_t i = 0; i < upper.size(); ++i) {
         if (i > 0)
-            count(upper[i - 1].end, upper[i].begin);
-        count(upper[i].begin, upper[i].end);
+            count_if_in_one_pulse({ upper[i - 1].end, upper[i].begin });
+        count_if_in_one_pulse(upper[i]);
     }
-    dwells.append_to(features);
+    view.fade(signal.unkeyed * std::clamp(3.0 * off_centre / (on + 1) - 1, 0.0, 1.0));
+    view.append_to(features);
 }
 
 /// The inverse of the kurtosis, with the noise's part taken out: 1 for FM, 0.84 for QPSK, 0.68 for
-/// 16-QAM, 0.5 for OFDM, and the duty cycle for pulses. It is taken against the local power, so
-/// that fading and long pauses do not count.
+/// 16-QAM and 0.5 for OFDM. It is taken against the local power, so that fading and pauses do not
+/// count.
 void view_evenness(const prepared& signal, std::vector<double>& features)
 {
     const series local = smoothed(signal.power, 256 * signal.resolution);
@@ -225,6 +211,7 @@ void view_evenness(const prepared& signal, std::vector<double>& features)
     const double second = dot(signal.power, local) / count - 2 * noise + noise * noise;
     histogram view(evenness_axis);
     view.add(second / fourth);
+    view.fade(signal.unkeyed);
     view.append_to(features);
 }
 
@@ -269,16 +256,20 @@ std::vector<double> viewer::describe(const baseband& signal)
     view_spectrum(ready, plain, features);
     view_rhythm(ready, spectrum({ ready.envelope.begin(), ready.envelope.end() }), features);
     view_timing(ready, features);
-    view_frequency(ready, features);
+    const series frequency = instantaneous_frequency(ready);
+    view_tones(ready, frequency, features);
+    view_dwells(ready, frequency, features);
     view_evenness(ready, features);
 
     // A carrier is a line of x. Squaring makes one of BPSK, and squaring again of QPSK and QAM.
     for (int squarings = 0; squarings < 3; ++squarings) {
-        if (squarings > 0)
+        if (squarings > 0 && ready.unkeyed > 0)
             volk_32fc_x2_multiply_32fc(ready.values.data(), ready.values.data(),
                                        ready.values.data(), ready.values.size());
         histogram line(line_axis);
-        line.add(line_share(squarings > 0 ? spectrum(ready.values) : plain));
+        if (ready.unkeyed > 0)
+            line.add(line_share(squarings > 0 ? spectrum(ready.values) : plain));
+        line.fade(ready.unkeyed);
         line.append_to(features, std::sqrt(1 / 3.0));
     }
     return features;

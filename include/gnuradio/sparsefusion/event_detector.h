@@ -8,7 +8,8 @@ namespace gr::sparsefusion {
 ///
 /// Each leaves on the message port `events` as a PDU: its samples, tuned to its centre, filtered
 /// and decimated, and a dictionary with `id`, `sample`, `start`, `duration`, `offset`, `bandwidth`,
-/// `level`, `sample_rate`, `passband` and `noise`, and `time` and `frequency` if tags gave them.
+/// `level`, `sample_rate`, `passband`, `noise` and `continuous`, and `time` and `frequency` if tags
+/// gave them.
 class event_detector : virtual public gr::block
 {
 public:

@@ -13,7 +13,7 @@ Runs = list[tuple[complex, float]]  # a value, and the microseconds for which it
 
 
 def sampled(runs: Runs, rate: float) -> np.ndarray:
-    values, lengths = zip(*runs)
+    values, lengths = zip(*runs, strict=True)
     edges = np.round(np.cumsum([0, *lengths]) * rate / 1e6).astype(int)
     return np.repeat(values, np.diff(edges))
 
@@ -54,7 +54,7 @@ def manchester(half: float) -> list[Runs]:
 DEVICES: dict[str, Callable[[Rng, float], np.ndarray]] = {
     "doorbell": partial(keyed, symbols=by_width(300, 900), bits=24, repeats=6, pause=9e3, sync=[]),
     "thermometer": partial(
-        keyed, symbols=by_distance(500, 2000, 4000), bits=36, repeats=3, pause=5e3, sync=[]
+        keyed, symbols=by_distance(700, 1500, 3000), bits=36, repeats=3, pause=5e3, sync=[]
     ),
     "rain-gauge": partial(
         keyed, symbols=manchester(490), bits=96, repeats=2, pause=20e3, sync=[(1, 490), (0, 490)] * 16
