@@ -177,7 +177,7 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
         return;
 
     const channel tuned = channel_for(ended, shape);
-    const sample offset = receiver_offset(ended, tuned);
+    const sample offset = hidden_offset(ended, tuned);
     const span when = find_samples(ended, goes_on, tuned, offset);
     if (when.length() == 0)
         return;
@@ -209,11 +209,12 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
 /// a hump in its noise.
 bool detector::is_transmission(const track& ended, const profile& shape) const
 {
+    const bool is_constant = shape.is_carrier && std::abs(shape.centre) < 0.1;
+    if (shape.power <= 0 || (is_constant && (ended.continues || !ended.was_seen_to_start)))
+        return false;
     if (ended.was_seen_to_start)
-        return shape.power > 0;
-    if (shape.is_carrier)
-        return std::abs(shape.centre) > 0.25 && shape.power > 256 * shape.floor;
-    return shape.density > 5 * shape.floor;
+        return true;
+    return shape.is_carrier ? shape.power > 256 * shape.floor : shape.density > 5 * shape.floor;
 }
 
 bool detector::is_background(const track& ended) const
@@ -242,18 +243,13 @@ channel detector::channel_for(const track& ended, const profile& shape) const
     return { tuner::tunable(shape.centre), std::max(half_width, 0.55 * shape.bandwidth) };
 }
 
-/// The receiver's offset at 0 Hz: the mean just before the track. Failing that, the mean during it,
-/// unless that could be the signal's own carrier.
-sample detector::receiver_offset(const track& ended, const channel& tuned) const
+/// A signal that has covered 0 Hz from the start has hidden the receiver's offset from the history.
+/// It is the mean, unless that could be the signal's own carrier.
+sample detector::hidden_offset(const track& ended, const channel& tuned) const
 {
-    span slices{ ended.when.begin - 5, ended.when.begin - 1 };
-    if (ended.continues || !d_past.is_live(slices.begin)) {
-        if (std::abs(tuned.centre) < 1)
-            return 0;
-        slices = ended.when.within({ ended.when.begin, ended.when.begin + 8 });
-    }
-    if (std::abs(tuned.centre) > tuned.half_width + 4)
+    if (ended.was_seen_to_start || std::abs(tuned.centre) < 1 || std::abs(tuned.centre) > tuned.half_width + 4)
         return 0;
+    const span slices = ended.when.within({ ended.when.begin, ended.when.begin + 8 });
     samples values(slices.length() * d_past.slice_length());
     d_past.read({ slices.begin * d_past.slice_length(), slices.end * d_past.slice_length() },
                 values.data());

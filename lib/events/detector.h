@@ -51,7 +51,7 @@ private:
     bool is_transmission(const track& ended, const profile& shape) const;
     bool is_background(const track& ended) const;
     channel channel_for(const track& ended, const profile& shape) const;
-    sample receiver_offset(const track& ended, const channel& tuned) const;
+    sample hidden_offset(const track& ended, const channel& tuned) const;
     span find_samples(const track& ended, bool goes_on, const channel& tuned, sample offset);
 
     template <class Test>

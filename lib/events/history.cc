@@ -59,6 +59,7 @@ void history::restart()
     d_count = d_received = 0;
     d_filled = 0;
     d_noise = {};
+    d_offset = {};
     std::fill_n(d_staged.begin(), bins() / 2, sample());
 }
 
@@ -69,9 +70,18 @@ void history::complete_slice()
     d_floors[place] = 0;
     if (keep_ordinary_values(fresh, slice_length())) {
         float* spectrum = &d_spectra[place * bins()];
-        d_periodogram.measure(d_staged.data(), 2 * spectra_per_slice, spectrum);
-        d_floors[place] = d_noise.measure(spectrum, bins(), fresh);
+        const auto measure = [&] {
+            d_periodogram.measure(d_staged.data(), 2 * spectra_per_slice, spectrum);
+            // What the offset leaves of a constant is no idle port.
+            d_floors[place] = std::max(d_noise.measure(spectrum, bins(), fresh), 1e-30F);
+        };
+        d_offset.remove(fresh, slice_length());
+        measure();
+        if (d_offset.update(fresh, slice_length(), d_floors[place] * bins()))
+            measure();
         std::copy_n(fresh, slice_length(), stored(d_count));
+    } else {
+        d_offset.note_idle();
     }
     std::copy(d_staged.end() - bins() / 2, d_staged.end(), d_staged.begin());
     d_filled = 0;

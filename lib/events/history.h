@@ -3,6 +3,7 @@
 #include "events/band.h"
 #include "events/noise_floor.h"
 #include "events/periodogram.h"
+#include "events/receiver_offset.h"
 
 #include <memory>
 
@@ -65,6 +66,7 @@ private:
 
     periodogram d_periodogram;
     noise_floor d_noise;
+    receiver_offset d_offset;
     int64_t d_capacity;
     int64_t d_count = 0;
     int64_t d_received = 0;

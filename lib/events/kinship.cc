@@ -1,6 +1,7 @@
 #include "events/kinship.h"
 
 #include <cmath>
+#include <optional>
 
 namespace gr::sparsefusion::events {
 namespace {
@@ -66,28 +67,52 @@ bool is_seen_off(const history& past, const track& strong)
     return false;
 }
 
-/// Whether the weak track is clear of the noise, and yet ignores the strong one's ups and downs.
-bool keeps_its_own_rhythm(const history& past, const track& weak, const track& strong)
+bool last_equally_long(const track& a, const track& b)
+{
+    return std::abs(a.when.begin - b.when.begin) <= 2 && std::abs(a.when.end - b.when.end) <= 2;
+}
+
+/// How closely the weak track follows the strong one's ups and downs, as a correlation. Nothing if
+/// there are none, or if the weak one is too short or faint to tell.
+std::optional<double> shared_rhythm(const history& past, const track& weak, const track& strong)
 {
     const span inner = weak.when.within(strong.when).widened(-1);
     if (inner.length() < 8)
-        return false;
+        return std::nullopt;
     const series effect = past.trace(inner, weak.where), cause = past.trace(inner, strong.where);
     const auto varies = [](const series& trace) {
         return quantile(trace, 0.1) < 0.5F * quantile(trace, 0.9);
     };
-    return quantile(effect, 0.75) > 10 * past.floor(inner.begin) * weak.where.width() &&
-           (varies(cause) || varies(effect)) && correlation(effect, cause) < 0.4;
+    // The harmonics of two tones take turns, though the tones together hold one level.
+    if (quantile(effect, 0.75) < 10 * past.floor(inner.begin) * weak.where.width() ||
+        !(varies(cause) || (varies(effect) && !last_equally_long(weak, strong))))
+        return std::nullopt;
+    return correlation(effect, cause);
+}
+
+/// Whether two powers, less their noise, avoid each other and yet fill the time between them, which
+/// sparse pulses that miss each other by chance do not. Each is compared with its mean over
+/// `length` values, which leaves out the longer pauses that both share.
+bool take_turns(const series& a, const series& b, double noise, double length)
+{
+    const series a_mean = smoothed(a, length), b_mean = smoothed(b, length);
+    const auto duty = [&](const series& power, const series& mean) {
+        const double of_noise = noise * (2 * sum(power) + noise * power.size());
+        return dot(power, mean) / std::max(dot(power, power) - of_noise, dot(power, mean));
+    };
+    return dot(a, b) < 0.55 * dot(a_mean, b_mean) && duty(a, a_mean) + duty(b, b_mean) > 0.5;
 }
 
 } // namespace
 
 bool is_byproduct(const history& past, const track& weak, const track& strong)
 {
+    if (3 * weak.strongest > strong.strongest || weak.when.within(strong.when.widened(2)).length() == 0)
+        return false;
     const int gap = weak.where.gap_to(strong.where, past.bins());
     const bool is_near = gap <= std::max(sideband_reach, strong.where.width() / 2);
-    if (weak.strongest * (is_near ? 3 : byproduct_under_source) > strong.strongest ||
-        weak.when.within(strong.when.widened(2)).length() == 0)
+    const std::optional<double> rhythm = shared_rhythm(past, weak, strong);
+    if (!is_near && byproduct_under_source * weak.strongest > strong.strongest && rhythm.value_or(0) < 0.9)
         return false;
     if (is_click_at_an_edge(weak, strong))
         return true;
@@ -96,13 +121,13 @@ bool is_byproduct(const history& past, const track& weak, const track& strong)
     const series cause = dilated(past.trace(weak.when.widened(1), strong.where));
     // The clicks of the fastest keying that fits the strong band, falling as 1/f².
     const float from = std::max(gap, 0) + strong.where.width() / 2.0F;
-    const float clicks =
-        0.05F * strong.where.width() * (1 / from - 1 / (from + weak.where.width()));
+    const float clicks = 0.05F * strong.where.width() * (1 / from - 1 / (from + weak.where.width()));
     if (share_explained(effect, cause, clicks) > 0.8)
         return true;
-    return share_explained(effect, cause, 5 * usual_gain(past, weak, strong)) > 0.8 &&
-           (is_near || is_seen_off(past, strong)) &&
-           (gap < 0 || !keeps_its_own_rhythm(past, weak, strong));
+    if ((gap >= 0 && rhythm.value_or(1) < 0.4) || !(is_near || is_seen_off(past, strong)))
+        return false;
+    return last_equally_long(weak, strong) ||
+           share_explained(effect, cause, 5 * usual_gain(past, weak, strong)) > 0.8;
 }
 
 bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b)
@@ -114,23 +139,20 @@ bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, c
         std::max(a.strongest, b.strongest) > 20 * std::min(a.strongest, b.strongest))
         return false;
 
-    const double half_width = std::min<double>(0.4 * shift, a.where.width() + b.where.width() + 8);
+    const channel filter{ 0, std::min<double>(0.4 * shift, a.where.width() + b.where.width() + 8) };
     const span when{ both.begin * past.slice_length(), both.end * past.slice_length() };
+    // At about unit scale, where squares cannot overflow.
+    const float noise = past.floor(both.begin) * tune.noise_width(filter) / a.strongest;
     const auto envelope = [&](const track& tone) {
-        series power = powers(tune.extract(past, when, { tone.where.centre(), half_width }, 8192));
+        series power = powers(tune.extract(past, when, { tone.where.centre(), filter.half_width }, 8192));
         for (float& value : power)
-            value /= tone.strongest;
+            value = value / a.strongest - noise;
         return power;
     };
-    // Means over a few slices leave out the pauses between packets, which both tones share.
-    const double length = 2.0 * past.slice_length() / tune.decimation({ 0, half_width });
     const series first = envelope(a), second = envelope(b);
-    const series first_mean = smoothed(first, length), second_mean = smoothed(second, length);
-    const double together = dot(first, second) / dot(first_mean, second_mean);
-    // Sparse pulses may miss each other by chance, but tones fill the time between them.
-    const double filled =
-        dot(first, first_mean) / dot(first, first) + dot(second, second_mean) / dot(second, second);
-    return together < 0.55 && filled > 0.45;
+    // The long means suit slow symbols, and the brief ones short packets.
+    return take_turns(first, second, noise, 2.0 * past.slice_length() / tune.decimation(filter)) ||
+           take_turns(first, second, noise, 64);
 }
 
 } // namespace gr::sparsefusion::events

@@ -55,9 +55,12 @@ float noise_floor::measure(const float* spectrum, int bins, const sample* input)
     const float lowest = std::accumulate(levels.begin(), levels.begin() + 4, 0.0F) / 4;
     const float mean = std::accumulate(levels.begin(), levels.end(), 0.0F) / subbands;
 
-    // More than 40 dB down is a filter's stopband.
+    // A narrow floor must lie deeper than a wide one to be no roll-off. More than 40 dB down is a
+    // filter's stopband.
+    const auto is_level_up_to = [&](int subband) { return levels[subband] < 2.2F * levels[0]; };
     const bool level_floor_beside =
-        middle > 8 * lowest && middle < 1e4F * lowest && levels[3] < 2.2F * levels[0];
+        middle < 1e4F * lowest && ((is_level_up_to(3) && middle > 8 * lowest) ||
+                                   (is_level_up_to(7) && middle > 2 * lowest && levels[20] > 6 * lowest));
     const auto filled_by_signal = [&] {
         return mean < 1.5F * levels[subbands / 2] && has_steady_envelope(input, 4 * bins);
     };
