@@ -123,7 +123,7 @@ void detector::close_tracks(bool all, std::vector<event>& found)
         if (urgency(*due) < 0)
             return;
         *due = trimmed(d_past, *due);
-        if (urgency(*due) < 0 || join_other_tone(due - d_open.begin()))
+        if (urgency(*due) < 0 || join_kin(due - d_open.begin()))
             continue;
 
         track ended = *due;
@@ -143,13 +143,15 @@ void detector::close_tracks(bool all, std::vector<event>& found)
     }
 }
 
-bool detector::join_other_tone(size_t index)
+/// Gives a track to another of the same signal, if there is one.
+bool detector::join_kin(size_t index)
 {
-    const track& tone = d_open[index];
+    const track& part = d_open[index];
     for (track& other : d_open) {
-        if (&other != &tone &&
-            are_tones_of_one_signal(d_past, d_tuner, tone, trimmed(d_past, other))) {
-            other.absorb(tone, d_past.bins());
+        if (&other != &part &&
+            (is_piece_of(part, other, d_past.bins()) ||
+             are_tones_of_one_signal(d_past, d_tuner, part, trimmed(d_past, other)))) {
+            other.absorb(part, d_past.bins());
             d_open.erase(d_open.begin() + index);
             return true;
         }
@@ -169,11 +171,11 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
     const edges seen = find_edges(d_past, ended);
     if (seen == edges::absent && !ended.continues && ended.when.length() < d_interval / 4)
         return; // something faint and steady that crossed the threshold by chance
-    if (any_track([&](const track& other) { return is_byproduct(d_past, ended, other); }))
+    if (any_track([&](const track& other) { return is_byproduct(d_past, d_tuner, ended, other); }))
         return;
     ended.was_seen_to_start |= seen == edges::sharp;
     const profile shape = measure(d_past, ended);
-    if (!is_transmission(ended, shape))
+    if (!is_transmission(ended, shape) || was_reported(ended, shape))
         return;
 
     const channel tuned = channel_for(ended, shape);
@@ -195,14 +197,22 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
                       goes_on || ended.continues ||
                           (d_finished && when.length() > 0.98 * d_past.received()) };
 
+    // A signal that drifts must not hold on to all the frequencies that it has ever had.
+    ended.where = shape.where;
     if (d_closed.size() == most_tracks)
         d_closed.erase(d_closed.begin());
     d_closed.push_back(ended);
-    // A signal that drifts must not hold on to all the frequencies that it has ever had.
-    const int reach = static_cast<int>(std::min(shape.bandwidth, d_past.bins() - 2.0) / 2);
-    ended.where = band{ static_cast<int>(std::floor(shape.centre)),
-                        static_cast<int>(std::ceil(shape.centre)) }
-                      .widened(reach);
+}
+
+/// Two tracks on one signal, such as its two lobes, each find the whole of it.
+bool detector::was_reported(const track& ended, const profile& shape) const
+{
+    return std::any_of(d_closed.begin(), d_closed.end(), [&](const track& other) {
+        const int common = -shape.where.gap_to(other.where, d_past.bins());
+        return 10 * common > 7 * std::max(shape.where.width(), other.where.width()) &&
+               2 * ended.when.within(other.when).length() > ended.when.length() &&
+               ended.strongest < 4 * other.strongest;
+    });
 }
 
 /// What was never seen to start or stop may be the receiver's own: its offset at 0 Hz, a spur, or
@@ -247,7 +257,8 @@ channel detector::channel_for(const track& ended, const profile& shape) const
 /// It is the mean, unless that could be the signal's own carrier.
 sample detector::hidden_offset(const track& ended, const channel& tuned) const
 {
-    if (ended.was_seen_to_start || std::abs(tuned.centre) < 1 || std::abs(tuned.centre) > tuned.half_width + 4)
+    if (ended.was_seen_to_start || std::abs(tuned.centre) < 1 ||
+        std::abs(tuned.centre) > tuned.half_width + 4)
         return 0;
     const span slices = ended.when.within({ ended.when.begin, ended.when.begin + 8 });
     samples values(slices.length() * d_past.slice_length());

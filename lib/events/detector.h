@@ -46,9 +46,10 @@ public:
 private:
     void advance(std::vector<event>& found);
     void close_tracks(bool all, std::vector<event>& found);
-    bool join_other_tone(size_t index);
+    bool join_kin(size_t index);
     void report(track& ended, bool goes_on, std::vector<event>& found);
     bool is_transmission(const track& ended, const profile& shape) const;
+    bool was_reported(const track& ended, const profile& shape) const;
     bool is_background(const track& ended) const;
     channel channel_for(const track& ended, const profile& shape) const;
     sample hidden_offset(const track& ended, const channel& tuned) const;

@@ -6,8 +6,9 @@
 namespace gr::sparsefusion::events {
 namespace {
 
-/// Even a receiver that clips everything leaves the third harmonic 9.5 dB down.
-constexpr float byproduct_under_source = 8;
+/// How much weaker a track must be to pass for a harmonic by its timing alone. Even a receiver that
+/// clips everything leaves the third 9.5 dB down. Long signals are given the benefit of the doubt.
+float harmonic_under(const track& strong) { return strong.when.length() < 80 ? 6 : 40; }
 
 /// Sidebands lie within this many bins, or within the signal's own width.
 constexpr int sideband_reach = 10;
@@ -72,62 +73,103 @@ bool last_equally_long(const track& a, const track& b)
     return std::abs(a.when.begin - b.when.begin) <= 2 && std::abs(a.when.end - b.when.end) <= 2;
 }
 
-/// How closely the weak track follows the strong one's ups and downs, as a correlation. Nothing if
-/// there are none, or if the weak one is too short or faint to tell.
-std::optional<double> shared_rhythm(const history& past, const track& weak, const track& strong)
+/// A track's power through a filter, sample by sample, less the noise. Its unit is `scale`, so that
+/// squares cannot overflow.
+struct envelope {
+    series power;
+    float noise;
+
+    envelope(const history& past, tuner& tune, const track& found, const span& slices,
+             double half_width, float scale)
+        : noise(past.floor(slices.begin) * tune.noise_width({ 0, half_width }) / scale)
+    {
+        const span when{ slices.begin * past.slice_length(), slices.end * past.slice_length() };
+        power = powers(tune.extract(past, when, { found.where.centre(), half_width }, 4096));
+        for (float& value : power)
+            value = value / scale - noise;
+    }
+};
+
+/// Whether the weak track falls silent between the strong one's pulses. Nothing if it is unclear,
+/// as when there are no pulses.
+std::optional<bool> shares_pulses(const history& past, tuner& tune, const track& weak,
+                                  const track& strong)
 {
-    const span inner = weak.when.within(strong.when).widened(-1);
-    if (inner.length() < 8)
+    const span both = weak.when.within(strong.when.widened(-1));
+    if (both.length() < 2)
         return std::nullopt;
-    const series effect = past.trace(inner, weak.where), cause = past.trace(inner, strong.where);
-    const auto varies = [](const series& trace) {
-        return quantile(trace, 0.1) < 0.5F * quantile(trace, 0.9);
-    };
-    // The harmonics of two tones take turns, though the tones together hold one level.
-    if (quantile(effect, 0.75) < 10 * past.floor(inner.begin) * weak.where.width() ||
-        !(varies(cause) || (varies(effect) && !last_equally_long(weak, strong))))
+    const double half_width = std::max(10, strong.where.width() / 2 + 4);
+    const series cause =
+        smoothed(envelope(past, tune, strong, both, half_width, strong.strongest).power, 6);
+    const float off_level = quantile(cause, 0.98) / 16;
+    const double off_count =
+        std::count_if(cause.begin(), cause.end(), [&](float power) { return power < off_level; });
+    if (off_count < 0.15 * cause.size())
         return std::nullopt;
-    return correlation(effect, cause);
+
+    const envelope effect(past, tune, weak, both, half_width, weak.strongest);
+    double on = 0, off = 0;
+    for (size_t i = 0; i < cause.size(); ++i)
+        (cause[i] < off_level ? off : on) += effect.power[i];
+    on /= cause.size() - off_count;
+    off /= off_count;
+    if (on > 0.5 * effect.noise && off < 0.25 * on)
+        return true;
+    return off > effect.noise && off > 0.6 * on ? std::optional(false) : std::nullopt;
 }
 
 /// Whether two powers, less their noise, avoid each other and yet fill the time between them, which
 /// sparse pulses that miss each other by chance do not. Each is compared with its mean over
 /// `length` values, which leaves out the longer pauses that both share.
-bool take_turns(const series& a, const series& b, double noise, double length)
+bool take_turns(const envelope& a, const envelope& b, double length)
 {
-    const series a_mean = smoothed(a, length), b_mean = smoothed(b, length);
-    const auto duty = [&](const series& power, const series& mean) {
-        const double of_noise = noise * (2 * sum(power) + noise * power.size());
+    const series a_mean = smoothed(a.power, length), b_mean = smoothed(b.power, length);
+    const auto duty = [](const envelope& tone, const series& mean) {
+        const series& power = tone.power;
+        const double of_noise = tone.noise * (2 * sum(power) + tone.noise * power.size());
         return dot(power, mean) / std::max(dot(power, power) - of_noise, dot(power, mean));
     };
-    return dot(a, b) < 0.55 * dot(a_mean, b_mean) && duty(a, a_mean) + duty(b, b_mean) > 0.5;
+    return dot(a.power, b.power) < 0.55 * dot(a_mean, b_mean) &&
+           duty(a, a_mean) + duty(b, b_mean) > 0.5;
 }
 
 } // namespace
 
-bool is_byproduct(const history& past, const track& weak, const track& strong)
+bool is_byproduct(const history& past, tuner& tune, const track& weak, const track& strong)
 {
-    if (3 * weak.strongest > strong.strongest || weak.when.within(strong.when.widened(2)).length() == 0)
+    if (3 * weak.strongest > strong.strongest ||
+        weak.when.within(strong.when.widened(2)).length() == 0)
         return false;
     const int gap = weak.where.gap_to(strong.where, past.bins());
     const bool is_near = gap <= std::max(sideband_reach, strong.where.width() / 2);
-    const std::optional<double> rhythm = shared_rhythm(past, weak, strong);
-    if (!is_near && byproduct_under_source * weak.strongest > strong.strongest && rhythm.value_or(0) < 0.9)
-        return false;
-    if (is_click_at_an_edge(weak, strong))
+    if ((is_near || 8 * weak.strongest < strong.strongest) && is_click_at_an_edge(weak, strong))
         return true;
 
     const series effect = past.trace(weak.when.widened(1), weak.where);
     const series cause = dilated(past.trace(weak.when.widened(1), strong.where));
     // The clicks of the fastest keying that fits the strong band, falling as 1/f².
     const float from = std::max(gap, 0) + strong.where.width() / 2.0F;
-    const float clicks = 0.05F * strong.where.width() * (1 / from - 1 / (from + weak.where.width()));
+    const float clicks =
+        0.05F * strong.where.width() * (1 / from - 1 / (from + weak.where.width()));
     if (share_explained(effect, cause, clicks) > 0.8)
         return true;
-    if ((gap >= 0 && rhythm.value_or(1) < 0.4) || !(is_near || is_seen_off(past, strong)))
+    if (share_explained(effect, cause, 2) < 0.8 || !(is_near || is_seen_off(past, strong)))
         return false;
-    return last_equally_long(weak, strong) ||
-           share_explained(effect, cause, 5 * usual_gain(past, weak, strong)) > 0.8;
+
+    if (const auto shared = gap > 0 ? shares_pulses(past, tune, weak, strong) : std::nullopt)
+        return *shared;
+    const bool is_faint = is_near || harmonic_under(strong) * weak.strongest < strong.strongest;
+    return is_faint && (last_equally_long(weak, strong) ||
+                        share_explained(effect, cause, 5 * usual_gain(past, weak, strong)) > 0.8);
+}
+
+bool is_piece_of(const track& piece, const track& whole, int bins)
+{
+    return !whole.is_steady() &&
+           piece.when.within(whole.when.widened(1)).length() == piece.when.length() &&
+           -2 * piece.where.gap_to(whole.where, bins) >
+               std::min(piece.where.width(), whole.where.width()) &&
+           piece.strongest < 4 * whole.strongest && whole.strongest < 4 * piece.strongest;
 }
 
 bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b)
@@ -139,20 +181,13 @@ bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, c
         std::max(a.strongest, b.strongest) > 20 * std::min(a.strongest, b.strongest))
         return false;
 
-    const channel filter{ 0, std::min<double>(0.4 * shift, a.where.width() + b.where.width() + 8) };
-    const span when{ both.begin * past.slice_length(), both.end * past.slice_length() };
-    // At about unit scale, where squares cannot overflow.
-    const float noise = past.floor(both.begin) * tune.noise_width(filter) / a.strongest;
-    const auto envelope = [&](const track& tone) {
-        series power = powers(tune.extract(past, when, { tone.where.centre(), filter.half_width }, 8192));
-        for (float& value : power)
-            value = value / a.strongest - noise;
-        return power;
-    };
-    const series first = envelope(a), second = envelope(b);
+    const double half_width = std::min<double>(0.4 * shift, a.where.width() + b.where.width() + 8);
+    const envelope first(past, tune, a, both, half_width, a.strongest);
+    const envelope second(past, tune, b, both, half_width, a.strongest);
     // The long means suit slow symbols, and the brief ones short packets.
-    return take_turns(first, second, noise, 2.0 * past.slice_length() / tune.decimation(filter)) ||
-           take_turns(first, second, noise, 64);
+    return take_turns(first, second,
+                      2.0 * past.slice_length() / tune.decimation({ 0, half_width })) ||
+           take_turns(first, second, 64);
 }
 
 } // namespace gr::sparsefusion::events

@@ -8,7 +8,10 @@ namespace gr::sparsefusion::events {
 
 /// Whether `weak` is a by-product of `strong`: its sidebands, the clicks of its keying, or an
 /// image or harmonic that the receiver made of it.
-bool is_byproduct(const history& past, const track& weak, const track& strong);
+bool is_byproduct(const history& past, tuner& tune, const track& weak, const track& strong);
+
+/// Whether `piece` lies on `whole`, at about its level: a packet that got a track of its own.
+bool is_piece_of(const track& piece, const track& whole, int bins);
 
 /// Whether two tracks are tones of one frequency-shift keyed signal: they last equally long and
 /// take turns.

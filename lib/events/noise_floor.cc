@@ -59,8 +59,9 @@ float noise_floor::measure(const float* spectrum, int bins, const sample* input)
     // filter's stopband.
     const auto is_level_up_to = [&](int subband) { return levels[subband] < 2.2F * levels[0]; };
     const bool level_floor_beside =
-        middle < 1e4F * lowest && ((is_level_up_to(3) && middle > 8 * lowest) ||
-                                   (is_level_up_to(7) && middle > 2 * lowest && levels[20] > 6 * lowest));
+        middle < 1e4F * lowest &&
+        ((is_level_up_to(3) && middle > 8 * lowest) ||
+         (is_level_up_to(7) && middle > 2 * lowest && levels[20] > 6 * lowest));
     const auto filled_by_signal = [&] {
         return mean < 1.5F * levels[subbands / 2] && has_steady_envelope(input, 4 * bins);
     };

@@ -18,21 +18,39 @@ struct mean_spectrum {
     float about(int bin) const { return ((*this)[bin - 1] + (*this)[bin] + (*this)[bin + 1]) / 3; }
 };
 
-mean_spectrum average_while_on(const history& past, const track& found, const series& trace)
+/// The slices in which a track is on, and no other signal lies on top of it.
+std::vector<int64_t> own_slices(const history& past, const track& found, const series& trace)
+{
+    const float on = std::min(quantile(trace, 0.98), found.strongest) / 8;
+    std::vector<int64_t> slices;
+    series nearby;
+    for (int64_t slice = found.when.begin; slice < found.when.end; ++slice) {
+        const float power = trace[slice - found.when.begin];
+        if (past.is_live(slice) && power >= on) {
+            slices.push_back(slice);
+            nearby.push_back(past.power(slice, found.where.widened(32)));
+        }
+    }
+    if (found.was_seen_to_start || !found.is_steady())
+        return slices;
+    const float usual = quantile(nearby, 0.25);
+    std::vector<int64_t> undisturbed;
+    for (size_t i = 0; i < slices.size(); ++i)
+        if (nearby[i] <= 2.5F * usual)
+            undisturbed.push_back(slices[i]);
+    return undisturbed;
+}
+
+mean_spectrum average(const history& past, const std::vector<int64_t>& slices)
 {
     mean_spectrum mean{ series(past.bins()) };
-    const float on = quantile(trace, 0.98) / 8;
-    int count = 0;
-    for (int64_t slice = found.when.begin; slice < found.when.end; ++slice) {
-        if (!past.is_live(slice) || trace[slice - found.when.begin] < on)
-            continue;
-        volk_32f_x2_add_32f(mean.values.data(), mean.values.data(), past.spectrum(slice),
-                            past.bins());
+    float* values = mean.values.data();
+    for (const int64_t slice : slices) {
+        volk_32f_x2_add_32f(values, values, past.spectrum(slice), past.bins());
         mean.floor += past.floor(slice);
-        ++count;
     }
-    const float scale = 1.0F / std::max(count, 1);
-    volk_32f_s32f_multiply_32f(mean.values.data(), mean.values.data(), scale, past.bins());
+    const float scale = 1.0F / std::max<size_t>(slices.size(), 1);
+    volk_32f_s32f_multiply_32f(values, values, scale, past.bins());
     mean.floor *= scale;
     return mean;
 }
@@ -80,7 +98,7 @@ profile measure(const history& past, const track& found)
 {
     const int bins = past.bins();
     const series trace = past.trace(found.when, found.where);
-    const mean_spectrum mean = average_while_on(past, found, trace);
+    const mean_spectrum mean = average(past, own_slices(past, found, trace));
 
     int top = found.where.low;
     for (int bin = found.where.low; bin <= found.where.high; ++bin)
@@ -102,6 +120,9 @@ profile measure(const history& past, const track& found)
             (bin_at(cumulative, 1 - tail) - bin_at(cumulative, tail)) / tails.size();
     const double centre = whole.low + (bin_at(cumulative, 0.1) + bin_at(cumulative, 0.9)) / 2;
     result.centre = std::remainder(centre, bins);
+    result.where =
+        band{ static_cast<int>(std::floor(centre)), static_cast<int>(std::ceil(centre)) }.widened(
+            static_cast<int>(std::min(result.bandwidth, bins - 2.0) / 2));
     result.power = cumulative.back();
     result.floor = mean.floor;
     result.density = mean.about(top);
@@ -129,7 +150,9 @@ edges find_edges(const history& past, const track& found)
         if (past.is_live(slice))
             floors.push_back(past.floor(slice));
     }
-    const float loud = quantile(inside, 0.9), floor = quantile(floors, 0.1);
+    const float floor = quantile(floors, 0.1);
+    const float loud =
+        std::min(quantile(inside, 0.9), found.strongest + floor * found.where.width());
     // The mean over few bins varies more by chance.
     const float contrast = std::max(2.0F, 1 + 6 / std::sqrt(1.0F * found.where.width()));
 

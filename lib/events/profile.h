@@ -9,6 +9,7 @@ namespace gr::sparsefusion::events {
 struct profile {
     double centre = 0;       ///< from -bins/2 to bins/2
     double bandwidth = 0;    ///< holds about nine tenths of the power
+    band where;              ///< the same, in whole bins
     double power = 0;        ///< above the noise, while it is on
     double floor = 0;        ///< the noise power per bin
     double density = 0;      ///< the highest power per bin

@@ -39,7 +39,8 @@ void track::add(const peak& next, int64_t slice, int bins)
     // The edge of a pulse is weak and wide, and says little about the band.
     if (next.power > 4 * strongest)
         where = next.where;
-    else if (4 * next.power > level && next.density * 4 * where.width() > level)
+    else if (4 * next.power > level && next.density * 4 * where.width() > level &&
+             !(is_steady() && next.where.width() > 2 * where.width()))
         where = where.joined(next.where, bins);
 
     if (slice >= when.end) {

@@ -37,14 +37,14 @@ struct view_layout {
 constexpr std::array<view_layout, 10> layout{ {
     { "spectrum", histogram::size(frequency_axis), 1 },
     { "envelope spectrum", histogram::size(rhythm_axis), 1 },
-    { "pulse widths", histogram::size(width_axis), 1 },
-    { "gap widths", histogram::size(width_axis), 1 },
-    { "pulse periods", histogram::size(period_axis), 1 },
-    { "pulses per packet", histogram::size(packet_axis), 1 },
-    { "instantaneous frequency", histogram::size(frequency_axis), 1 },
+    { "pulse widths", histogram::size(width_axis), 1.5 },
+    { "gap widths", histogram::size(width_axis), 1.5 },
+    { "pulse periods", histogram::size(period_axis), 1.5 },
+    { "pulses per packet", histogram::size(packet_axis), 0.5 },
+    { "instantaneous frequency", histogram::size(frequency_axis), 0.7 },
     { "tone lengths", histogram::size(dwell_axis), 1 },
-    { "envelope evenness", histogram::size(evenness_axis), 1 },
-    { "carrier lines", 3 * histogram::size(line_axis), 1 },
+    { "envelope evenness", histogram::size(evenness_axis), 0.8 },
+    { "carrier lines", 3 * histogram::size(line_axis), 0.6 },
 } };
 
 /// A baseband at unit mean power, and what several views take from it.
