@@ -141,6 +141,11 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
         weak.when.within(strong.when.widened(2)).length() == 0)
         return false;
     const int gap = weak.where.gap_to(strong.where, past.bins());
+    // Only a narrow burst on a wide and steady signal can be made out inside a stronger one.
+    if (gap < -2 &&
+        5 * weak.when.within(strong.when.widened(1)).length() >= 4 * weak.when.length() &&
+        !(strong.is_steady() && 4 * weak.where.width() < strong.where.width()))
+        return true;
     const bool is_near = gap <= std::max(sideband_reach, strong.where.width() / 2);
     if ((is_near || 8 * weak.strongest < strong.strongest) && is_click_at_an_edge(weak, strong))
         return true;
