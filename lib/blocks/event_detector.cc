@@ -20,7 +20,7 @@ public:
     void set_sample_rate(double sample_rate) override { request_sample_rate(sample_rate); }
 
 private:
-    bool publish(const events::event& found, uint64_t, const pmt::pmt_t& description) override
+    bool publish(const events::event& found, pmt::pmt_t description) override
     {
         message_port_pub(d_events_port, make_event_pdu(description, found.signal));
         return true;

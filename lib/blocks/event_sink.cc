@@ -147,7 +147,7 @@ void event_sink::publish_found()
                 return &other != &d_streams[port] && other.detector->leaked(found);
             };
             if (std::none_of(d_streams.begin(), d_streams.end(), is_its_source))
-                d_published += publish(found, d_published, describe(found, port));
+                d_published += publish(found, describe(found, port));
         }
         d_streams[port].found.clear();
     }

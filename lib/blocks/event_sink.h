@@ -24,9 +24,8 @@ protected:
     /// Checks the count, for the signature of the block.
     static gr::io_signature::sptr iq_inputs(int inputs);
 
-    /// Called on the block's thread. `id` counts the events that were published.
-    virtual bool publish(const events::event& found, uint64_t id,
-                         const pmt::pmt_t& description) = 0;
+    /// Called on the block's thread. Returns whether it published the event, which used up its id.
+    virtual bool publish(const events::event& found, pmt::pmt_t description) = 0;
 
     /// Takes effect before the next sample. Any thread may call it.
     void request_sample_rate(double sample_rate);

@@ -285,6 +285,14 @@ model empty_model(double sample_rate)
         result.notes["view_names"].emplace_back(view.name);
         result.options.weights.push_back(view.weight);
     }
+    // The views share one scale, so nothing is left to a few near copies to choose but the
+    // threshold, within bounds: one sender heard twice seldom leaves a residual above the lower,
+    // and two senders seldom one under the upper. A second atom would be another sender's.
+    result.options.widths.assign(layout.size(), 2);
+    result.options.least_threshold = 0.13;
+    result.options.most_threshold = 0.17;
+    result.options.sparsity = 1;
+    result.options.ridge = 0.05;
     result.options.kernel = kernel_type::gaussian;
     result.options.standardize = false;
     result.options.strangers = true;
