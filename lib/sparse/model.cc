@@ -1,6 +1,6 @@
 #include <gnuradio/sparsefusion/model.h>
 
-#include "kernels/require.h"
+#include "jd/names.h"
 #include "sparse/model_checks.h"
 
 #include <numeric>
@@ -8,16 +8,13 @@
 
 namespace gr::sparsefusion {
 
-std::string kernel_name(kernel_type kernel)
-{
-    return kernel == kernel_type::linear ? "linear" : "gaussian";
-}
+constexpr std::array<std::string_view, 2> kernel_names{ "linear", "gaussian" };
+
+std::string kernel_name(kernel_type kernel) { return std::string(kernel_names[size_t(kernel)]); }
 
 kernel_type kernel_named(const std::string& name)
 {
-    require(name == "linear" || name == "gaussian", "kernel is '", name,
-            "'; it must be 'linear' or 'gaussian'");
-    return name == "linear" ? kernel_type::linear : kernel_type::gaussian;
+    return parse_name<kernel_type>("kernel", name, kernel_names);
 }
 
 void model::learn(example added)

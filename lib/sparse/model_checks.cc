@@ -136,11 +136,15 @@ void model::check() const
         check_text(name, "the recipe's setting");
         require(std::isfinite(value), "the recipe's ", name, " is ", value, "; it must be finite");
     }
+    size_t note_count = recipe.settings.size();
     for (const auto& [name, texts] : notes) {
+        note_count += 1 + texts.size();
         check_text(name, "the note");
         for (const auto& text : texts)
             check_text(text, "the note");
     }
+    require(note_count <= most_notes, "the notes hold ", note_count, " entries; the limit is ",
+            most_notes);
     check_options(options, view_sizes.size());
     if (settings)
         check_settings(*settings, view_sizes.size());

@@ -9,6 +9,7 @@ constexpr size_t most_views = 1024;
 constexpr size_t most_examples = 1'000'000;
 constexpr size_t most_features = 1 << 20;      ///< of one example
 constexpr size_t most_model_numbers = 1 << 28; ///< of all examples
+constexpr size_t most_notes = 2'500'000;       ///< texts, their names and a recipe's settings
 constexpr size_t most_sparsity = 100'000;
 
 /// NaN passes, since it marks a missing view.

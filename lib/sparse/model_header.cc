@@ -92,6 +92,20 @@ std::vector<example> read_examples(const json& labels, const json& groups)
     return examples;
 }
 
+/// Stops at more nesting or values than a model has, before they take the memory.
+json parse_within_limits(std::string_view text)
+{
+    size_t objects = 0, values = 0;
+    return json::parse(text, [&](int depth, json::parse_event_t event, const json&) {
+        objects += event == json::parse_event_t::object_start;
+        values += event == json::parse_event_t::value || event == json::parse_event_t::array_start;
+        require(depth <= 3 && objects <= 16 &&
+                    values <= 2 * most_examples + most_notes + 8 * most_views,
+                "it is damaged: its header holds more than a model's can");
+        return true;
+    });
+}
+
 model read_fields(const json& fields)
 {
     model loaded;
@@ -138,7 +152,7 @@ std::string write_model_header(const model& saved)
 model read_model_header(std::string_view text)
 {
     try {
-        return read_fields(json::parse(text));
+        return read_fields(parse_within_limits(text));
     } catch (const json::exception& error) {
         // The library's own words may quote bytes that are not text.
         throw std::invalid_argument("it is damaged: its header lacks a field or is malformed (JSON "

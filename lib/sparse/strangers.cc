@@ -31,6 +31,14 @@ std::optional<double> distance_quantile(const std::vector<explainer::probe>& pro
     return distances[share * distances.size()];
 }
 
+/// Scales that come from few examples suit those examples too well, so new events lie further
+/// out. Half the excess variance of Student's t makes up for that in practice.
+double optimism(const model& taught, const classifier_settings& settings)
+{
+    const double count = std::max<size_t>(taught.examples.size(), 6);
+    return settings.standardize ? 1 + 1 / (count - 3) : 1;
+}
+
 } // namespace
 
 double stranger_threshold(const model& taught, const explainer& fitted,
@@ -40,13 +48,14 @@ double stranger_threshold(const model& taught, const explainer& fitted,
     const auto strange =
         distance_quantile(stranger_probes(taught), known ? 0.2 : 0.5, fitted, settings);
     const double least = taught.options.least_threshold, most = taught.options.most_threshold;
+    const double growth = optimism(taught, settings);
     double threshold = (least + most) / 2;
     if (known && strange) // where the two overlap, naming the known comes first
-        threshold = residual_at(std::max(*known, (*known + *strange) / 2));
+        threshold = residual_at(std::max(growth * *known, (*known + *strange) / 2));
     else if (known)
-        threshold = residual_at(2 * *known);
+        threshold = residual_at(2 * growth * *known);
     else if (strange)
-        threshold = residual_at(0.9 * *strange);
+        threshold = residual_at(0.9 * growth * *strange);
     return std::clamp(std::clamp(threshold, least, most), 1e-4, 1 - least_explained);
 }
 

@@ -41,8 +41,10 @@ std::vector<classifier_settings> candidate_spaces(const model& taught)
         views.emplace_back(taught, q);
 
     classifier_settings space;
-    space.sparsity = options.sparsity.value_or(std::min<size_t>(typical_group_count(taught), 10));
-    space.ridge = options.ridge.value_or(0.3);
+    // One example per class leaves nothing to average over; with more, rivals take places too.
+    space.sparsity =
+        options.sparsity.value_or(std::min<size_t>(4 * typical_group_count(taught) - 3, 15));
+    space.ridge = options.ridge.value_or(0.5);
     space.weights = options.weights;
     space.weights.resize(views.size(), 1);
     space.weights = summing_to_one(space.weights);

@@ -1,4 +1,5 @@
 #include "binding.h"
+#include "jd/names.h"
 #include "kernels/require.h"
 #include "kernels/scalars.h"
 
@@ -68,14 +69,13 @@ python_somp make_somp(const py::iterable& dictionaries, long sparsity, double to
                       const std::string& rule, size_t gram_bytes)
 {
     require(sparsity >= 1, "sparsity is ", sparsity, "; it must be at least 1");
-    require(rule == "matched" || rule == "cross", "rule is '", rule,
-            "'; it must be 'matched' or 'cross'");
+    constexpr std::array<std::string_view, 2> rules{ "matched", "cross" };
     require(!weights || !weights->empty(), "weights is empty; it must have one entry per view");
     const somp_options options{ size_t(sparsity),
                                 tolerance,
                                 weights.value_or(std::vector<double>()),
                                 p,
-                                rule == "cross" ? selection_rule::cross : selection_rule::matched,
+                                parse_name<selection_rule>("rule", rule, rules),
                                 gram_bytes };
 
     auto arrays = numeric_arrays(dictionaries, "dictionaries");
