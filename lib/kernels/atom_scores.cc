@@ -27,7 +27,6 @@ struct scores_job {
 
 #include "kernels/tiles-inl.h"
 
-#include <hwy/cache_control.h>
 #include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -68,39 +67,52 @@ HWY_INLINE void term_magnitudes(D d, const score_term<T>& term, size_t at, hn::V
         }
 }
 
+/// Pools one term into the scores, which the first term starts.
 template <pooling Pool, class T>
-HWY_NOINLINE size_t pooled_scores(const scores_job<T> job)
+HWY_INLINE void pool_term(const scores_job<T>& job, size_t q)
 {
     const hn::ScalableTag<real_of<T>> d;
-    const size_t lanes = job.length * parts<T>;
-    auto top = hn::Set(d, std::numeric_limits<real_of<T>>::lowest());
-    for (size_t at = 0; at < lanes; at += score_vectors * hn::Lanes(d)) {
-        hn::Vec<decltype(d)> scores[score_vectors], magnitudes[score_vectors];
-        SPARSEFUSION_UNROLL
-        for (auto& score : scores)
-            score = hn::Zero(d);
-        for (size_t q = 0; q < job.term_count; ++q) {
-            term_magnitudes(d, job.terms[q], at, magnitudes);
-            SPARSEFUSION_UNROLL
-            for (size_t v = 0; v < score_vectors; ++v) {
-                const auto weighted = hn::Mul(hn::Set(d, job.terms[q].weight), magnitudes[v]);
-                if constexpr (Pool == pooling::sum)
-                    scores[v] = hn::Add(scores[v], weighted);
-                else if constexpr (Pool == pooling::sum_of_squares)
-                    scores[v] = hn::MulAdd(weighted, weighted, scores[v]);
-                else
-                    scores[v] = hn::Max(scores[v], weighted);
-            }
-        }
+    const score_term<T> term = job.terms[q];
+    const auto weight = hn::Set(d, term.weight);
+    // Only a term's last row is new to the cache, so the next term's is fetched meanwhile.
+    const score_term<T>& next = job.terms[std::min(q + 1, job.term_count - 1)];
+    const auto* coming = lanes_of(next.row_count ? next.rows[next.row_count - 1] : next.start);
+    for (size_t at = 0; at < job.length * parts<T>; at += score_vectors * hn::Lanes(d)) {
+        hn::Vec<decltype(d)> magnitudes[score_vectors];
+        term_magnitudes(d, term, at, magnitudes);
         SPARSEFUSION_UNROLL
         for (size_t v = 0; v < score_vectors; ++v) {
             const size_t lane = at + v * hn::Lanes(d);
-            scores[v] = hn::Add(scores[v], hn::LoadU(d, job.penalties + lane));
-            hn::StoreU(scores[v], d, job.scores + lane);
+            __builtin_prefetch(coming + lane, 0, 2);
+            const auto weighted = hn::Mul(weight, magnitudes[v]);
+            auto score = q == 0 ? hn::Zero(d) : hn::LoadU(d, job.scores + lane);
+            if constexpr (Pool == pooling::sum)
+                score = hn::Add(score, weighted);
+            else if constexpr (Pool == pooling::sum_of_squares)
+                score = hn::MulAdd(weighted, weighted, score);
+            else
+                score = hn::Max(score, weighted);
+            hn::StoreU(score, d, job.scores + lane);
         }
-        top = hn::Max(top, hn::Max(hn::Max(scores[0], scores[1]), hn::Max(scores[2], scores[3])));
     }
+}
 
+template <pooling Pool, class T>
+HWY_NOINLINE size_t pooled_scores(const scores_job<T> job)
+{
+    if (job.term_count == 0)
+        std::fill_n(job.scores, job.length * parts<T>, 0);
+    for (size_t q = 0; q < job.term_count; ++q)
+        pool_term<Pool>(job, q);
+
+    const hn::ScalableTag<real_of<T>> d;
+    const size_t lanes = job.length * parts<T>;
+    auto top = hn::Set(d, std::numeric_limits<real_of<T>>::lowest());
+    for (size_t at = 0; at < lanes; at += hn::Lanes(d)) {
+        const auto score = hn::Add(hn::LoadU(d, job.scores + at), hn::LoadU(d, job.penalties + at));
+        hn::StoreU(score, d, job.scores + at);
+        top = hn::Max(top, score);
+    }
     top = hn::MaxOfLanes(d, top);
     for (size_t at = 0; at < lanes; at += hn::Lanes(d))
         if (const auto lane = hn::FindFirstTrue(d, hn::Eq(hn::LoadU(d, job.scores + at), top));

@@ -21,7 +21,7 @@ struct score_term {
 /// How the terms' weighted magnitudes make one score.
 enum class pooling { sum, sum_of_squares, largest };
 
-/// Scores every atom in one pass, adds `penalties`, and returns the first atom with the top score.
+/// Scores every atom, adds `penalties`, and returns the first atom with the top score.
 /// `penalties` and `scores` hold a complex atom's value twice, in both of its parts.
 template <class T>
 size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,

@@ -25,8 +25,6 @@ struct panels_job {
 
 #include "kernels/tiles-inl.h"
 
-#include <hwy/cache_control.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 

@@ -8,10 +8,13 @@
 namespace gr::sparsefusion::sparse {
 namespace {
 
-// Residuals crowd together near 1. Their logarithm, a squared distance for the Gaussian kernel,
-// is the scale on which to interpolate.
+// Residuals crowd together near 1, so thresholds are worked out on their logarithm. For the
+// Gaussian kernel that is a squared distance.
 constexpr double least_explained = 1e-6;
-double distance_of(double residual) { return -std::log(std::max(1 - residual, least_explained)); }
+double distance_of(double residual)
+{
+    return -std::log(std::clamp(1 - residual, least_explained, 1.0));
+}
 double residual_at(double distance) { return 1 - std::max(std::exp(-distance), least_explained); }
 
 /// The distance to the nearest class that this share of the probes stay within.
@@ -50,8 +53,11 @@ double stranger_threshold(const model& taught, const explainer& fitted,
     const double least = taught.options.least_threshold, most = taught.options.most_threshold;
     const double growth = optimism(taught, settings);
     double threshold = (least + most) / 2;
+    const auto halfway = [](double a, double b) {
+        return std::pow((std::sqrt(a) + std::sqrt(b)) / 2, 2);
+    };
     if (known && strange) // where the two overlap, naming the known comes first
-        threshold = residual_at(std::max(growth * *known, (*known + *strange) / 2));
+        threshold = residual_at(std::max(growth * *known, halfway(*known, *strange)));
     else if (known)
         threshold = residual_at(2 * growth * *known);
     else if (strange)
