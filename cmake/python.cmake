@@ -12,4 +12,6 @@ if(NOT PYTHON_EXECUTABLE)
     message(FATAL_ERROR "No python3 on the path imports gnuradio. "
                         "Name one with -DPYTHON_EXECUTABLE=, or pass -DENABLE_PYTHON=OFF.")
 endif()
+# GNU Radio's package sets PYTHON_EXECUTABLE to its own, so the choice is kept under another name.
+set(SPARSEFUSION_PYTHON ${PYTHON_EXECUTABLE})
 find_package(pybind11 REQUIRED)

@@ -21,7 +21,7 @@ add_library(test_main OBJECT cpp/main.cc)
 target_link_libraries(test_main PRIVATE test_settings)
 
 if(ENABLE_PYTHON)
-    add_test(NAME python COMMAND ${PYTHON_EXECUTABLE} -m pytest -q
+    add_test(NAME python COMMAND ${SPARSEFUSION_PYTHON} -m pytest -q
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION
         "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python;GRC_BLOCKS_PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/grc")

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "kernels/require.h"
-
 #include <gnuradio/sparsefusion/matrix.h>
 #include <pmt/pmt.h>
 
@@ -34,5 +32,11 @@ pmt::pmt_t to_message(const matrix<T>& values)
         pmt::vector_set(rows, i, uniform_vector(values.row(i).data(), values.cols()));
     return rows;
 }
+
+/// The elements of a vector or a tuple. These three throw for a message of another form.
+std::vector<pmt::pmt_t> elements_of(const pmt::pmt_t& sequence);
+
+matrix<std::complex<double>> matrix_from(const pmt::pmt_t& rows);
+bool is_complex_matrix(const pmt::pmt_t& rows);
 
 } // namespace gr::sparsefusion

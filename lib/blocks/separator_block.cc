@@ -1,6 +1,7 @@
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
 #include "blocks/tag_relay.h"
+#include "kernels/require.h"
 #include "separation/stream_separator.h"
 
 #include <gnuradio/io_signature.h>
@@ -22,6 +23,7 @@ public:
           d_core(std::move(core)), d_tags(inputs), d_inputs(inputs), d_outputs(outputs)
     {
         this->set_tag_propagation_policy(gr::block::TPP_DONT);
+        ask_for_long_buffers(*this);
         this->message_port_register_out(d_mixing_port);
         this->message_port_register_in(pmt::mp("command"));
         this->set_msg_handler(pmt::mp("command"),

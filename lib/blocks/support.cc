@@ -14,6 +14,31 @@ bool input_has_ended(const gr::block& block, int input, int unread)
     return reader->done() && reader->items_available() <= unread;
 }
 
+void forecast_for_sink(const gr::block& block, gr_vector_int& needed)
+{
+    for (size_t input = 0; input < needed.size(); ++input)
+        needed[input] = input_has_ended(block, input, 1) ? 1 : 2;
+}
+
+readable_items readable_by_sink(const gr::block& block, const gr_vector_int& available)
+{
+    const int common = *std::min_element(available.begin(), available.end());
+    for (size_t input = 0; input < available.size(); ++input)
+        if (input_has_ended(block, input, common))
+            return { common, true };
+    return { common - 1, false };
+}
+
+void ask_for_long_buffers(gr::block& block)
+{
+    constexpr long items = 1 << 16;
+    for (int port = 0; port < block.output_signature()->max_streams(); ++port)
+        block.set_min_output_buffer(port, items);
+    // An input's buffer is sized to twice the decimation, which has no other effect on a general
+    // block with outputs. History would put zeros before the stream.
+    block.set_relative_rate(1, items / 2);
+}
+
 pmt::pmt_t entry(const pmt::pmt_t& dictionary, const char* key)
 {
     require(pmt::is_dict(dictionary) && pmt::dict_has_key(dictionary, pmt::mp(key)),

@@ -13,6 +13,20 @@ namespace gr::sparsefusion {
 /// finish between two looks, so both facts are read under the buffer's lock.
 bool input_has_ended(const gr::block& block, int input, int unread = 0);
 
+/// The scheduler ends a block without stream outputs as soon as an input runs dry. Such a block
+/// learns of the end by leaving one item unread until then, with these two in forecast and work.
+void forecast_for_sink(const gr::block& block, gr_vector_int& needed);
+
+struct readable_items {
+    int count;    ///< on every input
+    bool is_last; ///< whether work will not be called again
+};
+readable_items readable_by_sink(const gr::block& block, const gr_vector_int& available);
+
+/// With the scheduler's default buffers, waking the threads costs several times the work of a
+/// fast block. For general blocks that carry their tags themselves.
+void ask_for_long_buffers(gr::block& block);
+
 /// A handler for set_msg_handler. A message for which `handle` throws is logged and ignored.
 template <class Handler>
 auto logging_errors(gr::logger_ptr logger, std::string port, Handler handle)

@@ -3,7 +3,8 @@
 #include "separation/rows.h"
 
 #include <gnuradio/fft/window.h>
-#include <volk/volk.h>
+
+#include <algorithm>
 
 namespace gr::sparsefusion {
 
@@ -16,9 +17,10 @@ cross_spectra cross_spectrum_meter::measure(const matrix<gr_complex>& channels)
     matrix<gr_complex> by_bin(bins * count, segments);
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index segment = 0; segment < segments; ++segment) {
-            volk_32fc_32f_multiply_32fc(d_fft.get_inbuf(),
-                                        &channels(i, segment * segment_length / 2), taper.data(),
-                                        segment_length);
+            // Not VOLK's product: on unaligned rows it leaves flush-to-zero on in the caller's
+            // thread.
+            std::transform(taper.begin(), taper.end(), &channels(i, segment * segment_length / 2),
+                           d_fft.get_inbuf(), std::multiplies<>());
             d_fft.execute();
             const gr_complex* spectrum = d_fft.get_outbuf();
             for (int bin = 0; bin < bins; ++bin)

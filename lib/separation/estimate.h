@@ -25,7 +25,7 @@ struct separation_estimate {
         mixing.setZero();
         offsets.setZero();
         live_ports.clear();
-        for (int p = 0; p < unmixing.rows(); ++p) {
+        for (int p = 0; p < int(tracker.ports().size()); ++p) {
             const auto& port = tracker.ports()[p];
             if (!port.live)
                 continue;

@@ -95,12 +95,13 @@ port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axe
 }
 
 template <class W>
-double port_tracker<W>::update(const components<W>& found, const principal_axes<W>& axes,
-                               Eigen::Index length, double share)
+typename port_tracker<W>::change port_tracker<W>::update(const components<W>& found,
+                                                         const principal_axes<W>& axes,
+                                                         Eigen::Index length, double share)
 {
     ++d_updates;
     const auto matches = assign(found, axes);
-    double change = 0;
+    double largest = 0, along = 0, steps = 0, last_steps = 0;
     for (size_t p = 0; p < d_ports.size(); ++p) {
         port& current = d_ports[p];
         const bool was_live = std::exchange(current.live, matches[p].has_value());
@@ -113,11 +114,18 @@ double port_tracker<W>::update(const components<W>& found, const principal_axes<
         column<W> weights = row * gain, mixing = found.mixing.col(i) / gain;
 
         if (recognized && was_live) {
-            change = std::max(
-                change, ((weights - current.weights).transpose() * axes.colouring).squaredNorm() /
-                            std::norm(gain));
+            const column<W> step =
+                axes.colouring.transpose() * (weights - current.weights) / std::abs(gain);
+            const column<W> last = axes.colouring.transpose() * current.last_step / std::abs(gain);
+            largest = std::max(largest, step.squaredNorm());
+            along += std::real(step.dot(last));
+            steps += step.squaredNorm();
+            last_steps += last.squaredNorm();
+            current.last_step = weights - current.weights;
             weights = share * weights + (1 - share) * current.weights;
             mixing = share * mixing + (1 - share) * current.mixing;
+        } else {
+            current.last_step.setZero(weights.size());
         }
         const double excess = std::pow(rms(mixing), level_correction(found, i, length));
         current.weights = weights * excess;
@@ -127,7 +135,7 @@ double port_tracker<W>::update(const components<W>& found, const principal_axes<
         if (found.kinds[i].is_source || recognized || current.last_heard == 0)
             current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();
     }
-    return change;
+    return { largest, along / std::sqrt(steps * last_steps + 1e-300) };
 }
 
 template class port_tracker<double>;

@@ -23,6 +23,17 @@ public:
         bool owns_mean = true;
         /// The last update in which a source held the port. Noise that fills it does not count.
         uint64_t last_heard = 0;
+        /// How far the last solution lay from the weights before it.
+        column<W> last_step;
+    };
+
+    /// How a solution differs from the estimate so far.
+    struct change {
+        /// The most that a live port's output would change, as a share of its power.
+        double size = 0;
+        /// The cosine between this step and the last: near 1 if the channel drifts, and at or
+        /// below 0 if the steps are chance.
+        double persistence = 0;
     };
 
     /// With `fill`, ports that no source takes carry the strongest of the other components.
@@ -31,9 +42,8 @@ public:
     const std::vector<port>& ports() const { return d_ports; }
 
     /// Takes a window's solution from `length` samples. `share` is its weight against the
-    /// estimate so far, with 1 replacing that. Returns the most that a live port's output would
-    /// change, as a share of its power, if the solution did replace it.
-    double update(const components<W>& found, const principal_axes<W>& axes, Eigen::Index length,
+    /// estimate so far, with 1 replacing that.
+    change update(const components<W>& found, const principal_axes<W>& axes, Eigen::Index length,
                   double share);
 
 private:

@@ -5,6 +5,7 @@ namespace {
 
 constexpr int most_averaged = 4;
 constexpr int longest_rest = 63;
+constexpr double drift = 0.2;
 
 /// Solutions that differ by less than this share of a source's power (-23 dB) agree.
 constexpr double agreement = 5e-3;
@@ -50,9 +51,13 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
         return false;
 
     const auto [axes, found] = d_solver.solve(window, measured);
-    d_solutions_averaged = steady ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
-    const double change = d_ports.update(found, axes, measured.length, 1.0 / d_solutions_averaged);
-    const bool settled = d_solutions_averaged == most_averaged && change < agreement;
+    const bool drifting = d_persistence > drift;
+    d_solutions_averaged =
+        steady && !drifting ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
+    const auto change = d_ports.update(found, axes, measured.length, 1.0 / d_solutions_averaged);
+    d_persistence += (change.persistence - d_persistence) / 3;
+    const bool settled =
+        d_solutions_averaged == most_averaged && change.size < agreement && d_persistence <= drift;
     d_rest_left = d_rest = settled  ? std::min(2 * d_rest + 1, longest_rest)
                            : steady ? d_rest / 2
                                     : 0;

@@ -41,7 +41,8 @@ private:
     column<wide<T>> d_mean;
     int d_means_averaged = 0;
     int d_solutions_averaged = 0;
-    int d_rest = 0; ///< steady windows to skip between solutions
+    double d_persistence = 0; ///< of the solutions' steps, smoothed. Averaging would lag a drift
+    int d_rest = 0;           ///< steady windows to skip between solutions
     int d_rest_left = 0;
     int d_incoherent_run = 0;
 };

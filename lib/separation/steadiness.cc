@@ -44,7 +44,9 @@ bool steadiness_test<T>::passes(const moments<T>& measured)
                              (1.0 / d_length + 1.0 / measured.length);
     for (Eigen::Index i = 0; i < count; ++i) {
         const double then = std::real(d_then(i, i)), now = std::real(d_now(i, i));
-        const double chance = std::sqrt(2 * allowance * d_kinds[i].memory);
+        // The axes of a flat floor were fitted to its chance unevenness.
+        const double chance = std::sqrt(d_kinds[i].memory) *
+                              (std::sqrt(2 * allowance) + 2 * std::sqrt(double(count) / d_length));
         if (!(std::abs(std::log(now / then)) < chance + (d_kinds[i].is_source ? 0.7 : 0.01)))
             return false;
         for (Eigen::Index j = 0; j < i; ++j) {

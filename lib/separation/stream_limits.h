@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/require.h"
+#include "separation/conditions.h"
 
 #include <algorithm>
 
@@ -8,11 +9,15 @@ namespace gr::sparsefusion {
 
 constexpr long most_stream_channels = 256;
 
+inline long fewest_samples_to_estimate(long channels) { return std::max(32L, 2 * channels); }
+
 /// Throws std::invalid_argument unless streams of this shape can be taken.
-inline void check_stream_shape(long channels, long window)
+inline void check_stream_shape(long channels, method condition, long window)
 {
     require(channels >= 1 && channels <= most_stream_channels, "channels is ", channels,
             ", but must be from 1 to ", most_stream_channels);
+    require(condition != method::jade || channels <= most_jade_rows, "channels is ", channels,
+            ", but 'jade' takes at most ", most_jade_rows, "; 'auto' takes more");
     const long shortest = std::max(256L, 8 * channels), longest = (1L << 26) / channels;
     require(window >= shortest && window <= longest, "window is ", window, ", but with ", channels,
             " channels it must be from ", shortest, " to ", longest, " samples");

@@ -12,10 +12,8 @@ namespace {
 Eigen::Index checked_channels(Eigen::Index channels, Eigen::Index sources, method condition,
                               Eigen::Index window)
 {
-    check_stream_shape(channels, window);
+    check_stream_shape(channels, condition, window);
     check_source_count(sources, channels);
-    require(condition != method::jade || channels <= most_jade_rows, "channels is ", channels,
-            ", but 'jade' takes at most ", most_jade_rows, "; 'auto' takes more");
     return channels;
 }
 
@@ -63,8 +61,8 @@ bool stream_separator<T>::solve()
     if (d_windows.hold())
         d_scene->start_afresh();
 
-    const Index fewest = d_scene->has_estimate() ? std::max<Index>(96, 4 * d_channels)
-                                                 : std::max<Index>(32, 2 * d_channels);
+    // An estimate from a scrap of a window is better than none, but not than the last.
+    const Index fewest = fewest_samples_to_estimate(d_channels) * (d_scene->has_estimate() ? 4 : 1);
     if ((d_frozen && d_scene->has_estimate()) || d_windows.measured().length < fewest)
         return false;
     bool steady = d_scene->is_steady(d_windows.measured());

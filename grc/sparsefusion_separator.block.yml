@@ -1,0 +1,96 @@
+id: sparsefusion_separator
+label: Separator
+category: '[Sparse Fusion]'
+flags: [python]
+
+parameters:
+- id: type
+  label: Type
+  dtype: enum
+  options: [complex, float]
+  option_labels: [Complex, Float]
+  option_attributes:
+    suffix: [cc, ff]
+  hide: part
+- id: channels
+  label: Channels
+  dtype: int
+  default: '4'
+- id: sources
+  label: Sources (0 counts)
+  dtype: int
+  default: '0'
+- id: method
+  label: Method
+  category: Advanced
+  dtype: enum
+  default: auto
+  options: [auto, amuse, sobi, fobi, jade, nonstationary, sparse]
+  option_labels: [Automatic, AMUSE (spectra at one lag), SOBI (spectra), FOBI (kurtosis), JADE (independence),
+    Non-stationary (changing power), Sparse (time and frequency)]
+  hide: ${ 'part' if method == 'auto' else 'none' }
+- id: window
+  label: Window
+  category: Advanced
+  dtype: int
+  default: '16384'
+  hide: ${ 'part' if window == 16384 else 'none' }
+- id: align
+  label: Align Channels
+  category: Advanced
+  dtype: bool
+  default: 'True'
+  hide: ${ 'part' if align else 'none' }
+- id: frozen
+  label: Frozen
+  category: Advanced
+  dtype: bool
+  default: 'False'
+  hide: ${ 'none' if frozen else 'part' }
+
+inputs:
+- domain: stream
+  dtype: ${ type }
+  multiplicity: ${ channels }
+- domain: message
+  id: command
+  optional: true
+
+outputs:
+- domain: stream
+  dtype: ${ type }
+  multiplicity: ${ sources or channels }
+- domain: message
+  id: mixing
+  optional: true
+
+asserts:
+- ${ 1 <= channels <= 256 }
+- ${ max(256, 8 * channels) <= window <= 2**26 // channels }
+- ${ method != 'jade' or channels <= 64 }
+- ${ 0 <= sources <= channels }
+
+templates:
+  imports: from gnuradio import sparsefusion
+  make: |-
+    sparsefusion.separator_${type.suffix}(${channels}, sources=${sources}, method='${method}', window=${window}, align=${align})
+    self.${id}.set_frozen(${frozen})
+  callbacks:
+  - set_frozen(${frozen})
+
+documentation: |-
+  Pulls apart signals that share a frequency, knowing nothing about them. Connect the channels of one coherent receiver, or several sensors. Each output carries one source, at the level at which the channels hear it. N channels separate up to N sources, so filter a wide band down to the signals of interest first.
+
+  Sources: with 0 the block counts them, has an output per channel, and writes zeros to the idle ones. A source keeps its output, and gets it back after a pause.
+
+  Window: samples per estimate, and the block's latency. Longer is cleaner; shorter follows faster changes.
+
+  Align Channels: finds and removes delays of up to 64 samples between the channels.
+
+  Frozen: goes on applying the last estimate. It can change while running.
+
+  Sends on "mixing": a dictionary per new estimate, with sample, sources, ports, mixing, unmixing and delays.
+
+  Takes on "command": the symbols freeze, unfreeze and reset, or a pair such as (freeze . true).
+
+file_format: 1
