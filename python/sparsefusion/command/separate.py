@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..recordings import Recording
+from ..recordings.channels import listed
 from ..recordings.formats import result_name, split_name
 from ..recordings.recording import Array, Samples, numbered
 from . import console
@@ -159,7 +160,8 @@ class SeparateJob:
             return f"{channels} channels without {len(self.remove)} of {sources} sources"
         if not any(estimate.mixing.any() for estimate in separated.estimates):
             return f"no source above the noise of {channels} channels, so only zeros"
-        return f"{console.counted(sources, 'source')} from {channels} channels"
+        aside = f" (not {listed(recording.set_aside, 4)})" if recording.set_aside else ""
+        return f"{console.counted(sources, 'source')} from {channels} channels{aside}"
 
 
 def _with_sources(recording: Recording, samples: Samples, count: int) -> Recording:

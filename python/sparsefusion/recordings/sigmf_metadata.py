@@ -28,7 +28,7 @@ DESCRIPTIVE = ("core:author", "core:description", "core:geolocation", "core:hw",
 
 def parse_json(data: bytes) -> Fields:
     try:
-        document = json.loads(data)
+        document = json.loads(data, parse_constant=str)  # NaN is not JSON, and must not pass for a number
     except ValueError as error:
         raise ValueError(f"the metadata is not JSON: {error}") from error
     if not isinstance(document, dict):
@@ -110,7 +110,7 @@ def _parse_time(text: str | None) -> datetime | None:
         time = datetime.fromisoformat(text)
     except ValueError as error:
         raise ValueError(f"core:datetime {text!r} is not a time such as 2024-05-01T12:00:00Z") from error
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def read_annotations(metadata: Fields, recording: Recording) -> Iterator[Annotation]:

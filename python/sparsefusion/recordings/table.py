@@ -66,6 +66,11 @@ class Table:
         return values
 
 
+def _column_letters(place: int) -> str:
+    """What a spreadsheet calls a column that has no name."""
+    return (_column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+
+
 def _plain(cell: object) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
@@ -85,7 +90,7 @@ def read_table(path: Path) -> Table:
     used = [column for column in range(width) if cells[column].notna().any()]
     return Table(
         cells[used].set_axis(range(len(used)), axis=1),
-        tuple(names[column] or f"column {place}" for place, column in enumerate(used)),
+        tuple(names[column] or _column_letters(place) for place, column in enumerate(used)),
         bool(header),
         tuple(column < len(is_numeric) and is_numeric[column] for column in used),
         separator,
@@ -211,7 +216,7 @@ def _read_cells(path: Path, separator: str, decimal: str, first_line: int, width
             skipinitialspace=True,
             skip_blank_lines=False,
             keep_default_na=False,
-            na_values=MISSING,
+            na_values=[""],  # so that a row of NaN is not dropped with the empty ones
             low_memory=False,
         )
     cells.index += first_line

@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from gnuradio import sparsefusion as sf
+
+KINDS = np.arange(30) % 3
+NAMES = np.array(["idle", "rub", "knock"])[KINDS]
+
+
+def views(seed):
+    rng = np.random.default_rng(seed)
+    sound = pd.DataFrame(np.eye(3)[KINDS] + rng.normal(0, 0.1, (30, 3)), columns=["low", "mid", "high"])
+    shake = pd.DataFrame(np.c_[KINDS, -KINDS] + rng.normal(0, 0.1, (30, 2)), columns=["x", "y"])
+    return sound, shake
+
+
+def labels(output):
+    return [json.loads(line)["label"] for line in output.splitlines()]
+
+
+def test_columns_and_views_are_matched_by_name(run):
+    sound, shake = views(0)
+    sound.assign(Label=NAMES).to_csv("sound.csv")
+    shake.to_csv("shake.csv", index=False, sep=";", decimal=",")
+    run("train sound.csv shake.csv -o m")
+    assert sf.Model.load("m").view_sizes == [3, 2]
+    assert "Accuracy 100.0%" in run("evaluate sound.csv shake.csv")
+
+    sound, shake = views(1)
+    shake.loc[4] = np.nan  # a dead sensor
+    sound[["high", "low", "mid"]].to_csv("sound.csv", index=False)
+    shake.to_csv("shake.csv", index=False, na_rep="nan")
+    assert labels(run("classify m shake.csv sound.csv --json")) == list(NAMES)
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_the_last_column_of_every_table_may_be_the_label(run, header):
+    for name, view in zip("ab", views(0), strict=True):
+        table = pd.DataFrame(view.to_numpy()).join(pd.Series(KINDS, name="y"))
+        table.to_csv(f"{name}.csv", index=False, header=header and [*range(view.shape[1]), 0])
+    run("train . -o m.model")
+    assert (sf.Model.load("m.model").view_sizes, len(sf.Model.load("m.model"))) == ([3, 2], 30)
+    assert labels(run("classify m.model a.csv b.csv --json")) == list(map(str, KINDS))
+
+
+def test_tables_that_do_not_fit_together_are_refused(run, refused):
+    sound, shake = views(0)
+    sound.assign(fault=NAMES).to_csv("sound.csv", index=False)
+    shake.to_csv("shake.csv", index=False)
+    shake[1:].to_csv("short.csv", index=False)
+    shake.assign(fault=NAMES[::-1]).to_csv("shuffled.csv", index=False)
+    assert "name it with --label" in refused("train shake.csv -o m")
+    assert "sound.csv has 30, short.csv has 29" in refused("train sound.csv short.csv -o m")
+    assert "line 2, column 'fault', has another label" in refused("train sound.csv shuffled.csv -o m")
+    run("train sound.csv shake.csv --label fault -o m")
+    assert "takes 2 CSV tables" in refused("classify m sound.csv")
+    assert "no column 'x'" in refused("classify m sound.csv sound.csv")

@@ -1,0 +1,149 @@
+import csv
+from pathlib import Path
+
+import edfio
+import numpy as np
+import pytest
+import sigmf
+import soundfile
+from command_samples import RATE, likeness, radio_mixture, read, real_mixture, recovers, save_sigmf
+from gnuradio.sparsefusion.command import separate
+from gnuradio.sparsefusion.command.flowgraph import Flowgraph
+from gnuradio.sparsefusion.command.sources_file import SourcesFile
+from gnuradio.sparsefusion.command.tuning import Tuning
+
+SENT, RECEIVED = radio_mixture()
+SOURCES, LEADS = real_mixture()
+
+
+def last_mixing(path, channels):
+    rows = list(csv.reader(Path(path).read_text().splitlines()))
+    return np.array([[complex(cell) for cell in row[3:]] for row in rows[-channels:]])
+
+
+def test_iq_is_counted_and_keeps_its_rate_frequency_and_time(run):
+    capture = {"sample_start": 0, "frequency": 433.92e6, "datetime": "2024-05-01T12:00:00.500000Z"}
+    save_sigmf("array", RECEIVED, captures=[capture])
+    assert "2 sources from 3 channels" in run("separate array.sigmf-meta array.sigmf-data -o out")
+    result = sigmf.fromfile("out/array.sigmf-meta")
+    result.validate()
+    assert result.sample_rate == RATE
+    assert result.get_captures() == [{f"core:{key}": value for key, value in capture.items()}]
+    found = result.read_samples()
+    assert found.shape == SENT.shape
+    assert recovers(found, SENT)
+    rebuilt = found[-3000:] @ last_mixing("out/array.mixing.csv", 3).T
+    assert np.linalg.norm(rebuilt - RECEIVED[-3000:]) < 0.1 * np.linalg.norm(rebuilt)
+
+
+def test_iq_gives_the_same_sources_in_every_format(run):
+    save_sigmf("a", RECEIVED)
+    RECEIVED.tofile("b.cf32")
+    np.save("c.npy", RECEIVED)
+    soundfile.write("d.wav", RECEIVED.view(np.float32), RATE, "FLOAT")
+    for number, channel in enumerate(RECEIVED.T):
+        channel.tofile(f"e{number}.cf32")
+    run("separate a.sigmf-meta b.cf32 c.npy --num-channels 3 -o out -j 1")
+    run("separate d.wav --iq -o out")
+    run("separate --join e0.cf32 e1.cf32 e2.cf32 -o out")
+    for name in "b.sigmf-meta", "c.npy", "d.wav", "e0.sigmf-meta":
+        np.testing.assert_array_equal(read(f"out/{name}", iq=True).load(), read("out/a.sigmf-meta").load())
+
+
+def test_real_signals_give_the_same_sources_in_every_format(run):
+    Path("in").mkdir()
+    save_sigmf("in/x", LEADS, 100)
+    np.save("in/x.npy", LEADS)
+    np.savetxt("in/x.csv", np.column_stack([np.arange(len(LEADS)) / 100, LEADS]), delimiter=",")
+    soundfile.write("in/x.wav", LEADS, 100, "PCM_24")
+    edfio.Edf([edfio.EdfSignal(lead, 100) for lead in LEADS.T]).write("in/x.edf")
+    edfio.Bdf([edfio.BdfSignal(lead, 100) for lead in LEADS.T]).write("in/x.bdf")
+    run("separate in -o out -j 1")
+    expected = np.load("out/x.npy")
+    assert recovers(expected, SOURCES)
+    rebuilt = expected @ last_mixing("out/x.npy.mixing.csv", 3).real.T
+    np.testing.assert_allclose(rebuilt, LEADS - LEADS.mean(axis=0), atol=1e-6)
+    for suffix in "sigmf-meta", "csv", "wav", "edf", "bdf":
+        assert read(f"out/x.{suffix}").rate == 100
+        np.testing.assert_allclose(read(f"out/x.{suffix}").load(), expected, atol=2e-3)
+
+
+def test_an_edf_loses_a_source_and_keeps_names_annotations_and_triggers(run):
+    trigger = edfio.EdfSignal(np.arange(4000.0) % 7, 100, label="Status")
+    leads = [
+        edfio.EdfSignal(lead, 100, label=f"C{n}", physical_dimension="uV") for n, lead in enumerate(LEADS.T)
+    ]
+    notes = (edfio.EdfAnnotation(1.5, 2.0, "eyes closed"),)
+    edfio.Edf([leads[0], trigger, *leads[1:]], annotations=notes).write("x.edf")
+    run("separate x.edf -o sources")
+    assert edfio.read_edf("sources/x.edf").labels == ("Status", "source 0", "source 1", "source 2")
+    blink = likeness(read("sources/x.edf").load(), SOURCES)[2].argmax()
+
+    run(f"separate x.edf -o clean --remove {blink}")
+    clean = edfio.read_edf("clean/x.edf")
+    assert (clean.labels, clean.annotations) == (("C0", "Status", "C1", "C2"), notes)
+    assert clean.signals[0].physical_dimension == "uV"
+    np.testing.assert_array_equal(clean.get_signal("Status").digital, trigger.digital)
+    removed = LEADS - read("clean/x.edf").load()
+    assert likeness(removed, SOURCES)[2].min() > 0.98
+    assert likeness(read("clean/x.edf").load(), SOURCES)[2].max() < 0.1
+
+
+def test_a_jammer_is_removed_from_iq(run):
+    save_sigmf("x", RECEIVED)
+    run("separate x.sigmf-meta -o sources --split")
+    jammer = int(not recovers(read("sources/x.0.sigmf-meta").load(), SENT[:, :1]))
+    run(f"separate x.sigmf-meta -o clean --remove {jammer}")
+    alike = likeness(read("clean/x.sigmf-meta").load(), SENT)
+    assert alike.shape == (2, 3)
+    assert alike[0].max() < 0.1
+    assert alike[1].min() > 0.98
+
+
+def test_a_real_recording_too_large_for_memory_is_streamed(run, monkeypatch):
+    monkeypatch.setattr(separate, "COPIES_IN_A_FIT", 1e12)
+    sources, leads = real_mixture(40_000)
+    np.save("x.npy", leads)
+    run("separate x.npy -o out --sources 3")
+    assert np.load("out/x.npy").dtype == np.float32
+    assert recovers(np.load("out/x.npy"), sources)
+
+
+@pytest.mark.parametrize("bandwidth", [7e3, 50e3, 170e3])
+def test_tuning_keeps_one_channel_in_step_and_at_its_level(bandwidth):
+    time = np.arange(60_001) / RATE
+    wanted = np.exp(-(((time - 0.1) / 0.003) ** 2))
+    near = -30e3 + 0.63 * bandwidth
+    neighbour = np.exp(2j * np.pi * near * time) * np.hanning(len(time))
+    path = save_sigmf(
+        "x", wanted * np.exp(-2j * np.pi * 30e3 * time) + neighbour, captures=[{"frequency": 1e6}]
+    )
+    graph, stretches = Flowgraph(read(path), Tuning(-30e3, bandwidth)), []
+    graph.drain(graph.channels, lambda ports: stretches.append(ports[0].copy()))
+    graph.run()
+    assert graph.tuned.captures[0].frequency == 970e3
+    expected = wanted[:: round(RATE / graph.tuned.rate)]
+    np.testing.assert_allclose(np.abs(np.concatenate(stretches)), expected, atol=3e-3)
+
+
+def test_one_channel_of_a_crowded_band_is_separated(run):
+    sent, received = radio_mixture(20_000, channels=2)
+    time = np.arange(4 * len(sent))[:, np.newaxis] / RATE
+    crowd = np.exp(2j * np.pi * 70e3 * time) * [1, 1j] + np.exp(2j * np.pi * 20e3 * time) * [1, -1]
+    save_sigmf("x", received.repeat(4, axis=0) * np.exp(-2j * np.pi * 60e3 * time) + crowd)
+    run("separate x.sigmf-meta -o out --offset -60k --bandwidth 50k --sources 2")
+    result = read("out/x.sigmf-meta")
+    assert result.rate == RATE / 4
+    assert likeness(result.load(), sent).max(axis=1).min() > 0.9
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ports_that_wake_late_are_filled_in_with_zeros(seed):
+    rng = np.random.default_rng(seed)
+    ports = rng.standard_normal((5, 150_000)).astype(np.float32)
+    for port, wakes in zip(ports, [*rng.integers(150_000, size=4), 150_000], strict=True):
+        port[:wakes] = 0
+    with SourcesFile(Path("scratch"), ports.dtype) as file:
+        for stretch in np.split(ports, np.unique(rng.integers(1, 150_000, size=9)), axis=1):
+            file.append(list(stretch))
+        np.testing.assert_array_equal(file.finish().read(0, 150_000), ports[:4].T)
