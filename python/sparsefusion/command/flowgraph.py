@@ -45,7 +45,7 @@ class Flowgraph:
 
     @property
     def length(self) -> int:
-        return -(-self._recording.length // self._step)
+        return self._recording.length // self._step
 
     @property
     def is_ending(self) -> bool:
@@ -139,7 +139,9 @@ class _Player(gr.sync_block):
         while not (self._has_ended or self._graph.is_ending or self._position == length):
             try:
                 frames = self._samples.read(self._position, min(room, (length or np.inf) - self._position))
-            except EOFError:
+            except EOFError as end:
+                if end.args[0] and not self._graph.is_ending:
+                    console.note("standard input ended in the middle of a sample, which is left out")
                 break
             if len(frames):
                 self.count(len(frames))

@@ -6,7 +6,7 @@ from ..recordings import Annotation, Recording
 from ..recordings.units import format_quantity
 
 GUARD = 0.25  # the filter's transition, as a share of the bandwidth
-STOPBAND_DB, KAISER_BETA = 70, 5.65  # firdes makes short filters: asking for 70 dB gives about 60
+STOPBAND_DB, KAISER_BETA = 85, 5.65  # firdes sizes its filters short: 85 gives about 60 dB
 LARGEST_DECIMATION = 20_000
 
 

@@ -84,7 +84,7 @@ class Packed:
 
 
 class Pipe:
-    """Samples as they arrive on a file descriptor."""
+    """Samples as they arrive on a file descriptor. Its EOFError holds the number of bytes left over."""
 
     length = None
 
@@ -92,7 +92,6 @@ class Pipe:
         self.dtype = encoding.decoded
         self._descriptor = descriptor
         self._encoding = encoding
-        self._received = 0
         self._partial_frame = b""
 
     def read(self, start: int, count: int) -> np.ndarray:
@@ -102,14 +101,10 @@ class Pipe:
         size = self._encoding.frame_bytes
         arrived = os.read(self._descriptor, count * size - len(self._partial_frame))
         if not arrived:
-            raise EOFError
-        self._received += len(arrived)
+            if start == 0:
+                raise ValueError("no samples arrived")
+            raise EOFError(len(self._partial_frame))
         data = self._partial_frame + arrived
         whole = len(data) - len(data) % size
         self._partial_frame = data[whole:]
         return self._encoding.decode(data[:whole])
-
-    def require_whole(self) -> None:
-        """Refuses a stream that has ended with nothing, or in the middle of a sample."""
-        if not self._encoding.count_frames(self._received):
-            raise ValueError("no samples arrived")

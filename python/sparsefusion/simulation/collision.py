@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gnuradio import analog, blocks, digital, gr
 
-from .transmitters import Rng, noise, tuned
+from .transmitters import Rng, noise, tuned, unit_power
 
 RATE = 250_000
 ANTENNAS = 5
@@ -32,7 +32,7 @@ def _packets(wave: np.ndarray, on: float, off: float) -> np.ndarray:
 
 def qpsk(rng: Rng, seconds: float) -> np.ndarray:
     modulator = digital.generic_mod(digital.constellation_qpsk().base(), samples_per_symbol=6)
-    return _run(seconds, _random_bytes(rng), modulator)
+    return unit_power(_run(seconds, _random_bytes(rng), modulator))
 
 
 def fsk(rng: Rng, seconds: float) -> np.ndarray:
@@ -74,8 +74,11 @@ class Collision:
 
     def interference_db(self, streams: np.ndarray) -> np.ndarray:
         """For each stream (row) and transmitter (column), the other transmitters' power over its own."""
-        gains = np.linalg.lstsq(self.sent.T, streams.T, rcond=None)[0].T
-        powers = np.abs(gains) ** 2 * np.mean(np.abs(self.sent) ** 2, axis=1) + 1e-30
+        powers = np.full((len(streams), len(self.sent)), 1e-30)
+        # Over short stretches, so that leaks whose phases differ cannot cancel.
+        for sent, heard in zip(np.hsplit(self.sent, 50), np.hsplit(streams, 50), strict=True):
+            gains = np.linalg.lstsq(sent.T, heard.T, rcond=None)[0].T
+            powers += np.abs(gains) ** 2 * np.sum(np.abs(sent) ** 2, axis=1)
         return 10 * np.log10((powers.sum(axis=1, keepdims=True) - powers) / powers)
 
 

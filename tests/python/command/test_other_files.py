@@ -52,7 +52,7 @@ def test_a_pipe_may_be_cut_anywhere():
         frames.append(pipe.read(0, 100))
     os.close(inlet)
     with pytest.raises(EOFError):
-        pipe.read(0, 100)
+        pipe.read(len(IQ), 100)
     os.close(outlet)
     np.testing.assert_array_equal(np.vstack(frames), IQ)
 

@@ -111,7 +111,7 @@ def test_a_real_recording_too_large_for_memory_is_streamed(run, monkeypatch):
 
 @pytest.mark.parametrize("bandwidth", [7e3, 50e3, 170e3])
 def test_tuning_keeps_one_channel_in_step_and_at_its_level(bandwidth):
-    time = np.arange(60_001) / RATE
+    time = np.arange(60_000) / RATE
     wanted = np.exp(-(((time - 0.1) / 0.003) ** 2))
     near = -30e3 + 0.63 * bandwidth
     neighbour = np.exp(2j * np.pi * near * time) * np.hanning(len(time))
@@ -122,7 +122,7 @@ def test_tuning_keeps_one_channel_in_step_and_at_its_level(bandwidth):
     graph.drain(graph.channels, lambda ports: stretches.append(ports[0].copy()))
     graph.run()
     assert graph.tuned.captures[0].frequency == 970e3
-    expected = wanted[:: round(RATE / graph.tuned.rate)]
+    expected = wanted[:: round(RATE / graph.tuned.rate)][: graph.length]
     np.testing.assert_allclose(np.abs(np.concatenate(stretches)), expected, atol=3e-3)
 
 
