@@ -21,15 +21,18 @@ LOOP = 1 << 20  # samples per channel, which the recording repeats
 RECORDING_BYTES = 4 << 30
 SMALL_FILES = 100
 
+# A child's peak memory starts at its parent's size, so a small process stands between.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
 
 def command(*words: object) -> tuple[float, float, float]:
     """Processor seconds, seconds on the clock, and the peak memory in MiB."""
-    # A child's peak starts at its parent's size, so a small process stands between.
-    script = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
-    )
-    line = [sys.executable, "-c", script, sys.executable, "-m", "gnuradio.sparsefusion", *map(str, words)]
+    line = [sys.executable, "-c", METER, sys.executable, "-m", "gnuradio.sparsefusion", *map(str, words)]
     start = time.perf_counter()
     seconds, peak = map(float, subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout.split())
     return seconds, time.perf_counter() - start, peak / 1024

@@ -13,8 +13,6 @@ import pmt
 from ..recordings.recording import Lazy, Samples, numbered
 from ..recordings.spreadsheet import as_text
 
-KEEP_EVERY = 64  # of a steady stream's estimates; reading one costs more than making it
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -22,35 +20,10 @@ class Estimate:
     mixing: np.ndarray  # a row per channel and a column per source
     delays: np.ndarray  # of each channel, in samples
 
-
-class EstimateLog:
-    """Keeps the first and last of a separator's estimates, each change of ports, and some between."""
-
-    def __init__(self, keep_all: bool) -> None:
-        self._period = 1 if keep_all else KEEP_EVERY
-        self._kept: list[Estimate] = []
-        self._skipped = 0
-        self._latest = None
-        self._ports = pmt.PMT_NIL
-        self._ports_key = pmt.intern("ports")
-
-    def receive(self, message: Any) -> None:
-        ports = pmt.dict_ref(message, self._ports_key, pmt.PMT_NIL)
-        self._latest = message
-        self._skipped += 1
-        if self._skipped >= self._period or not pmt.equal(ports, self._ports):
-            self._ports = ports
-            self._keep_latest()
-
-    def close(self) -> list[Estimate]:
-        if self._skipped:
-            self._keep_latest()
-        return self._kept
-
-    def _keep_latest(self) -> None:
-        fields = pmt.to_python(self._latest)
-        self._kept.append(Estimate(fields["sample"], np.array(fields["mixing"]), np.array(fields["delays"])))
-        self._skipped = 0
+    @classmethod
+    def from_message(cls, message: Any) -> "Estimate":
+        fields = pmt.to_python(message)
+        return cls(fields["sample"], np.array(fields["mixing"]), np.array(fields["delays"]))
 
 
 def save_estimates(estimates: Sequence[Estimate], channels: Sequence[str], sources: int, path: Path) -> None:

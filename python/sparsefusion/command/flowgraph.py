@@ -30,7 +30,9 @@ class Flowgraph:
         self.top = gr.top_block()
         self.dtype = np.dtype(np.complex64 if recording.is_complex else np.float32)
         self.tuned = tuning.describe(recording)
-        self.buffer_size = max(4096, CHUNK_VALUES // len(recording.channels))
+        self.buffer_size = 2 * max(
+            2048, CHUNK_VALUES // len(recording.channels)
+        )  # a block fills half at a time
         self._recording = recording
         self._step = tuning.decimation(recording)
         self._error: BaseException | None = None

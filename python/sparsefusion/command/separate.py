@@ -12,7 +12,7 @@ from ..recordings.channels import listed
 from ..recordings.formats import result_name, split_name
 from ..recordings.recording import Array, Samples, numbered
 from . import console
-from .estimates import Estimate, EstimateLog, remix, save_estimates
+from .estimates import Estimate, remix, save_estimates
 from .flowgraph import Flowgraph
 from .inputs import Input, find_inputs, options_from, wants_report
 from .outputs import Destination, require_distinct
@@ -116,12 +116,14 @@ class SeparateJob:
         graph = Flowgraph(recording, self.tuning)
         separator, outputs = self.separation.add_to(graph)
         is_counted = not isinstance(self.separation.sources, int)
-        log = EstimateLog(keep_all=bool(self.remove))
+        estimates: list[Estimate] = []
         with SourcesFile(scratch, graph.dtype, 1 if is_counted else len(outputs)) as file:
             graph.drain(outputs, file.append)
-            graph.listen(separator, "mixing", log.receive)
+            graph.listen(
+                separator, "mixing", lambda message: estimates.append(Estimate.from_message(message))
+            )
             graph.run(self.show_progress)
-            samples, estimates = file.finish(), log.close()
+            samples = file.finish()
         count = samples.encoding.channels
         self._require_removable(count)
         kept = [index for index in range(count) if index not in self.remove]
