@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..recordings.raw import COMPONENTS
+from ..recordings.recording import MOST_CHANNELS
 from ..recordings.units import parse_quantity
 from .console import PROGRAM, printable
 
@@ -201,7 +202,12 @@ def _add_reading(parser: argparse.ArgumentParser, can_join: bool = False) -> Non
     add("--rate", type=_positive, metavar="HZ", help="the sample rate, such as 250k or 2.4M")
     add("--frequency", type=_quantity, metavar="HZ", help="the centre frequency")
     add("--format", choices=COMPONENTS, type=str.lower, help="the type of raw samples")
-    add("--num-channels", type=_whole(1), metavar="N", help="channels interleaved in raw samples")
+    add(
+        "--num-channels",
+        type=_whole(1, MOST_CHANNELS),
+        metavar="N",
+        help="channels interleaved in raw samples",
+    )
     add("--channels", type=_words, default=(), metavar="C,...", help="use only these: names, numbers, or 0-3")
     add("--iq", action="store_true", help="real channels are pairs of I and Q")
     if can_join:
@@ -230,12 +236,10 @@ def _positive(text: str) -> float:
     return value
 
 
-def _whole(least: int) -> Callable[[str], int]:
+def _whole(least: int, most: int = 10**9) -> Callable[[str], int]:
     def convert(text: str) -> int:
-        if not (text.strip().isdecimal() and least <= int(text) < 1 << 31):
-            raise argparse.ArgumentTypeError(
-                f"{text!r} is not a whole number from {least} to {(1 << 31) - 1}"
-            )
+        if not (text.strip().isdecimal() and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most:,}")
         return int(text)
 
     return convert

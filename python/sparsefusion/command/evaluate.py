@@ -80,6 +80,6 @@ def _print_confusion(labels: Sequence[str], confusion: np.ndarray) -> None:
     heads = list(labels) if is_short else [f"[{place + 1}]" for place in range(len(labels))]
     rows: list[Sequence[object]] = [("true \\ named", *heads, UNKNOWN, "right")]
     for place, (head, label, counts) in enumerate(zip(heads, labels, confusion, strict=True)):
-        share = f"{counts[place] / counts.sum():.0%}"
+        share = f"{counts[place] / counts.sum():.1%}"
         rows.append((label if is_short else f"{head} {label}", *(count or "." for count in counts), share))
     console.print_table(rows, "<" + ">" * (len(labels) + 2))

@@ -10,6 +10,7 @@ from ..recordings import ReadOptions, Recording, find_recordings, open_recording
 from ..recordings.formats import STANDARD_INPUT, TABLES
 
 Options = TypeVar("Options")
+MOST_IN_A_REPORT = 500
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def find_inputs(names: Sequence[str], arguments: Namespace) -> list[Input]:
     # A wildcard names both files of a SigMF pair.
     unique: dict[Path, Input] = {}
     for name in names:
-        for found in _expand(name, options):
+        for found in _expand(name, options, getattr(arguments, "output", None)):
             path = found.paths[0]
             unique.setdefault(
                 path.with_suffix(".sigmf-meta") if path.suffix == ".sigmf-data" else path, found
@@ -53,16 +54,23 @@ def find_inputs(names: Sequence[str], arguments: Namespace) -> list[Input]:
     return inputs
 
 
-def _expand(name: str, options: ReadOptions) -> Iterator[Input]:
+def _expand(name: str, options: ReadOptions, output: Path | None) -> Iterator[Input]:
     given = Path(name)
     if name == "-":
         yield Input(name, (STANDARD_INPUT,), options)
     elif not given.is_dir():
         yield Input(name, (given.absolute(),), options)
-    elif paths := find_recordings(given, options):
+    elif paths := [p for p in find_recordings(given, options) if not _is_result(p, given, output)]:
         yield from (Input(str(p), (p.absolute(),), options, p.parent.relative_to(given)) for p in paths)
     else:
         raise ValueError(f"{name}: the folder holds no recordings")
+
+
+def _is_result(path: Path, folder: Path, output: Path | None) -> bool:
+    """Whether it lies in an output folder below the input folder, as after `separate . -o sources`."""
+    if output is None or folder.resolve().is_relative_to(output.resolve()):
+        return False
+    return path.resolve().is_relative_to(output.resolve())
 
 
 def find_tables(names: Sequence[str]) -> list[Path]:
@@ -78,4 +86,6 @@ def find_tables(names: Sequence[str]) -> list[Path]:
 def wants_report(arguments: Namespace, inputs: Sequence[Input]) -> bool:
     if arguments.report and inputs[0].is_live:
         raise ValueError("--report needs files, not standard input")
+    if arguments.report and len(inputs) > MOST_IN_A_REPORT:
+        raise ValueError(f"--report takes up to {MOST_IN_A_REPORT} recordings, not {len(inputs):,}")
     return arguments.report is not None

@@ -118,4 +118,4 @@ def confusion_figure(labels: Sequence[str], confusion: np.ndarray, title: str) -
 
 
 def round_ticks(end: float) -> list[float]:
-    return list(MaxNLocator(10).tick_values(0, end))
+    return list(MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, end))

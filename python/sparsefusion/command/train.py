@@ -25,8 +25,8 @@ def _require_replaceable(path: Path) -> None:
     """Only a model is replaced, so that a slip of the hand cannot cost a recording."""
     if path.is_dir():
         raise ValueError(f"{path} is a folder; -o takes the model's file name")
-    if path.exists() and path.stat().st_size:
+    if path.suffix != ".model" and path.exists() and path.stat().st_size:
         try:
             _native.Model.load(path)
         except ValueError as error:
-            raise ValueError(f"{path} is in the way, and is not a model that this release reads") from error
+            raise ValueError(f"{path} is in the way, and is not a model") from error

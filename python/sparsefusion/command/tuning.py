@@ -41,7 +41,8 @@ class Tuning:
             )
         if rate / self.bandwidth > LARGEST_DECIMATION:
             raise ValueError(f"--bandwidth must be at least {_hz(rate / LARGEST_DECIMATION)} here")
-        return max(1, int(rate / (self.bandwidth * (1 + GUARD))))
+        most = max(1, int(rate / (self.bandwidth * (1 + GUARD))))
+        return next((step for step in range(most, most // 2, -1) if rate % step == 0), most)  # a whole rate
 
     def taps(self, recording: Recording) -> list[float]:
         """Padded so that the delay is a whole number of output samples."""

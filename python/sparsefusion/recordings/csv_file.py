@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .channels import find_channels
-from .recording import Array, ReadOptions, Recording
+from .recording import MOST_CHANNELS, Array, ReadOptions, Recording
 from .spreadsheet import as_text
 from .table import Table, read_table
 
@@ -21,7 +21,7 @@ FEWEST_FOR_A_TREND = 8
 
 
 def read(path: Path, options: ReadOptions) -> Recording:
-    table = read_table(path)
+    table = read_table(path, most_columns=2 * MOST_CHANNELS)
     every = range(len(table.names))
     axes = [column for column in every if _is_axis(table, column)]
     chosen = [column for column in every if table.is_numeric[column] and column not in axes]
@@ -69,9 +69,9 @@ def _rate(table: Table, column: int) -> float | None:
 
 def _write(recording: Recording, path: Path, table: Table, chosen: list[int]) -> None:
     """The original table, in its own dialect, with new columns in place of the chosen."""
-    columns = {(column, 0): (table.names[column], _kept(table, column, recording)) for column in table.cells}
-    for column in chosen:
-        del columns[column, 0]
+    rows_match = recording.length == len(table.cells)  # not after tuning or trimming
+    others = [column for column in table.cells if rows_match and column not in chosen]
+    columns = {(column, 0): (table.names[column], _cells(table, column)) for column in others}
     in_place = len(recording.channels) == len(chosen)
     for place, (name, values) in enumerate(zip(recording.channels, recording.load().T, strict=True)):
         columns[(chosen[place], 0) if in_place else (min(chosen), place)] = name, values
@@ -85,9 +85,7 @@ def _write(recording: Recording, path: Path, table: Table, chosen: list[int]) ->
     )
 
 
-def _kept(table: Table, column: int, result: Recording) -> object:
-    step = round(len(table.cells) / result.length)  # a tuned result has fewer rows
-    cells = (
-        table.cells[column].to_numpy() if table.is_numeric[column] else list(map(as_text, table.text(column)))
-    )
-    return cells[::step][: result.length]
+def _cells(table: Table, column: int) -> object:
+    if table.cells[column].dtype.kind in "iuf":
+        return table.cells[column].to_numpy()
+    return [as_text(cell) for cell in table.text(column)]

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from . import raw
 from .channels import find_channels, join, pair_as_iq
-from .recording import ReadOptions, Recording
+from .recording import MOST_CHANNELS, ReadOptions, Recording
 
 STANDARD_INPUT = Path("-")
 ARCHIVES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
@@ -22,7 +22,6 @@ READERS = {
     "csv_file": TABLES,
     "npy": (".npy",),
 }
-MOST_CHANNELS = 1024
 
 
 def reader_name(path: Path, options: ReadOptions) -> str | None:

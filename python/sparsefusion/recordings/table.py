@@ -75,12 +75,14 @@ def _plain(cell: object) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, most_columns: int = 100_000) -> Table:
     with _explaining_errors():
         with path.open(encoding="utf-8-sig") as file:
             lines = list(islice(file, ROWS_EXAMINED))
         separator = _find_separator(lines)
         rows = _split(lines, separator)
+        if (widest := max(map(len, rows.values()), default=0)) > most_columns:
+            raise ValueError(f"has {widest:,} columns, and the limit is {most_columns:,}; is it transposed?")
         width, is_numeric = _find_columns(rows)
         header, first_line = _find_start(rows, is_numeric)
         decimal = _find_decimal([row for line, row in rows.items() if line >= first_line], is_numeric)

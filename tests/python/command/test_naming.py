@@ -1,5 +1,6 @@
 import base64
 import csv
+import gc
 import json
 import re
 import shutil
@@ -67,7 +68,7 @@ def test_evaluate_holds_out_whole_recordings(run, examples):
     assert Path("confusion.png").read_bytes().startswith(b"\x89PNG")
     shutil.copytree(examples, "mixed")
     Path("mixed/doorbell/0.sigmf-data").write_bytes(Path("mixed/power-meter/0.sigmf-data").read_bytes())
-    assert re.search(r"\[1\] doorbell +2 +1 +\. +\. +67%", run("evaluate -j 1 mixed"))
+    assert re.search(r"\[1\] doorbell +2 +1 +\. +\. +66.7%", run("evaluate -j 1 mixed"))
 
 
 class Page(HTMLParser):
@@ -123,3 +124,15 @@ def test_the_demo_names_every_source_and_draws_them(run):
         assert named == truth
         assert float(before.removesuffix(" dB")) > 0 > float(after.removesuffix(" dB")) + 20
     assert Path("sparsefusion-demo.png").stat().st_size > 100_000
+
+
+def test_many_recordings_leave_no_files_open(run, model):
+    for number in range(40):
+        Path(f"{number}_250k.cu8").write_bytes(bytes(1000))
+    gc.disable()
+    try:
+        before = len(list(Path("/dev/fd").iterdir()))
+        run("classify --json -j 1", model, ".")
+        assert len(list(Path("/dev/fd").iterdir())) <= before
+    finally:
+        gc.enable()

@@ -147,3 +147,37 @@ def test_ports_that_wake_late_are_filled_in_with_zeros(seed):
         for stretch in np.split(ports, np.unique(rng.integers(1, 150_000, size=9)), axis=1):
             file.append(list(stretch))
         np.testing.assert_array_equal(file.finish().read(0, 150_000), ports[:4].T)
+
+
+def test_a_rerun_does_not_take_its_results_for_recordings(run):
+    save_sigmf("x", RECEIVED)
+    assert run("separate . -o out") == run("separate . -o out")
+
+
+def test_a_retune_in_the_metadata_starts_a_fresh_estimate(run):
+    retune = 21_001
+    captures = [{"sample_start": 0, "frequency": 1e6}, {"sample_start": retune, "frequency": 2e6}]
+    save_sigmf("x", np.vstack([RECEIVED[:retune], RECEIVED[retune:, [1, 0, 2]]]), captures=captures)
+    run("separate x.sigmf-meta -o out")
+    assert f"\n{retune}," in Path("out/x.mixing.csv").read_text()
+    assert recovers(read("out/x.sigmf-meta").load()[retune:], SENT[retune:])
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_an_edf_keeps_its_precision_in_any_unit(run, scale):
+    edfio.Edf([edfio.EdfSignal(lead * scale * 50, 100) for lead in LEADS.T]).write("x.edf")
+    run("separate x.edf -o out")
+    assert recovers(read("out/x.edf").load(), SOURCES)
+
+
+@pytest.mark.parametrize("kind", ["iq", "real"])
+def test_alignment_can_be_turned_on_and_off(run, kind):
+    rng = np.random.default_rng(0)
+    sent = np.repeat(rng.choice([-1, 1], (20_000, 2)), 2, axis=0) + 0.3 * rng.standard_normal((40_000, 2))
+    channels = sent @ [[1, 0.8, 0.3, -0.6], [0.2, -0.7, 1, 0.8]] + 0.02 * rng.standard_normal((40_000, 4))
+    channels[:, 2] = np.roll(channels[:, 2], 3)
+    np.save("x.npy", channels + 1j * np.roll(channels, 1000, axis=0) if kind == "iq" else channels)
+    for switch, delay in ("--align", 3), ("--no-align", 0):
+        run("separate x.npy -o out", switch)
+        rows = list(csv.DictReader(Path("out/x.npy.mixing.csv").read_text().splitlines()))
+        assert [float(row["delay"]) for row in rows[-4:]] == pytest.approx([0, 0, delay, 0], abs=0.1)
