@@ -100,7 +100,9 @@ def _write(recording: Recording, path: Path, original: Path, chosen: list[int]) 
     else:
         units = {signal.physical_dimension for signal in replaced}
         unit = units.pop().replace("µ", "u") if len(units) == 1 else ""
-        make = partial(type(replaced[0]), sampling_frequency=recording.rate, physical_dimension=_ascii(unit))
+        make: Any = partial(
+            type(replaced[0]), sampling_frequency=recording.rate, physical_dimension=_ascii(unit)
+        )
         edf.append_signals(
             [
                 make(values, label=_ascii(name))

@@ -20,7 +20,7 @@ Container = Callable[[Path], Member | None]
 
 
 def on_disk(path: Path) -> Member | None:
-    return Member(partial(path.open, "rb"), path.stat().st_size, path) if path.is_file() else None
+    return Member(lambda: path.open("rb"), path.stat().st_size, path) if path.is_file() else None
 
 
 def list_archive(path: Path) -> dict[Path, Member]:

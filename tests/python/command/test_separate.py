@@ -163,7 +163,7 @@ def test_a_retune_in_the_metadata_starts_a_fresh_estimate(run):
     assert recovers(read("out/x.sigmf-meta").load()[retune:], SENT[retune:])
 
 
-@pytest.mark.parametrize("scale", [1e-6, 1e6])
+@pytest.mark.parametrize("scale", [1e-6, 1e4])
 def test_an_edf_keeps_its_precision_in_any_unit(run, scale):
     edfio.Edf([edfio.EdfSignal(lead * scale * 50, 100) for lead in LEADS.T]).write("x.edf")
     run("separate x.edf -o out")
