@@ -74,6 +74,7 @@ def with_threads() -> Iterator[list[object]]:
 
 
 def run() -> None:
+    gr.logging().set_default_level(gr.log_levels.err)  # odd vector sizes draw a warning per buffer
     header = "examples", "fit (ms)", "SVM", "batch (µs per event)", "SVM", "alone (µs)", "block (µs)"
     table("SompClassifier at its defaults", (*header, "named: ours, SVM"), (case(*each) for each in CASES))
     table("SompClassifier on threads", ("threads", "µs per event, by the clock", "identical"), with_threads())

@@ -1,105 +1,12 @@
 #include "sparse/explainer.h"
 
 #include "sparse/batches.h"
-#include "sparse/pursuit.h"
-#include "sparse/view_space.h"
+#include "sparse/class_pursuit.h"
 
-#include <cmath>
 #include <unordered_map>
 
 namespace gr::sparsefusion::sparse {
 namespace {
-
-/// The pursuit of one event at a time through the views' spaces, and what it says of each class.
-template <class T>
-class class_pursuit
-{
-public:
-    class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<size_t>& classes,
-                  size_t class_count)
-        : d_spaces(spaces), d_classes(classes), d_class_count(class_count),
-          d_pursuit(classes.size(), spaces.size(), 1)
-    {
-    }
-
-    /// A view that is not `present` is left out, and the others share its weight.
-    void set_view(size_t q, const T* similarities, bool present, double weight)
-    {
-        d_pursuit.views[q] = { similarities, d_spaces[q].squares(), double(present),
-                               present ? weight : 0, present ? d_classes.size() : 0 };
-    }
-
-    void start(const std::vector<size_t>& hidden = {})
-    {
-        d_pursuit.start();
-        d_rows_used = 0;
-        d_growing = true;
-        for (const size_t example : hidden)
-            d_pursuit.candidates().rule_out(example);
-    }
-
-    void grow_to(size_t sparsity)
-    {
-        const auto row = [&](size_t q, size_t example) {
-            if (d_rows_used == d_rows.size())
-                d_rows.emplace_back();
-            return d_spaces[q].row(example, d_rows[d_rows_used++]);
-        };
-        while (d_growing && d_pursuit.support().size() < sparsity)
-            d_growing = d_pursuit.step(row);
-    }
-
-    void describe(double ridge, verdict& result) const
-    {
-        double total_weight = 0;
-        for (const auto& view : d_pursuit.views)
-            total_weight += view.weight;
-        result.support = d_pursuit.support();
-        result.residuals.assign(d_class_count, 1);
-        for (size_t q = 0; q < d_spaces.size(); ++q)
-            for (size_t b = 0; b < result.support.size(); ++b)
-                result.residuals[d_classes[result.support[b]]] -=
-                    explained(q, b, ridge) * d_pursuit.views[q].weight / total_weight;
-        result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
-                         result.residuals.begin();
-    }
-
-    void describe_views(double ridge, verdict& result) const
-    {
-        const size_t views = d_spaces.size();
-        result.view_residuals.resize(d_class_count * views);
-        for (size_t q = 0; q < views; ++q) {
-            for (size_t c = 0; c < d_class_count; ++c)
-                result.view_residuals[c * views + q] = d_pursuit.views[q].energy > 0 ? 1 : NAN;
-            for (size_t b = 0; b < result.support.size(); ++b)
-                result.view_residuals[d_classes[result.support[b]] * views + q] -=
-                    explained(q, b, ridge);
-        }
-    }
-
-private:
-    /// What support atom b takes off ‖y − Σ x_a d_a‖², after the earlier atoms of its class.
-    double explained(size_t q, size_t b, double ridge) const
-    {
-        const auto& fit = d_pursuit.fit(q);
-        const auto& support = d_pursuit.support();
-        auto left = fit.correlation(b);
-        for (size_t a = 0; a < b; ++a)
-            if (d_classes[support[a]] == d_classes[support[b]])
-                left -= fit.coefficient(a) * conjugate(fit.product(a, b));
-        const auto coefficient = fit.coefficient(b);
-        return 2 * std::real(conjugate(coefficient) * left) -
-               std::norm(coefficient) * (std::real(fit.product(b, b)) - ridge);
-    }
-
-    const std::vector<view_space<T>>& d_spaces;
-    const std::vector<size_t>& d_classes;
-    size_t d_class_count;
-    pursuit<T> d_pursuit;
-    std::vector<buffer<T>> d_rows; ///< for similarities that the spaces do not store
-    size_t d_rows_used = 0;
-    bool d_growing = false;
-};
 
 template <class T>
 class kernel_explainer : public explainer
@@ -108,7 +15,7 @@ public:
     kernel_explainer(const model& taught, const classifier_settings& settings)
         : d_classes(class_numbers(taught)),
           d_class_count(1 + *std::max_element(d_classes.begin(), d_classes.end())),
-          d_feature_count(taught.feature_count()), d_ridge(settings.ridge)
+          d_feature_count(taught.feature_count())
     {
         constexpr size_t gram_budget = 256 << 20;
         const size_t views = taught.view_sizes.size();
@@ -124,7 +31,8 @@ public:
         std::vector<verdict> verdicts(count);
         const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
         in_batches(count, batch, threads, [&] {
-            return [&, work = workspace(*this, batch)](size_t first, size_t events) mutable {
+            return [&, work = workspace(*this, batch, settings.sparsity)](size_t first,
+                                                                          size_t events) mutable {
                 explain_batch(work, features + first * d_feature_count, events, settings, per_view,
                               &verdicts[first]);
             };
@@ -135,7 +43,7 @@ public:
     void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
                   const std::vector<size_t>& sparsities, const reporter& report) const override
     {
-        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count);
+        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, sparsities.back());
         std::vector<buffer<T>> scratch(d_spaces.size());
         verdict result;
         for (size_t n = 0; n < probes.size(); ++n) {
@@ -146,7 +54,7 @@ public:
             pursuit.start(probes[n].hidden);
             for (size_t k = 0; k < sparsities.size(); ++k) {
                 pursuit.grow_to(sparsities[k]);
-                pursuit.describe(d_ridge, result);
+                pursuit.describe(result);
                 report(n, k, result);
             }
         }
@@ -163,8 +71,8 @@ public:
 
 private:
     struct workspace {
-        workspace(const kernel_explainer& owner, size_t batch)
-            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count),
+        workspace(const kernel_explainer& owner, size_t batch, size_t sparsity)
+            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count, sparsity),
               points(batch * owner.d_feature_count),
               similarities(batch * owner.d_spaces.size() * owner.stride()),
               present(batch * owner.d_spaces.size())
@@ -196,16 +104,15 @@ private:
                                       work.present[e * views + q], settings.weights[q]);
             work.pursuit.start();
             work.pursuit.grow_to(settings.sparsity);
-            work.pursuit.describe(d_ridge, verdicts[e]);
+            work.pursuit.describe(verdicts[e]);
             if (per_view)
-                work.pursuit.describe_views(d_ridge, verdicts[e]);
+                work.pursuit.describe_views(verdicts[e]);
         }
     }
 
     std::vector<size_t> d_classes;
     size_t d_class_count;
     size_t d_feature_count;
-    double d_ridge;
     std::vector<view_space<T>> d_spaces;
 };
 

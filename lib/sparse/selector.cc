@@ -99,6 +99,34 @@ std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>
     return best;
 }
 
+template <class T>
+std::vector<size_t> selector<T>::leaders(const std::vector<kernels::score_term<T>>& terms,
+                                         size_t count)
+{
+    kernels::score_atoms(terms.data(), terms.size(), kernels::pooling::sum, d_penalties.data(),
+                         padded<T>(d_atoms), d_scores.data());
+    const auto score = [&](size_t atom) { return d_scores[atom * parts]; };
+    const auto better = [&](size_t a, size_t b) {
+        return std::pair(score(a), b) > std::pair(score(b), a);
+    };
+    // The list is cut back whenever it has doubled, which raises the bar for the atoms to come.
+    std::vector<size_t> listed;
+    real_of<T> bar = 0;
+    for (size_t atom = 0; atom < d_atoms; ++atom) {
+        if (score(atom) <= bar)
+            continue;
+        listed.push_back(atom);
+        if (listed.size() == 2 * count) {
+            std::nth_element(listed.begin(), listed.begin() + count - 1, listed.end(), better);
+            listed.resize(count);
+            bar = score(listed.back());
+        }
+    }
+    std::sort(listed.begin(), listed.end(), better);
+    listed.resize(std::min(count, listed.size()));
+    return listed;
+}
+
 #define INSTANTIATE(T) template class selector<T>;
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE

@@ -22,6 +22,9 @@ public:
     /// of its weighted magnitudes. Ties go to the lower index. Empty when no atom scores above 0.
     std::optional<size_t> best(const std::vector<kernels::score_term<T>>& terms, size_t set_size);
 
+    /// Up to `count` atoms with the highest sums of weighted magnitudes above 0, best first.
+    std::vector<size_t> leaders(const std::vector<kernels::score_term<T>>& terms, size_t count);
+
 private:
     static constexpr size_t parts = is_complex<T> ? 2 : 1;
 

@@ -75,9 +75,11 @@ class contest
 public:
     contest(model rehearsed, classifier_settings favourite)
         : d_model(std::move(rehearsed)), d_classes(class_numbers(d_model)),
-          d_probes(known_probes(d_model)), d_leader(std::move(favourite)),
-          d_space(explainer::make(d_model, d_leader)),
-          d_leader_hits(hits(*d_space, d_leader, { d_leader.sparsity }).front())
+          d_probes(known_probes(d_model)),
+          d_first_probes(d_probes.begin(),
+                         d_probes.begin() + std::min<size_t>(d_probes.size(), 50)),
+          d_leader(std::move(favourite)), d_space(explainer::make(d_model, d_leader)),
+          d_leader_hits(hits(*d_space, d_leader, { d_leader.sparsity }, d_probes).front())
     {
     }
 
@@ -89,7 +91,8 @@ public:
         return std::count(d_leader_hits.begin(), d_leader_hits.end(), false) < 3;
     }
 
-    /// For settings that differ from the leader's in their kernel, standardization or widths.
+    /// For settings that differ from the leader's in their kernel, standardization, widths or
+    /// ridge.
     void try_space(const classifier_settings& challenger)
     {
         if (decided())
@@ -136,35 +139,40 @@ public:
 private:
     /// Per sparsity and probe, whether it is named rightly.
     std::vector<std::vector<bool>> hits(const explainer& space, const classifier_settings& settings,
-                                        const std::vector<size_t>& sparsities) const
+                                        const std::vector<size_t>& sparsities,
+                                        const std::vector<explainer::probe>& probes) const
     {
-        std::vector<std::vector<bool>> right(sparsities.size(), std::vector<bool>(d_probes.size()));
-        space.rehearse(d_probes, settings, sparsities,
+        std::vector<std::vector<bool>> right(sparsities.size(), std::vector<bool>(probes.size()));
+        space.rehearse(probes, settings, sparsities,
                        [&](size_t n, size_t k, const verdict& result) {
                            right[k][n] = !result.support.empty() &&
-                                         result.nearest == d_classes[d_probes[n].example];
+                                         result.nearest == d_classes[probes[n].example];
                        });
         return right;
     }
 
-    /// A sign test on the probes where the two differ.
-    bool beats_leader(const std::vector<bool>& right) const
+    /// Over the leader, in standard errors: a sign test on the probes where the two differ.
+    double lead(const std::vector<bool>& right) const
     {
         double wins = 0, losses = 0;
         for (size_t n = 0; n < right.size(); ++n) {
             wins += right[n] && !d_leader_hits[n];
             losses += !right[n] && d_leader_hits[n];
         }
-        return wins - losses > 1.5 * std::sqrt(wins + losses);
+        return (wins - losses) / std::sqrt(std::max(wins + losses, 1.0));
     }
 
     bool challenge(const explainer& space, classifier_settings challenger,
                    const std::vector<size_t>& sparsities)
     {
+        // A first look spares most of the work on a hopeless challenger.
+        if (d_probes.size() > 2 * d_first_probes.size() && sparsities.size() == 1 &&
+            lead(hits(space, challenger, sparsities, d_first_probes).front()) < -1.5)
+            return false;
         bool won = false;
-        const auto right = hits(space, challenger, sparsities);
+        const auto right = hits(space, challenger, sparsities, d_probes);
         for (size_t k = 0; k < sparsities.size(); ++k)
-            if (beats_leader(right[k])) {
+            if (lead(right[k]) > 1.5) {
                 challenger.sparsity = sparsities[k];
                 d_leader = challenger;
                 d_leader_hits = right[k];
@@ -176,6 +184,7 @@ private:
     model d_model;
     std::vector<size_t> d_classes;
     std::vector<explainer::probe> d_probes;
+    std::vector<explainer::probe> d_first_probes;
     classifier_settings d_leader;
     std::unique_ptr<explainer> d_space;
     std::vector<bool> d_leader_hits;
@@ -201,6 +210,15 @@ void tune_widths(contest& best)
     }
 }
 
+/// Spreads the fit over many examples, which averages out noise that rivals the classes' distance.
+void try_averaging(contest& best)
+{
+    auto broader = best.leader();
+    broader.sparsity = std::min<size_t>(3 * broader.sparsity, 30);
+    broader.ridge = 3;
+    best.try_space(broader);
+}
+
 } // namespace
 
 classifier_settings choose_settings(const model& taught)
@@ -221,7 +239,9 @@ classifier_settings choose_settings(const model& taught)
     if (options.widths.empty() && best.leader().kernel == kernel_type::gaussian)
         tune_widths(best);
     if (!options.sparsity && !best.decided())
-        best.try_sparsities({ 1, 2, 3, 5, 10, 20 });
+        best.try_sparsities({ 1, 2, 3, 5, 10 });
+    if (!options.sparsity && !options.ridge)
+        try_averaging(best);
     return best.leader();
 }
 

@@ -1,6 +1,7 @@
 #include "sparse/view_space.h"
 
 #include "kernels/atom_scores.h"
+#include "kernels/inner_products.h"
 #include "sparse/norms.h"
 
 #include <algorithm>
@@ -73,9 +74,9 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
     }
 
     const size_t count = d_atoms.atoms();
-    buffer<T> points(size() * (keep_gram ? count : 1));
+    d_points.resize(count * size());
     for (size_t j = 0; j < count; ++j) {
-        T* point = &points[keep_gram ? j * size() : 0];
+        T* point = &d_points[j * size()];
         if (!embed(taught.examples[j].features.data(), point))
             continue;
         d_atoms.set(j, point);
@@ -86,7 +87,8 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
         return;
     const size_t stride = d_norms.size();
     d_gram.resize(count * stride);
-    compare(points.data(), count, d_gram.data(), stride);
+    compare(d_points.data(), count, d_gram.data(), stride);
+    d_points = buffer<T>();
     for (size_t j = 0; j < count; ++j)
         if (!has(j))
             std::fill_n(&d_gram[j * stride], stride, 0);
@@ -126,15 +128,33 @@ void view_space<T>::compare(const T* points, size_t count, T* similarities, size
 template <class T>
 const T* view_space<T>::row(size_t example, buffer<T>& scratch) const
 {
-    const size_t stride = d_norms.size();
-    if (!d_gram.empty())
-        return &d_gram[example * stride];
-    scratch.assign(stride + size(), 0);
-    if (has(example)) {
-        d_atoms.get(example, &scratch[stride]);
-        compare(&scratch[stride], 1, scratch.data(), stride);
-    }
+    if (has_gram())
+        return gram_row(example);
+    scratch.assign(d_norms.size(), 0);
+    if (has(example))
+        compare(&d_points[example * size()], 1, scratch.data(), scratch.size());
     return scratch.data();
+}
+
+template <class T>
+void view_space<T>::compare_among(size_t example, const std::vector<size_t>& others,
+                                  T* similarities) const
+{
+    if (!has(example))
+        return;
+    const T* point = &d_points[example * size()];
+    std::vector<const T*> rows(others.size());
+    std::vector<float> norms(padded<T>(others.size()), INFINITY);
+    for (size_t n = 0; n < others.size(); ++n) {
+        rows[n] = &d_points[others[n] * size()];
+        norms[n] = d_norms[others[n]];
+    }
+    std::vector<wide<T>> products(others.size());
+    kernels::inner_products(&point, 1, rows.data(), rows.size(), size(), products.data());
+    std::copy(products.begin(), products.end(), similarities);
+    if constexpr (!is_complex<T>)
+        if (d_gaussian)
+            kernels::gaussians(similarities, d_norms[example], norms.data(), norms.size());
 }
 
 template class view_space<float>;

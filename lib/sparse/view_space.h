@@ -42,6 +42,13 @@ public:
     /// An example's similarities to all: a stored row, or one worked out into `scratch`.
     const T* row(size_t example, buffer<T>& scratch) const;
 
+    bool has_gram() const { return !d_gram.empty(); }
+    const T* gram_row(size_t example) const { return &d_gram[example * d_norms.size()]; }
+
+    /// Without the Gram matrix: an example's similarities to some `others`. They go into whole
+    /// panels, which the caller has zeroed.
+    void compare_among(size_t example, const std::vector<size_t>& others, T* similarities) const;
+
     bool has(size_t example) const { return d_squares[example] > 0; }
 
     /// Each example's similarity to itself, with the ridge.
@@ -56,6 +63,7 @@ private:
     buffer<float> d_norms; ///< squared; infinite where there is no example
     std::vector<double> d_squares;
     buffer<T> d_gram;
+    buffer<T> d_points; ///< the atoms as rows, kept in place of the Gram matrix
 };
 
 } // namespace gr::sparsefusion::sparse

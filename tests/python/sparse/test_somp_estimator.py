@@ -209,3 +209,21 @@ def test_events_that_cannot_be_judged_are_refused():
     X[5, :, 0] = np.nan
     with pytest.raises(ValueError, match="row 5 of X holds a NaN in every view"):
         fitted.predict(X)
+
+
+@pytest.mark.parametrize("kind", [float, complex])
+def test_a_model_without_gram_matrices_agrees_with_one_that_has_them(kind):
+    (X, y), (new, _) = clouds(3), clouds(5, seed=1)
+    fixed = {"sparsity": 4, "weights": [1, 1, 1], "standardize": kind is float}
+    fixed["kernel"] = "gaussian" if kind is float else "linear"
+    X[0, 0] = np.nan
+    padded = np.concatenate([X, np.full((5000, 3, 8), np.nan)]).view(kind).reshape(5012, -1)
+    residuals = []
+    for rows in padded[:12], padded:
+        model = sf.Model([rows.shape[1] // 3] * 3, kind is complex)
+        model.learn(rows, np.resize(y, len(rows)).astype(str).tolist())
+        for name, value in fixed.items():
+            setattr(model.options, name, value)
+        model.options.widths, model.options.ridge = [16] * 3, 0.1
+        residuals.append(sf.Classifier(model).classify(flat(new.view(kind))).view_residuals)
+    assert_allclose(*residuals, atol=1e-5)
