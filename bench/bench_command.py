@@ -38,27 +38,14 @@ def command(*words: object) -> tuple[float, float, float]:
     return seconds, time.perf_counter() - start, peak / 1024
 
 
-def flowgraph(channels: np.ndarray, length: int, model: Path | None, folder: Path | None = None) -> float:
-    """The processor seconds of the blocks, between memory and null sinks or between stock file blocks."""
+def flowgraph(channels: np.ndarray, length: int, model: Path | None) -> float:
+    """The processor seconds of the blocks alone, which read memory and write nothing."""
     graph, separator = gr.top_block(), sf.separator_cc(CHANNELS)
     namer = sf.signal_classifier(str(model), RATE, CHANNELS) if model else None
-    if folder:
-        split = blocks.deinterleave(gr.sizeof_gr_complex)
-        graph.connect(blocks.file_source(gr.sizeof_gr_complex, str(folder / "large.cf32")), split)
     for port, samples in enumerate(channels):
-        if folder:
-            graph.connect((split, port), (separator, port))
-        else:
-            head = blocks.head(gr.sizeof_gr_complex, length)
-            graph.connect(blocks.vector_source_c(samples, repeat=True), head, (separator, port))
-        if namer:
-            graph.connect((separator, port), (namer, port))
-        elif folder and port < len(KINDS):
-            graph.connect(
-                (separator, port), blocks.file_sink(gr.sizeof_gr_complex, str(folder / f"{port}.out"))
-            )
-        else:
-            graph.connect((separator, port), blocks.null_sink(gr.sizeof_gr_complex))
+        head = blocks.head(gr.sizeof_gr_complex, length)
+        graph.connect(blocks.vector_source_c(samples, repeat=True), head, (separator, port))
+        graph.connect((separator, port), (namer, port) if namer else blocks.null_sink(gr.sizeof_gr_complex))
     start = time.process_time()
     graph.run()
     return time.process_time() - start
@@ -85,11 +72,8 @@ def large_recording(folder: Path) -> Iterator[tuple[object, ...]]:
     reading = (folder / "large.cf32", "--num-channels", CHANNELS, "--rate", RATE)
     for name, words, namer in ("classify", [model], model), ("separate", ["-o", folder / "out"], None):
         seconds, _, peak = command(name, *words, *reading)
-        for result in folder.glob("out/*"):
-            result.unlink()
-        in_memory = flowgraph(channels, loops * LOOP, namer)
-        on_files = flowgraph(channels, loops * LOOP, namer, folder)
-        yield name, loops * LOOP / seconds / 1e6, peak, in_memory / seconds, on_files / seconds
+        blocks_seconds, millions = flowgraph(channels, loops * LOOP, namer), loops * LOOP / 1e6
+        yield name, millions / seconds, millions / blocks_seconds, blocks_seconds / seconds, peak
 
 
 def small_files(folder: Path) -> Iterator[tuple[object, ...]]:
@@ -117,7 +101,7 @@ def run() -> None:
     with tempfile.TemporaryDirectory(dir=build) as folder:
         table(
             f"The command on 4 GiB of cf32: {CHANNELS} channels, {len(KINDS)} sources, by processor time",
-            ["Command", "MS/s", "Peak MiB", "Speed over the blocks from memory", "over the blocks on files"],
+            ["Command", "MS/s", "The blocks, from memory, MS/s", "Ratio", "Peak MiB"],
             large_recording(Path(folder)),
         )
         header = ["Command", "Processor s", "Clock s", "Peak MiB"]

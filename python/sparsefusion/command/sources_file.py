@@ -1,5 +1,6 @@
 """A scratch file for a separator's outputs, which leaves out the ports that stay idle."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from ..recordings.packed import Encoding, Packed
 from ..recordings.recording import CHUNK_VALUES
+
+MOST_CACHED_BYTES = 32 << 20
 
 
 class SourcesFile:
@@ -22,6 +25,7 @@ class SourcesFile:
         self._dtype = dtype
         self._width = ports
         self._length = 0
+        self._cached = 0
         self._narrow: list[tuple[int, int]] = []  # where each earlier stretch ends, and its width
 
     def __enter__(self) -> "SourcesFile":
@@ -56,3 +60,8 @@ class SourcesFile:
     def _write(self, frames: np.ndarray, first: int) -> None:
         self._file.seek(first * self._width * self._dtype.itemsize)
         self._file.write(frames.data)
+        self._cached += frames.nbytes
+        # Handing written pages back lets the kernel reuse them, which is cheaper than finding new ones.
+        if self._cached > MOST_CACHED_BYTES and hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            self._cached = 0
