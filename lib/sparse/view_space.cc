@@ -65,10 +65,12 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
     // kernel's blindness to phase.
     if (d_gaussian || (settings.standardize && !is_complex<T>))
         d_centres = d_statistics.means;
-    const bool standardize = settings.standardize && d_statistics.spread(true) > 0;
+    // A feature that is constant in the examples has no scale, but a change in it marks a stranger.
+    const auto& deviations = d_statistics.deviations;
+    const double widest = *std::max_element(deviations.begin(), deviations.end());
     for (size_t i = 0; i < d_scales.size(); ++i) {
-        if (standardize)
-            d_scales[i] = d_statistics.deviations[i] > 0 ? 1 / d_statistics.deviations[i] : 0;
+        if (settings.standardize && widest > 0)
+            d_scales[i] = 1 / (deviations[i] > 0 ? deviations[i] : widest);
         if (d_gaussian)
             d_scales[i] /= std::sqrt(settings.widths[view]);
     }

@@ -227,3 +227,11 @@ def test_a_model_without_gram_matrices_agrees_with_one_that_has_them(kind):
         model.options.widths, model.options.ridge = [16] * 3, 0.1
         residuals.append(sf.Classifier(model).classify(flat(new.view(kind))).view_residuals)
     assert_allclose(*residuals, atol=1e-5)
+
+
+def test_a_change_in_a_feature_that_was_constant_marks_a_stranger():
+    X, y = clouds(5)
+    X[:, :, 0] = 0
+    fitted = SompClassifier(strangers=True).fit(X, y)
+    X[0, :, 0] = 30
+    assert_array_equal(fitted.predict(X[:2]), [-1, 1])
