@@ -2,23 +2,6 @@
 #include "jd/solvers.h"
 
 namespace gr::sparsefusion::jd {
-namespace {
-
-/// How much of `direction` to take: all of it, unless I + direction could be near singular.
-template <class T>
-double safe_length(const matrix<T>& direction)
-{
-    // A few rounds of the power method give the spectral norm closely enough.
-    constexpr double longest = 0.7;
-    if (direction.norm() <= longest)
-        return 1;
-    column<T> probe = direction.colwise().norm().transpose().template cast<T>();
-    for (int round = 0; round < 4; ++round)
-        probe = direction.adjoint().lazyProduct(direction.lazyProduct(probe).eval()).normalized();
-    return std::min(1.0, longest / direction.lazyProduct(probe).norm());
-}
-
-} // namespace
 
 // Quasi-Newton descent on Σₖ shareₖ (log det diag(Cₖ) − log det Cₖ), with the Hessian that holds
 // at the solution (Pham; Ablin, Cardoso and Gramfort).

@@ -2,6 +2,7 @@
 
 #include "jd/decompositions.h"
 #include "jd/stack.h"
+#include "jd/steps.h"
 
 // Each solver is one step, which improves an estimate and returns how much it mixed one row into
 // another. joint_diagonalize starts them, repeats them and stops them.
@@ -38,44 +39,5 @@ double ffdiag_step(estimate<T>& now, double tolerance);
 /// Improves `mixing`, the A of Cₖ ≈ A Λₖ Aᴴ, whose columns have unit length.
 template <class T>
 double acdc_step(const stack<T>& matrices, matrix<T>& mixing);
-
-/// The Newton step E, for B ← (I + E) B, of a criterion in which only E(i, j) and E(j, i) interact:
-///
-///     curvature(i, j) E(i, j) + coupling(i, j) conj(E(j, i)) = −slope(i, j)
-///
-/// `damping` is the share by which the curvature is raised, so that a pair of rows that the
-/// criterion cannot tell apart stays as it is.
-template <class T>
-matrix<T> pairwise_newton_step(const matrix<T>& slope, const matrix<double>& curvature,
-                               const matrix<double>& coupling, double damping)
-{
-    matrix<T> step = matrix<T>::Zero(slope.rows(), slope.rows());
-    for (Index i = 0; i < slope.rows(); ++i)
-        for (Index j = 0; j < i; ++j) {
-            const double own = curvature(i, j) * (1 + damping), shared = coupling(i, j);
-            const double other = curvature(j, i) * (1 + damping);
-            const double determinant = own * other - shared * shared;
-            if (determinant <= 0)
-                continue;
-            step(i, j) = (shared * conjugate(slope(j, i)) - other * slope(i, j)) / determinant;
-            step(j, i) = (shared * conjugate(slope(i, j)) - own * slope(j, i)) / determinant;
-        }
-    return step;
-}
-
-template <class T>
-double largest_entry(const matrix<T>& entries)
-{
-    return std::sqrt(entries.cwiseAbs2().maxCoeff());
-}
-
-/// I + `length` · `direction`
-template <class T>
-matrix<T> identity_plus(const matrix<T>& direction, double length)
-{
-    matrix<T> result = length * direction;
-    result.diagonal().array() += 1;
-    return result;
-}
 
 } // namespace gr::sparsefusion::jd

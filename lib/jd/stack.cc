@@ -57,6 +57,15 @@ void stack<T>::mirror()
 }
 
 template <class T>
+matrix<T> stack<T>::layer(Index k) const
+{
+    matrix<T> result(d_size, d_size);
+    for (Index entry = 0; entry < result.size(); ++entry)
+        result.data()[entry] = d_entries[entry * d_depth + k];
+    return result;
+}
+
+template <class T>
 matrix<T> stack<T>::diagonals() const
 {
     matrix<T> result(d_size, d_depth);

@@ -38,6 +38,8 @@ public:
     /// Copies the upper triangle to the lower, after work that kept only the upper.
     void mirror();
 
+    matrix<T> layer(Index k) const;
+
     /// Row i holds entry (i, i) of each matrix, and the padding.
     matrix<T> diagonals() const;
 

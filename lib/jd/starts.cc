@@ -36,8 +36,8 @@ std::optional<matrix<T>> whitener_of(const matrix<T>& hermitian)
 template <class T>
 std::optional<matrix<T>> pencil_whitener(const stack<T>& pair)
 {
-    const matrix<T> first = pair.combination(column<double>::Unit(pair.count(), 0)).normalized();
-    const matrix<T> second = pair.combination(column<double>::Unit(pair.count(), 1)).normalized();
+    const matrix<T> first = pair.layer(0).normalized();
+    const matrix<T> second = pair.layer(1).normalized();
     double angle = M_PI / 4, low = -2 * M_PI, high = 2 * M_PI;
     for (int trial = 0; trial < 50 && low < high; ++trial, angle = (low + high) / 2) {
         const matrix<T> blend = std::cos(angle) * first + std::sin(angle) * second;
@@ -51,6 +51,19 @@ std::optional<matrix<T>> pencil_whitener(const stack<T>& pair)
         high = std::min(high, centre + M_PI / 2);
     }
     return std::nullopt;
+}
+
+/// Σₖ Cₖ², or the identity if that is zero.
+template <class T>
+matrix<T> sum_of_squares(const stack<T>& matrices)
+{
+    const Index size = matrices.size(), row = size * matrices.depth();
+    matrix<T> squares(size, size);
+    kernels::gram<T>(kernels::row_pointers(matrices.run(0, 0), size, row), size, row,
+                     squares.data());
+    if (squares.isZero(0))
+        squares.setIdentity();
+    return squares;
 }
 
 } // namespace
@@ -72,13 +85,23 @@ std::optional<matrix<T>> definite_whitener(const stack<T>& matrices)
 template <class T>
 matrix<T> balancing_whitener(const stack<T>& matrices)
 {
-    const Index size = matrices.size(), row = size * matrices.depth();
-    matrix<T> squares(size, size); // Σₖ Cₖ²
-    kernels::gram<T>(kernels::row_pointers(matrices.run(0, 0), size, row), size, row,
-                     squares.data());
-    if (squares.isZero(0))
-        return matrix<T>::Identity(size, size);
-    return hermitian_power(squares, -0.25);
+    return hermitian_power(sum_of_squares(matrices), -0.25);
+}
+
+template <class T>
+matrix<T> exact_balancing_whitener(stack<T> matrices)
+{
+    matrix<T> whitener = matrix<T>::Identity(matrices.size(), matrices.size());
+    for (int round = 0; round < 40; ++round) {
+        // A quarter would balance one matrix at once; a third converges faster on many.
+        const matrix<T> squares = sum_of_squares(matrices);
+        if (squares.isIdentity(1e-9) || whitener.norm() > 1e7)
+            break;
+        const matrix<T> step = hermitian_power(squares, round == 0 ? -0.25 : -1.0 / 3, 1e-12);
+        matrices.transform(step);
+        whitener = product(step, whitener);
+    }
+    return whitener;
 }
 
 template <class T>
@@ -91,13 +114,9 @@ matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener)
 template <class T>
 std::optional<Index> first_indefinite(const stack<T>& matrices)
 {
-    matrix<T> one(matrices.size(), matrices.size());
-    for (Index k = 0; k < matrices.count(); ++k) {
-        for (Index entry = 0; entry < one.size(); ++entry)
-            one.data()[entry] = matrices.run(0, entry)[k];
-        if (!cholesky(one))
+    for (Index k = 0; k < matrices.count(); ++k)
+        if (!cholesky(matrices.layer(k)))
             return k;
-    }
     return std::nullopt;
 }
 
@@ -105,6 +124,7 @@ std::optional<Index> first_indefinite(const stack<T>& matrices)
     template matrix<T> unitary_start(const stack<T>&);                                             \
     template std::optional<matrix<T>> definite_whitener(const stack<T>&);                          \
     template matrix<T> balancing_whitener(const stack<T>&);                                        \
+    template matrix<T> exact_balancing_whitener(stack<T>);                                         \
     template matrix<T> general_start(const stack<T>&, const matrix<T>&);                           \
     template std::optional<Index> first_indefinite(const stack<T>&);
 INSTANTIATE(double)

@@ -20,6 +20,11 @@ std::optional<matrix<T>> definite_whitener(const stack<T>& matrices);
 template <class T>
 matrix<T> balancing_whitener(const stack<T>& matrices);
 
+/// The same, repeated until the squares of W Cₖ Wᴴ add up to the identity. Only one W does that,
+/// up to a rotation, so whatever structure the matrices share is then a rotation away.
+template <class T>
+matrix<T> exact_balancing_whitener(stack<T> matrices);
+
 /// `whitener`, turned so that it also diagonalizes one combination of the matrices.
 template <class T>
 matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener);

@@ -91,8 +91,7 @@ double gradient_step(estimate<T>& now, double tolerance)
     const double before = off_diagonal_sum(energies), reach = largest_entry(direction);
     for (double length = 1; length * reach > tolerance && length > 1e-9; length /= 2) {
         estimate<T> trial = now;
-        trial.apply(
-            solve(identity_plus(direction, -length / 2), identity_plus(direction, length / 2)));
+        trial.apply(cayley(direction, length));
         if (off_diagonal_sum(trial.matrices.energies()) < before) {
             now = std::move(trial);
             return reach;

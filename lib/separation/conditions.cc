@@ -123,8 +123,9 @@ diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver 
 } // namespace
 
 template <class T>
-source_condition<T>::source_condition(method kind, std::vector<Index> lags, Index blocks)
-    : d_kind(kind), d_lags(std::move(lags)), d_blocks(blocks),
+source_condition<T>::source_condition(method kind, std::vector<Index> lags, Index blocks,
+                                      size_t threads)
+    : d_kind(kind), d_lags(std::move(lags)), d_blocks(blocks), d_work(threads),
       d_regions(std::make_unique<region_finder>())
 {
     require(
@@ -184,7 +185,7 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
     subtract_mean(plain);
     for (Index block = 0; block < blocks; ++block)
         for (const auto& lagged :
-             lagged_covariances<T>(time_block<T>(rows, block, blocks), lags, d_scratch)) {
+             lagged_covariances<T>(time_block<T>(rows, block, blocks), lags, d_work)) {
             matrices.emplace_back(plain[block] + 0.9 * lagged);
             matrices.emplace_back(plain[block] - 0.9 * lagged);
         }
@@ -192,17 +193,15 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
 }
 
 template <class T>
-matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows)
+matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows, bool every_cumulant)
 {
     // Each kind is divided by the error that it has for white Gaussian rows.
     const double precision = std::sqrt(rows.cols());
     matrix_set<T> matrices, blocks = block_covariances<T>(rows, blocks_for(rows));
-    append_scaled(matrices, lagged_covariances<T>(rows, lags_for(rows.cols()), d_scratch),
-                  precision);
+    append_scaled(matrices, lagged_covariances<T>(rows, lags_for(rows.cols()), d_work), precision);
     append_scaled(matrices,
-                  rows.rows() <= most_rows_for_all_cumulants
-                      ? all_cumulants<T>(rows, blocks, d_scratch)
-                      : row_cumulants<T>(rows, blocks, d_scratch),
+                  every_cumulant ? all_cumulants<T>(rows, blocks, d_work)
+                                 : row_cumulants<T>(rows, blocks, d_work),
                   precision * (is_complex<T> ? 0.7 : 0.5));
     subtract_mean(blocks);
     const double block_precision = precision / std::sqrt(blocks.size());
@@ -218,20 +217,30 @@ matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
             "' needs at least ", fewest);
     switch (d_kind) {
     case method::automatic:
-        return all_kinds(rows);
+        return all_kinds(rows, rows.rows() <= most_rows_for_all_cumulants);
     case method::fobi:
-        return { summed_cumulants<T>(rows, d_scratch) };
+        return { summed_cumulants<T>(rows, d_work) };
     case method::jade:
         require(rows.rows() <= most_jade_rows, "there are ", rows.rows(),
                 " sources, but 'jade' takes at most ", most_jade_rows, "; 'auto' takes more");
-        return all_cumulants<T>(rows, { covariance<T>(rows) }, d_scratch);
+        return all_cumulants<T>(rows, { covariance<T>(rows) }, d_work);
     case method::nonstationary:
         return changing_covariances(rows);
     case method::sparse:
         return d_regions->covariances<T>(rows);
     default:
-        return lagged_covariances<T>(rows, lags_for(rows.cols()), d_scratch);
+        return lagged_covariances<T>(rows, lags_for(rows.cols()), d_work);
     }
+}
+
+template <class T>
+matrix_set<T> source_condition<T>::group_matrices(const matrix_view<T>& rows)
+{
+    require(d_kind != method::amuse && d_kind != method::fobi && d_kind != method::sparse,
+            "method '", name_of(d_kind),
+            "' cannot find groups; 'auto', 'jade', 'sobi', 'mdsobi' and 'nonstationary' can");
+    return d_kind == method::automatic ? all_kinds(rows, rows.rows() <= most_jade_rows)
+                                       : matrices(rows);
 }
 
 template <class T>
@@ -262,8 +271,7 @@ diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whiten
     return result;
 }
 
-#define INSTANTIATE(T) template class source_condition<T>;
-SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
-#undef INSTANTIATE
+template class source_condition<float>;
+template class source_condition<std::complex<float>>;
 
 } // namespace gr::sparsefusion

@@ -12,8 +12,8 @@ class region_finder;
 /// jade's work grows as the fourth power of the rows, and is refused beyond this many.
 constexpr Eigen::Index most_jade_rows = 64;
 
-/// A method applied to rows of samples. It keeps its working memory from call to call, so use
-/// one object per thread.
+/// A method applied to rows of float or std::complex<float>. It keeps its working memory from call
+/// to call, so use one object per thread.
 ///
 /// Rows are centred. Whitened rows are x = U s + noise with U unitary, so their covariance is
 /// the identity plus that of the noise.
@@ -23,7 +23,7 @@ class source_condition
 public:
     /// Empty `lags` and zero `blocks` mean the method's own. mdsobi needs its shifts as lags.
     explicit source_condition(method kind, std::vector<Eigen::Index> lags = {},
-                              Eigen::Index blocks = 0);
+                              Eigen::Index blocks = 0, size_t threads = 1);
     source_condition(source_condition&&) noexcept;
     source_condition& operator=(source_condition&&) noexcept;
     ~source_condition();
@@ -31,6 +31,9 @@ public:
     /// The method's matrices, each of the form A · diagonal · Aᴴ and free of stationary Gaussian
     /// white noise. The rows need not be whitened, but should be near unit power.
     matrix_set<T> matrices(const matrix_view<T>& rows);
+
+    /// Enough matrices to show which rows depend on each other, as blocks on their diagonals.
+    matrix_set<T> group_matrices(const matrix_view<T>& rows);
 
     /// The B that turns whitened rows into sources.
     diagonalization<wide<T>> demix(const matrix_view<T>& whitened, solver with = solver::jacobi);
@@ -43,12 +46,13 @@ private:
     std::vector<Eigen::Index> lags_for(Eigen::Index samples) const;
     Eigen::Index blocks_for(const matrix_view<T>& rows) const;
     matrix_set<T> changing_covariances(const matrix_view<T>& rows);
-    matrix_set<T> all_kinds(const matrix_view<T>& rows);
+    matrix_set<T> all_kinds(const matrix_view<T>& rows, bool every_cumulant);
 
     method d_kind;
     std::vector<Eigen::Index> d_lags;
     Eigen::Index d_blocks;
-    scratch_rows<T> d_scratch, d_turned;
+    workspace<T> d_work;
+    scratch_rows<T> d_turned;
     std::unique_ptr<region_finder> d_regions;
 };
 

@@ -73,7 +73,8 @@ matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
 }
 
 #define INSTANTIATE(T) template matrix_set<T> region_finder::covariances<T>(const matrix_view<T>&);
-SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+INSTANTIATE(float)
+INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE
 
 } // namespace gr::sparsefusion

@@ -11,27 +11,13 @@ namespace {
 using Eigen::Index;
 using row_pairs = std::vector<std::pair<Index, Index>>;
 
-/// Calls `visit(start, length)` on runs of samples short enough for `rows` of them to stay in
-/// cache.
-template <class T, class Visit>
-void for_each_run(Index rows, Index samples, const Visit& visit)
-{
-    const Index run = (rows > 128 ? 4096 : 8192) / sizeof(T);
-    for (Index start = 0; start < samples; start += run)
-        visit(start, std::min(run, samples - start));
-}
-
 template <class T>
 void multiply_samples(T* products, const T* a, const T* b, Index length)
 {
     if constexpr (std::is_same_v<T, float>)
         volk_32f_x2_multiply_32f(products, a, b, length);
-    else if constexpr (std::is_same_v<T, double>)
-        volk_64f_x2_multiply_64f(products, a, b, length);
-    else if constexpr (std::is_same_v<T, std::complex<float>>)
-        volk_32fc_x2_multiply_32fc(products, a, b, length);
     else
-        std::transform(a, a + length, b, products, std::multiplies<T>());
+        volk_32fc_x2_multiply_32fc(products, a, b, length);
 }
 
 /// The sum of x(t + lag) x(t)ᵀ and its transpose over `length` samples, plus both ends' sums of
@@ -54,22 +40,25 @@ matrix<wide<T>> squares_of_sums(const matrix_view<T>& rows, Index start, Index l
 /// Entry (a, b) is cum(xᵢ, xₖ, conj xⱼ, conj xₗ), for pairs[a] = (i, k) and pairs[b] = (j, l).
 template <class T>
 matrix<wide<T>> pair_cumulants(const matrix_view<T>& rows, const row_pairs& pairs,
-                               const matrix_set<T>& covariances, scratch_rows<T>& scratch)
+                               const matrix_set<T>& covariances, workspace<T>& work)
 {
     const Index count = pairs.size();
     matrix<wide<T>> total = matrix<wide<T>>::Zero(count, count);
-    column<wide<T>> means(count);
     for (size_t block = 0; block < covariances.size(); ++block) {
         const matrix_view<T> part = time_block<T>(rows, block, covariances.size());
-        means.setZero();
-        for_each_run<T>(count, part.cols(), [&](Index start, Index length) {
-            auto products = scratch(count, length);
-            for (Index a = 0; a < count; ++a)
-                multiply_samples(&products(a, 0), part.row(pairs[a].first).data() + start,
-                                 part.row(pairs[a].second).data() + start, length);
-            total += covariance<T>(products) * double(length);
-            means += row_means<T>(products) * (double(length) / part.cols());
-        });
+        // The products' second moments, and their means in one more row.
+        const auto sums = work.sum(
+            part.cols(), count + 1, count,
+            [&](Index start, Index length, auto& scratch, auto& sum) {
+                auto products = scratch(count, length);
+                for (Index a = 0; a < count; ++a)
+                    multiply_samples(&products(a, 0), part.row(pairs[a].first).data() + start,
+                                     part.row(pairs[a].second).data() + start, length);
+                sum.topRows(count) += covariance<T>(products) * double(length);
+                sum.row(count) += row_means<T>(products) * (double(length) / part.cols());
+            });
+        const auto means = sums.row(count);
+        total += sums.topRows(count);
         const auto& c = covariances[block];
         for (Index a = 0; a < count; ++a)
             for (Index b = a; b < count; ++b) {
@@ -87,29 +76,32 @@ matrix<wide<T>> pair_cumulants(const matrix_view<T>& rows, const row_pairs& pair
 
 template <class T>
 matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Index>& lags,
-                                 scratch_rows<T>& scratch)
+                                 workspace<T>& work)
 {
     const Index size = rows.rows(), samples = rows.cols();
     const bool by_sums = !is_complex<T> && size > 8 && lags.size() > 2;
-    matrix_set<T> sums(lags.size(), matrix<wide<T>>::Zero(size, size));
-    for_each_run<T>(size, samples, [&](Index start, Index run) {
-        for (size_t k = 0; k < lags.size(); ++k) {
-            const Index length = std::min(run, samples - lags[k] - start);
-            if (length > 0 && by_sums)
-                sums[k] += squares_of_sums<T>(rows, start, length, lags[k], scratch);
-            else if (length > 0)
-                sums[k] += cross_covariance<T>(rows.middleCols(start + lags[k], length),
+    const auto stacked = work.sum(
+        samples, lags.size() * size, size, [&](Index start, Index run, auto& scratch, auto& sum) {
+            for (size_t k = 0; k < lags.size(); ++k) {
+                const Index length = std::min(run, samples - lags[k] - start);
+                auto own = sum.middleRows(k * size, size);
+                if (length > 0 && by_sums)
+                    own += squares_of_sums<T>(rows, start, length, lags[k], scratch);
+                else if (length > 0)
+                    own += cross_covariance<T>(rows.middleCols(start + lags[k], length),
                                                rows.middleCols(start, length)) *
                            double(length);
-        }
-    });
+            }
+        });
 
+    matrix_set<T> sums;
     const auto squares = [](const matrix_view<T>& part) -> matrix<wide<T>> {
         return covariance<T>(part) * double(part.cols());
     };
     const matrix<wide<T>> all = by_sums ? squares(rows) : matrix<wide<T>>();
     for (size_t k = 0; k < lags.size(); ++k) {
         const Index lag = lags[k];
+        sums.emplace_back(stacked.middleRows(k * size, size));
         if (by_sums)
             sums[k] =
                 (sums[k] + squares(rows.leftCols(lag)) + squares(rows.rightCols(lag))) / 2 - all;
@@ -131,7 +123,7 @@ matrix_set<T> block_covariances(const matrix_view<T>& rows, Index blocks)
 
 template <class T>
 matrix_set<T> all_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
-                            scratch_rows<T>& scratch)
+                            workspace<T>& work)
 {
     const Index size = rows.rows();
     row_pairs pairs;
@@ -141,7 +133,7 @@ matrix_set<T> all_cumulants(const matrix_view<T>& rows, const matrix_set<T>& cov
             place(i, k) = place(k, i) = pairs.size();
             pairs.emplace_back(i, k);
         }
-    const auto cumulants = pair_cumulants<T>(rows, pairs, covariances, scratch);
+    const auto cumulants = pair_cumulants<T>(rows, pairs, covariances, work);
 
     matrix_set<T> matrices;
     for (const auto& [k, l] : pairs) {
@@ -155,56 +147,59 @@ matrix_set<T> all_cumulants(const matrix_view<T>& rows, const matrix_set<T>& cov
 
 template <class T>
 matrix_set<T> row_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
-                            scratch_rows<T>& scratch)
+                            workspace<T>& work)
 {
     matrix_set<T> matrices;
     row_pairs pairs(rows.rows());
     for (Index k = 0; k < rows.rows(); ++k) {
         for (Index i = 0; i < rows.rows(); ++i)
             pairs[i] = { i, k };
-        matrices.push_back(pair_cumulants<T>(rows, pairs, covariances, scratch));
+        matrices.push_back(pair_cumulants<T>(rows, pairs, covariances, work));
     }
     return matrices;
 }
 
 template <class T>
-matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, scratch_rows<T>& scratch)
+matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, workspace<T>& work)
 {
     const Index size = rows.rows();
     const matrix<wide<T>> plain = covariance<T>(rows);
-    matrix<wide<T>> weighted = matrix<wide<T>>::Zero(size, size);
-    matrix<wide<T>> pseudo = is_complex<T> ? weighted : plain; // the mean of x xᵀ
-    for_each_run<T>(size, rows.cols(), [&](Index start, Index length) {
-        const matrix_view<T> part = rows.middleCols(start, length);
-        const double share = double(length) / rows.cols();
-        auto work = scratch(size + 1, length);
-        auto lengths = work.row(size);
-        lengths = part.row(0).cwiseAbs2();
-        for (Index i = 1; i < size; ++i)
-            lengths += part.row(i).cwiseAbs2();
-        lengths = lengths.real().cwiseSqrt();
-        for (Index i = 0; i < size; ++i)
-            multiply_samples(&work(i, 0), part.row(i).data(), lengths.data(), length);
-        weighted += covariance<T>(work.topRows(size)) * share;
-        if constexpr (is_complex<T>) {
-            work.topRows(size) = part.conjugate();
-            pseudo += cross_covariance<T>(part, work.topRows(size)) * share;
-        }
-    });
+    const auto sums = work.sum(
+        rows.cols(), 2 * size, size, [&](Index start, Index length, auto& scratch, auto& sum) {
+            const matrix_view<T> part = rows.middleCols(start, length);
+            const double share = double(length) / rows.cols();
+            auto spare = scratch(size + 1, length);
+            auto lengths = spare.row(size);
+            lengths = part.row(0).cwiseAbs2();
+            for (Index i = 1; i < size; ++i)
+                lengths += part.row(i).cwiseAbs2();
+            lengths = lengths.real().cwiseSqrt();
+            for (Index i = 0; i < size; ++i)
+                multiply_samples(&spare(i, 0), part.row(i).data(), lengths.data(), length);
+            sum.topRows(size) += covariance<T>(spare.topRows(size)) * share;
+            if constexpr (is_complex<T>) {
+                spare.topRows(size) = part.conjugate();
+                sum.bottomRows(size) += cross_covariance<T>(part, spare.topRows(size)) * share;
+            }
+        });
+    // The means of |x|² x xᴴ and of x xᵀ.
+    const matrix<wide<T>> weighted = sums.topRows(size);
+    const matrix<wide<T>> pseudo = is_complex<T> ? matrix<wide<T>>(sums.bottomRows(size)) : plain;
     return weighted - plain.trace() * plain - product(plain, plain) -
            product<wide<T>>(pseudo, pseudo.adjoint());
 }
 
 #define INSTANTIATE(T)                                                                             \
     template matrix_set<T> lagged_covariances(const matrix_view<T>&, const std::vector<Index>&,    \
-                                              scratch_rows<T>&);                                   \
+                                              workspace<T>&);                                      \
     template matrix_set<T> block_covariances<T>(const matrix_view<T>&, Index);                     \
     template matrix_set<T> all_cumulants(const matrix_view<T>&, const matrix_set<T>&,              \
-                                         scratch_rows<T>&);                                        \
+                                         workspace<T>&);                                           \
     template matrix_set<T> row_cumulants(const matrix_view<T>&, const matrix_set<T>&,              \
-                                         scratch_rows<T>&);                                        \
-    template matrix<wide<T>> summed_cumulants(const matrix_view<T>&, scratch_rows<T>&);
-SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+                                         workspace<T>&);                                           \
+    template matrix<wide<T>> summed_cumulants(const matrix_view<T>&, workspace<T>&);
+INSTANTIATE(float)
+INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE
 
 } // namespace gr::sparsefusion

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "separation/rows.h"
-#include "separation/scratch.h"
+#include "separation/workspace.h"
 
 #include <vector>
 
-// The matrices that source conditions are made of. Each function takes centred rows, x = A s, and
-// returns matrices of the form A · diagonal · Aᴴ.
+// The matrices that source conditions are made of. Each function takes centred rows, x = A s, of
+// float or std::complex<float>, and returns matrices of the form A · diagonal · Aᴴ.
 namespace gr::sparsefusion {
 
 template <class T>
@@ -26,7 +26,7 @@ matrix_view<T> time_block(const matrix_view<T>& rows, Eigen::Index index, Eigen:
 /// One covariance per lag. Those of real rows are made symmetric.
 template <class T>
 matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Eigen::Index>& lags,
-                                 scratch_rows<T>& scratch);
+                                 workspace<T>& work);
 
 template <class T>
 matrix_set<T> block_covariances(const matrix_view<T>& rows, Eigen::Index blocks);
@@ -36,16 +36,16 @@ matrix_set<T> block_covariances(const matrix_view<T>& rows, Eigen::Index blocks)
 /// that sources which merely fade in and out together still count as independent.
 template <class T>
 matrix_set<T> all_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
-                            scratch_rows<T>& scratch);
+                            workspace<T>& work);
 
 /// Those n of all_cumulants that belong to one row each. When the rows are nearly separated,
 /// they hold nearly all the information.
 template <class T>
 matrix_set<T> row_cumulants(const matrix_view<T>& rows, const matrix_set<T>& covariances,
-                            scratch_rows<T>& scratch);
+                            workspace<T>& work);
 
 /// The sum of row_cumulants over one block, at a fraction of the work.
 template <class T>
-matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, scratch_rows<T>& scratch);
+matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, workspace<T>& work);
 
 } // namespace gr::sparsefusion

@@ -20,6 +20,7 @@ struct any_diagonalization {
     int iterations;
     bool converged;
     std::string_view method;
+    std::vector<Eigen::Index> block_sizes;
 };
 
 py::array numeric_array(const py::object& values, const char* name, int dimensions)
@@ -52,31 +53,58 @@ std::vector<matrix<T>> to_matrices(const py::array& array)
     return matrices;
 }
 
-/// Calls `call` with a zero of the type to compute in.
-template <class Call>
-auto real_or_complex(bool complex, const Call& call)
-{
-    return complex ? call(std::complex<double>()) : call(0.0);
-}
-
-any_diagonalization diagonalize_array(const py::object& matrices, const std::string& method,
-                                      const std::optional<std::vector<double>>& weights,
-                                      const py::object& start, double tolerance, int max_iterations)
+/// Converts the arguments to double or complex, and returns `solve(matrices, options)`.
+template <class Solve>
+any_diagonalization solve_arrays(const py::object& matrices, const std::string& method,
+                                 const std::optional<std::vector<double>>& weights,
+                                 const py::object& start, double tolerance, int max_iterations,
+                                 const Solve& solve)
 {
     const py::array set = numeric_array(matrices, "matrices", 3);
     const auto from =
         start.is_none() ? std::nullopt : std::optional(numeric_array(start, "start", 2));
-    return real_or_complex(holds_complex(set) || (from && holds_complex(*from)), [&](auto zero) {
+    const auto solve_as = [&](auto zero) {
         using T = decltype(zero);
         const diagonalization_options<T> options{ parse_solver(method),
                                                   weights.value_or(std::vector<double>()),
                                                   from ? to_matrix<T>(*from) : matrix<T>(),
                                                   tolerance, max_iterations };
         const auto copies = to_matrices<T>(set);
-        auto result = (py::gil_scoped_release(), joint_diagonalize(copies, options));
-        return any_diagonalization{ py::cast(std::move(result.diagonalizer)), result.criterion,
-                                    result.iterations, result.converged, name_of(result.method) };
-    });
+        block_diagonalization<T> result = (py::gil_scoped_release(), solve(copies, options));
+        return any_diagonalization{ py::cast(std::move(result.diagonalizer)),
+                                    result.criterion,
+                                    result.iterations,
+                                    result.converged,
+                                    name_of(result.method),
+                                    result.block_sizes };
+    };
+    const bool complex = holds_complex(set) || (from && holds_complex(*from));
+    return complex ? solve_as(std::complex<double>()) : solve_as(0.0);
+}
+
+any_diagonalization diagonalize_array(const py::object& matrices, const std::string& method,
+                                      const std::optional<std::vector<double>>& weights,
+                                      const py::object& start, double tolerance, int max_iterations)
+{
+    return solve_arrays(
+        matrices, method, weights, start, tolerance, max_iterations,
+        [](const auto& set, const auto& options) {
+            using T = typename decltype(options.start)::Scalar;
+            return block_diagonalization<T>{ joint_diagonalize(set, options),
+                                             std::vector<Eigen::Index>(set[0].rows(), 1) };
+        });
+}
+
+any_diagonalization block_diagonalize_array(
+    const py::object& matrices, const std::optional<std::vector<Eigen::Index>>& block_sizes,
+    const std::string& method, const std::optional<std::vector<double>>& weights,
+    const py::object& start, double tolerance, int max_iterations)
+{
+    return solve_arrays(matrices, method, weights, start, tolerance, max_iterations,
+                        [&](const auto& set, const auto& options) {
+                            return joint_block_diagonalize(
+                                set, block_sizes.value_or(std::vector<Eigen::Index>()), options);
+                        });
 }
 
 double amari_of_arrays(const py::object& unmixing, const py::object& mixing)
@@ -95,6 +123,8 @@ const binding diagonalization_binding([](py::module_& module) {
         .def_readonly("iterations", &result::iterations, "Zero for a closed form.")
         .def_readonly("converged", &result::converged)
         .def_readonly("method", &result::method, "The solver that ran.")
+        .def_readonly("block_sizes", &result::block_sizes,
+                      "The sizes of the blocks on the diagonal, in the order of B's rows.")
         .def("__repr__", [](const result& self) {
             return py::str("Diagonalization(method={!r}, criterion={:.3g}, iterations={}, "
                            "converged={})")
@@ -114,6 +144,17 @@ method: "jacobi" or "gradient" for a unitary B; "pham" (positive definite matric
 weights: one per matrix, none negative.
 start: an earlier diagonalizer to go on from.
 tolerance: converged once a step mixes no row into another by more than this.)");
+
+    module.def("joint_block_diagonalize", &block_diagonalize_array, py::arg("matrices"),
+               py::arg("block_sizes") = py::none(), py::kw_only(), py::arg("method") = "auto",
+               py::arg("weights") = py::none(), py::arg("start") = py::none(),
+               py::arg("tolerance") = defaults.tolerance,
+               py::arg("max_iterations") = defaults.max_iterations,
+               R"(Finds one B that makes every B C Bᴴ nearly block diagonal.
+
+block_sizes: the blocks, in the order wanted. None finds them, largest first.
+method: the solver that gives the start. With "jacobi" or "gradient", B stays unitary.
+The other arguments are those of joint_diagonalize.)");
 
     module.def(
         "amari_index", &amari_of_arrays, py::arg("unmixing"), py::arg("mixing"),

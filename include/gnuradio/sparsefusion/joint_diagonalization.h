@@ -10,7 +10,7 @@
 namespace gr::sparsefusion {
 
 enum class solver {
-    automatic, ///< pham for positive definite matrices; else jacobi or ffdiag, whichever fits
+    automatic, ///< pham for positive definite matrices, else ffdiag
     jacobi,    ///< Givens rotations. B is unitary
     gradient,  ///< descent over the unitary group. B is unitary
     pham,      ///< the logarithmic criterion, for positive definite matrices only
@@ -52,6 +52,20 @@ struct diagonalization {
 template <class T>
 diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
                                      const diagonalization_options<T>& options = {});
+
+template <class T>
+struct block_diagonalization : diagonalization<T> {
+    /// The blocks, in the order of B's rows. The criterion counts what lies outside them.
+    std::vector<Eigen::Index> block_sizes;
+};
+
+/// One B that makes every B Cₖ Bᴴ nearly block diagonal. The blocks come in the order of
+/// `block_sizes`. If that is empty they are found, and come largest first. `options.method` is
+/// the solver that gives the start; with a unitary one, B stays unitary.
+template <class T>
+block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& matrices,
+                                                 const std::vector<Eigen::Index>& block_sizes = {},
+                                                 const diagonalization_options<T>& options = {});
 
 /// How far `unmixing` · `mixing` is from a scaled permutation: 0 is perfect, 1 the worst.
 template <class T>

@@ -1,0 +1,182 @@
+#include "jd/grouping.h"
+#include "jd/problem.h"
+#include "jd/solvers.h"
+#include "jd/starts.h"
+#include "kernels/require.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
+namespace gr::sparsefusion {
+namespace jd {
+namespace {
+
+template <class T>
+matrix<double> affinities_of(const stack<T>& matrices)
+{
+    const matrix<double> energies = matrices.energies();
+    const column<double> scales =
+        energies.rowwise().sum().cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
+    return scales.asDiagonal() * energies * scales.asDiagonal();
+}
+
+/// 1 outside the blocks and 0 inside.
+matrix<double> outside_mask(const grouping& groups, Index size)
+{
+    matrix<double> mask = matrix<double>::Ones(size, size);
+    for (const auto& group : groups)
+        for (const Index i : group)
+            for (const Index j : group)
+                mask(i, j) = 0;
+    return mask;
+}
+
+/// The Gauss-Newton step for blocks: the E that makes what lies outside the blocks of
+/// Cₖ + E Dₖ + Dₖ Eᴴ least, where Dₖ is the blocks of Cₖ. It is found by conjugate gradients.
+template <class T>
+matrix<T> block_newton_step(const stack<T>& matrices, const matrix<double>& outside, bool unitary)
+{
+    const Index size = matrices.size();
+    const auto admissible = [&](matrix<T> step) {
+        step = step.cwiseProduct(outside);
+        return unitary ? matrix<T>((step - step.adjoint()) / 2) : step;
+    };
+    const auto inner = [](const matrix<T>& a, const matrix<T>& b) {
+        return std::real(a.conjugate().cwiseProduct(b).sum());
+    };
+
+    std::vector<matrix<T>> blocks;
+    matrix<T> residual = matrix<T>::Zero(size, size), squares = residual, step = residual;
+    for (Index k = 0; k < matrices.count(); ++k) {
+        const matrix<T> whole = matrices.layer(k), stray = whole.cwiseProduct(outside);
+        blocks.emplace_back(whole - stray);
+        residual -= product(stray, blocks[k]);
+        squares += product(blocks[k], blocks[k]);
+    }
+
+    matrix<T> direction = residual = admissible(residual);
+    const double enough = 1e-4 * residual.squaredNorm();
+    for (int round = 0; round < 50 && residual.squaredNorm() > enough; ++round) {
+        const matrix<T> adjoint = direction.adjoint();
+        matrix<T> image = product(direction, squares);
+        for (const matrix<T>& block : blocks)
+            image += product(product(block, adjoint), block);
+        image = admissible(image) + 1e-10 * squares.norm() * direction;
+        const double before = residual.squaredNorm(), length = before / inner(direction, image);
+        step += length * direction;
+        residual -= length * image;
+        direction = residual + residual.squaredNorm() / before * direction;
+    }
+    return step;
+}
+
+/// The change within each block that makes its rows orthonormal, as `metric` measures them.
+template <class T>
+matrix<T> orthonormal_blocks(const matrix<T>& basis, const matrix<T>& metric,
+                             const matrix<double>& outside)
+{
+    const matrix<T> overlaps = congruence(basis, metric);
+    return hermitian_power<T>(overlaps - overlaps.cwiseProduct(outside), -0.5);
+}
+
+/// Rows that each lie nearly within one block. Balanced blocks are orthogonal to each other, and
+/// there Jacobi rotations are the surest way.
+template <class T>
+diagonalization<T> rough_diagonalization(std::vector<matrix<T>> matrices,
+                                         diagonalization_options<T> options,
+                                         const matrix<T>& whitener)
+{
+    options.tolerance = std::max(options.tolerance, 1e-6);
+    options.max_iterations = std::min(options.max_iterations, 100);
+    if (options.method != solver::automatic || options.start.size() > 0)
+        return joint_diagonalize(matrices, options);
+    for (matrix<T>& one : matrices)
+        one = congruence(whitener, one);
+    options.method = solver::jacobi;
+    auto result = joint_diagonalize(matrices, options);
+    result.diagonalizer = product(result.diagonalizer, whitener);
+    return result;
+}
+
+void check_sizes(const std::vector<Index>& sizes, Index size)
+{
+    Index total = 0;
+    for (const Index one : sizes) {
+        require(one > 0 && one <= size, "block_sizes holds ", one, ", but each must be from 1 to ",
+                size);
+        total += one;
+    }
+    require(sizes.empty() || total == size, "block_sizes add up to ", total,
+            ", but the matrices have ", size, " rows");
+}
+
+/// Puts the rows in the order of their groups and at unit length, and measures what is left.
+template <class T>
+void report_blocks(const std::vector<matrix<T>>& matrices, const std::vector<double>& weights,
+                   const matrix<T>& basis, const grouping& groups, block_diagonalization<T>& result)
+{
+    const Index size = basis.rows();
+    const matrix<T> unit = basis.rowwise().normalized();
+    const matrix<double> outside = outside_mask(groups, size);
+    result.criterion = 0;
+    for (size_t k = 0; k < matrices.size(); ++k)
+        result.criterion += (weights.empty() ? 1 : weights[k]) *
+                            congruence(unit, matrices[k]).cwiseProduct(outside).squaredNorm();
+    Index row = 0;
+    for (const auto& group : groups) {
+        result.block_sizes.push_back(group.size());
+        for (const Index member : group)
+            result.diagonalizer.row(row++) = unit.row(member);
+    }
+}
+
+} // namespace
+} // namespace jd
+
+template <class T>
+block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& matrices,
+                                                 const std::vector<Eigen::Index>& block_sizes,
+                                                 const diagonalization_options<T>& options)
+{
+    using namespace jd;
+    const problem<T> posed = pose(matrices, options.weights);
+    const Index size = posed.matrices.size();
+    check_sizes(block_sizes, size);
+
+    const bool unitary = options.method == solver::jacobi || options.method == solver::gradient;
+    const matrix<T> identity = matrix<T>::Identity(size, size);
+    const matrix<T> whitener = unitary ? identity : exact_balancing_whitener(posed.matrices);
+    const matrix<T> metric = congruence(inverse(whitener), identity);
+
+    block_diagonalization<T> result{ rough_diagonalization(matrices, options, whitener), {} };
+    estimate<T> now{ identity, posed.matrices };
+    now.apply(result.diagonalizer);
+    now.apply(orthonormal_blocks<T>(now.basis, metric, 1 - identity.real().array()));
+
+    // Each step makes the groups plainer, so they are chosen again until nothing moves.
+    grouping groups;
+    result.converged = false;
+    for (result.iterations = 0;; ++result.iterations) {
+        const matrix<double> affinities = affinities_of(now.matrices);
+        groups =
+            block_sizes.empty() ? find_groups(affinities) : fill_groups(affinities, block_sizes);
+        if (result.converged || result.iterations >= std::min(options.max_iterations, 100))
+            break;
+        const matrix<double> outside = outside_mask(groups, size);
+        now.apply(orthonormal_blocks(now.basis, metric, outside));
+        const matrix<T> step = block_newton_step(now.matrices, outside, unitary);
+        now.apply(cayley(step, safe_length(step)));
+        result.converged = largest_entry(step) <= options.tolerance;
+    }
+    report_blocks(matrices, options.weights, now.basis, groups, result);
+    return result;
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>&,       \
+                                                              const std::vector<Eigen::Index>&,    \
+                                                              const diagonalization_options<T>&);
+INSTANTIATE(double)
+INSTANTIATE(std::complex<double>)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion

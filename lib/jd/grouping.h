@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gnuradio/sparsefusion/matrix.h>
+
+#include <vector>
+
+// Clustering rows by their affinities: symmetric, 0 for unrelated rows and near 1 at most.
+namespace gr::sparsefusion::jd {
+
+/// Each group lists its rows in rising order.
+using grouping = std::vector<std::vector<Eigen::Index>>;
+
+/// The groups across which affinities fall most steeply, largest first.
+grouping find_groups(const matrix<double>& affinities);
+
+/// One group of each size, in that order, with little affinity between them.
+grouping fill_groups(const matrix<double>& affinities, const std::vector<Eigen::Index>& sizes);
+
+} // namespace gr::sparsefusion::jd

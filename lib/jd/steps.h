@@ -1,0 +1,73 @@
+#pragma once
+
+#include "jd/decompositions.h"
+#include "kernels/scalars.h"
+
+#include <gnuradio/sparsefusion/matrix.h>
+
+// Relative updates, B ← (I + E) B.
+namespace gr::sparsefusion::jd {
+
+using Eigen::Index;
+
+/// The Newton step E of a criterion in which only E(i, j) and E(j, i) interact:
+///
+///     curvature(i, j) E(i, j) + coupling(i, j) conj(E(j, i)) = −slope(i, j)
+///
+/// `damping` is the share by which the curvature is raised, so that a pair of rows that the
+/// criterion cannot tell apart stays as it is.
+template <class T>
+matrix<T> pairwise_newton_step(const matrix<T>& slope, const matrix<double>& curvature,
+                               const matrix<double>& coupling, double damping)
+{
+    matrix<T> step = matrix<T>::Zero(slope.rows(), slope.rows());
+    for (Index i = 0; i < slope.rows(); ++i)
+        for (Index j = 0; j < i; ++j) {
+            const double own = curvature(i, j) * (1 + damping), shared = coupling(i, j);
+            const double other = curvature(j, i) * (1 + damping);
+            const double determinant = own * other - shared * shared;
+            if (determinant <= 0)
+                continue;
+            step(i, j) = (shared * conjugate(slope(j, i)) - other * slope(i, j)) / determinant;
+            step(j, i) = (shared * conjugate(slope(i, j)) - own * slope(j, i)) / determinant;
+        }
+    return step;
+}
+
+template <class T>
+double largest_entry(const matrix<T>& entries)
+{
+    return std::sqrt(entries.cwiseAbs2().maxCoeff());
+}
+
+/// I + `length` · `direction`
+template <class T>
+matrix<T> identity_plus(const matrix<T>& direction, double length)
+{
+    matrix<T> result = length * direction;
+    result.diagonal().array() += 1;
+    return result;
+}
+
+/// The same to first order, and unitary if `direction` is anti-Hermitian.
+template <class T>
+matrix<T> cayley(const matrix<T>& direction, double length)
+{
+    return solve(identity_plus(direction, -length / 2), identity_plus(direction, length / 2));
+}
+
+/// How much of `direction` to take: all of it, unless I + direction could be near singular.
+template <class T>
+double safe_length(const matrix<T>& direction)
+{
+    // A few rounds of the power method give the spectral norm closely enough.
+    constexpr double longest = 0.7;
+    if (direction.norm() <= longest)
+        return 1;
+    column<T> probe = direction.colwise().norm().transpose().template cast<T>();
+    for (int round = 0; round < 4; ++round)
+        probe = direction.adjoint().lazyProduct(direction.lazyProduct(probe).eval()).normalized();
+    return std::min(1.0, longest / direction.lazyProduct(probe).norm());
+}
+
+} // namespace gr::sparsefusion::jd

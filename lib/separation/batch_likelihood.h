@@ -1,0 +1,21 @@
+#pragma once
+
+#include "separation/rows.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
+namespace gr::sparsefusion::batch {
+
+/// The fewest samples from which a source's score can be learnt.
+constexpr Eigen::Index fewest_for_likelihood = 128;
+
+/// The `auto` method for whole recordings. Joint diagonalization on an excerpt gives a start,
+/// which is then refined on more and more of the samples, by equations that fit each source.
+/// `covariance` is that of `whitened`, and `noise` is the part of it that is no source.
+/// T is float or std::complex<float>.
+template <class T>
+diagonalization<wide<T>> demix_by_likelihood(const matrix_view<T>& whitened,
+                                             const matrix<wide<T>>& covariance,
+                                             const matrix<wide<T>>& noise, size_t threads);
+
+} // namespace gr::sparsefusion::batch
