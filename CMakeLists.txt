@@ -1,7 +1,8 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(gr-sparsefusion VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ENABLE_PYTHON "Build the Python module, the command and the Companion blocks" ON)
+option(ENABLE_BUNDLING "Fetch the packages in requirements/bundled.pip, and install them privately" ON)
 option(ENABLE_SANITIZERS "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -9,14 +10,29 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(CTest)
-include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/prefix.cmake)
+
+# An install starts by removing the one before it, so that an upgrade leaves nothing stale.
+install(CODE "include([[${PROJECT_BINARY_DIR}/before_install.cmake]])")
 
 add_subdirectory(lib)
 if(ENABLE_PYTHON)
     add_subdirectory(python)
+    install(DIRECTORY grc/ DESTINATION ${blocks_dir})
 endif()
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()
+
+install(DIRECTORY examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/sparsefusion
+        OPTIONAL USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(CODE "include([[${PROJECT_BINARY_DIR}/after_install.cmake]])")
+
+add_custom_target(uninstall ${CMAKE_COMMAND} -P ${CMAKE_INSTALL_PREFIX}/${uninstaller} VERBATIM)
+
+# The launcher's notes of what is built.
+set_property(DIRECTORY PROPERTY ADDITIONAL_CLEAN_FILES stamps/built-all stamps/built-_native)

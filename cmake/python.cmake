@@ -1,17 +1,47 @@
-# The first python3 on the path may not be the one that has GNU Radio.
-function(has_gnuradio result candidate)
-    execute_process(COMMAND ${candidate} -c "from gnuradio import gr"
-                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(failed)
-        set(${result} FALSE PARENT_SCOPE)
-    endif()
+# Finds the Python that has GNU Radio, and adds what it lacks to `missing` and `missing_modules`.
+
+# Sets `result` to what Python prints, or to nothing if it fails.
+function(ask_python result)
+    execute_process(COMMAND ${SPARSEFUSION_PYTHON} ${ARGN}
+                    OUTPUT_VARIABLE printed OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    set(${result} "${printed}" PARENT_SCOPE)
 endfunction()
 
-find_program(PYTHON_EXECUTABLE python3 VALIDATOR has_gnuradio)
-if(NOT PYTHON_EXECUTABLE)
-    message(FATAL_ERROR "No python3 on the path imports gnuradio. "
-                        "Name one with -DPYTHON_EXECUTABLE=, or pass -DENABLE_PYTHON=OFF.")
+# The first python3 on the path may not be the one.
+string(REPLACE ":" ";" candidates "$ENV{PATH}:/usr/bin")
+list(TRANSFORM candidates APPEND /python3)
+if(PYTHON_EXECUTABLE)
+    set(candidates ${PYTHON_EXECUTABLE})
 endif()
-# GNU Radio's package sets PYTHON_EXECUTABLE to its own, so the choice is kept under another name.
-set(SPARSEFUSION_PYTHON ${PYTHON_EXECUTABLE})
-find_package(pybind11 REQUIRED)
+foreach(SPARSEFUSION_PYTHON IN LISTS candidates)
+    ask_python(interpreter -c "import sys, gnuradio.gr\nprint(sys.executable)")
+    if(interpreter)
+        break()
+    endif()
+endforeach()
+
+if(interpreter)
+    # GNU Radio's package sets PYTHON_EXECUTABLE to its own, so the choice has a second name.
+    set(SPARSEFUSION_PYTHON ${interpreter})
+    set(PYTHON_EXECUTABLE ${interpreter} CACHE FILEPATH "The Python that has GNU Radio" FORCE)
+    set(Python_EXECUTABLE ${interpreter})
+    ask_python(private_python_dir -c "import sys\nprint('lib/python%d.%d/site-packages' % sys.version_info[:2])")
+else()
+    set(SPARSEFUSION_PYTHON python3)
+    list(APPEND missing
+         "A python3 that imports gnuradio (name one with -DPYTHON_EXECUTABLE=, or pass -DENABLE_PYTHON=OFF).")
+endif()
+need("pybind11, and Python's headers" pybind11)
+
+set(modules jinja2 jsonschema matplotlib pandas pyqtgraph scipy sklearn soundfile tqdm)
+if(ENABLE_BUNDLING)
+    list(APPEND modules pip)
+else()
+    list(APPEND modules edfio sigmf)
+endif()
+ask_python(missing_modules -c "import sys, importlib.util as u
+print(*(name for name in sys.argv[1:] if not u.find_spec(name)), sep=chr(59))" ${modules})
+if("pip" IN_LIST missing_modules)
+    list(REMOVE_ITEM missing_modules pip)
+    list(APPEND missing "pip, for ${SPARSEFUSION_PYTHON} (or pass -DENABLE_BUNDLING=OFF).")
+endif()

@@ -1,15 +1,24 @@
 add_library(gnuradio-sparsefusion SHARED)
 add_library(gnuradio::gnuradio-sparsefusion ALIAS gnuradio-sparsefusion)
 
+# Each instruction set costs a compilation of every kernel, so only those that differ for them are
+# kept. Complex numbers need two lanes, so the last resort is the emulated 128-bit vector.
+set(highway_targets HWY_BROKEN_EMU128=0)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND highway_targets "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_EMU128))")
+else()
+    # Every 64-bit Arm has NEON, so there is nothing to choose at run time. Tiles are arrays of
+    # vectors, which vectors of unknown size (SVE, RVV) cannot form.
+    list(APPEND highway_targets HWY_COMPILE_ONLY_STATIC
+         "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+endif()
+
 foreach(layer kernels jd separation sparse events blocks)
     file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
     target_sources(gnuradio-sparsefusion PRIVATE ${sources})
     # Highway includes each kernel's file once per instruction set, so those stay on their own.
     if(layer STREQUAL kernels)
-        # Tiles are arrays of vectors, which vectors of unknown size (SVE, RVV) cannot form.
-        # Complex numbers need two lanes, so the last resort is the emulated 128-bit vector.
-        set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS
-            "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+        set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS "${highway_targets}")
     else()
         set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
     endif()
@@ -28,3 +37,14 @@ set_target_properties(gnuradio-sparsefusion PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     UNITY_BUILD_MODE GROUP)
+
+include(CMakePackageConfigHelpers)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-sparsefusion)
+write_basic_package_version_file(gnuradio-sparsefusionConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+
+install(TARGETS gnuradio-sparsefusion EXPORT gnuradio-sparsefusionTargets)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+install(EXPORT gnuradio-sparsefusionTargets NAMESPACE gnuradio:: DESTINATION ${config_dir})
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-sparsefusionConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/gnuradio-sparsefusionConfigVersion.cmake
+        DESTINATION ${config_dir})

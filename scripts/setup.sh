@@ -1,73 +1,111 @@
-# The launcher's set-up and build. Expects $root, $build and $python.
+# shellcheck shell=bash
+# Set-up and building, for the launcher and the other scripts.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
 
 say() { echo "gr-sparsefusion: $*" >&2; }
 fail() { say "$@"; exit 1; }
-listed() { [[ ! -f $1 ]] || grep -v '^#' "$1"; }
+has() { command -v "$1" >/dev/null; }
+listed() { grep -hv '^#' "$@"; }
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
 # Whether the stamp exists and none of the other paths changed after it.
-is_current() { [[ -e $1 && -z $(find "${@:2}" -name __pycache__ -prune -o -newer "$1" -print -quit) ]]; }
+is_current() { [[ -e $1 && -z $(find "${@:2}" -newer "$1" -print -quit) ]]; }
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif has sudo; then
+        sudo "$@"
+    else
+        fail "there is no sudo here. As root, run: $*"
+    fi
+}
 
 install_system_packages() {
-    local package missing=() sudo=()
-    if [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/gnuradio-config-info ]] || ! command -v apt-get >/dev/null; then
+    local package missing=() gnuradio
+    gnuradio=$(command -v gnuradio-config-info || true)
+    if ! has apt-get || [[ -n ${CONDA_PREFIX:-} && $gnuradio == "$CONDA_PREFIX"/* ]]; then
         return 0 # use what is installed; configuring names what is missing
     fi
-    for package in $(listed "$root/requirements/$1.apt"); do
-        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    for package; do
+        # A second GNU Radio would break one that was built from source.
+        [[ $package == gnuradio* && -n $gnuradio && ! $gnuradio -ef /usr/bin/gnuradio-config-info ]] && continue
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "installing with apt: ${missing[*]}"
-    ((EUID == 0)) || sudo=(sudo)
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    as_root sh -c 'apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"' \
+        apt --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
 }
 
-create_environment() {
-    local candidate
-    for candidate in python3 /usr/bin/python3; do
-        if "$candidate" -c 'from gnuradio import gr' 2>/dev/null; then
-            "$candidate" -m venv --system-site-packages "$build/venv"
-            return
-        fi
+# require GROUP...: installs the system packages that requirements/ lists for these groups.
+require() {
+    local group lists=() stamps=() packages
+    mkdir -p "$build/stamps"
+    for group; do
+        is_current "$build/stamps/$group" "$root/requirements/$group.apt" && continue
+        lists+=("$root/requirements/$group.apt")
+        stamps+=("$build/stamps/$group")
     done
-    fail "no python3 has GNU Radio. Install what your system calls:" $(listed "$root/requirements/run.apt")
+    ((${#lists[@]})) || return 0
+    mapfile -t packages < <(listed "${lists[@]}")
+    install_system_packages "${packages[@]}"
+    touch "${stamps[@]}"
 }
 
-install_python_packages() {
-    local list=$root/requirements/$1.pip numpy
-    [[ -x $python ]] || create_environment
-    [[ -f $list ]] || return 0
-    say "installing into build/venv:" $(listed "$list")
-    # GNU Radio's bindings work only with the NumPy that they were built for.
-    numpy=$("$python" -c 'import numpy; print(numpy.__version__)')
-    "$python" -m pip install --quiet --requirement "$list" "numpy==$numpy"
+# The linters live in build/venv, which also sees the system's packages.
+require_linters() {
+    is_current "$build/stamps/linters" "$root/requirements/lint.pip" && return
+    say "installing into build/venv: $(xargs <"$root/requirements/lint.pip")"
+    [[ -x $build/venv/bin/python ]] || "$(cached PYTHON_EXECUTABLE)" -m venv --system-site-packages "$build/venv"
+    "$build/venv/bin/python" -m pip install --quiet --requirement "$root/requirements/lint.pip" >&2
+    touch "$build/stamps/linters"
+}
+
+configure() {
+    local options
+    if ! has cmake || ! has "${CXX:-c++}" || ! { has ninja || has make; }; then
+        fail "CMake, a C++ compiler and Ninja or Make are needed. Install what your system calls:" \
+            "$(listed "$root"/requirements/{build,run}.apt | xargs)"
+    fi
+    say "building; the first time takes a few minutes"
+    [[ -f $build/CMakeCache.txt ]] || ! has ninja || local -x CMAKE_GENERATOR=Ninja
+    read -ra options <<<"${CMAKE_ARGS:-}"
+    # A unity build reads GNU Radio's and Eigen's headers once per folder, not once per file.
+    if ! cmake -S "$root" -B "$build" --log-level=WARNING -Wno-dev -DCMAKE_UNITY_BUILD=ON "${options[@]}" >/dev/null; then
+        rm -f "$build/CMakeCache.txt" # or it would remember the compiler and libraries that failed
+        exit 1
+    fi
+}
+
+# One compiler per core, but no more than memory holds: a Raspberry Pi has less than its cores could use.
+job_count() {
+    awk -v cores="$(nproc)" '/^MemAvailable/ { fit = int($2 / 1500000); print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo
 }
 
 compile() {
     local stamp=$build/stamps/built-$1
-    is_current "$stamp" "$root"/{CMakeLists.txt,cmake,include,lib,python,tests} && return
+    local sources=("$root"/{CMakeLists.txt,cmake,include,lib,requirements,tests/{CMakeLists.txt,cpp}})
+    sources+=("$root"/python/{CMakeLists.txt,bindings,*.in} "$build/CMakeCache.txt")
+    # The build tree links to the Python sources, so only a new name there needs a build.
+    [[ -f $build/CMakeCache.txt && ! $root/python/sparsefusion -nt $stamp ]] && is_current "$stamp" "${sources[@]}" && return
+    [[ -f $build/CMakeCache.txt && (-f $build/Makefile || -f $build/build.ninja) ]] || configure
+    [[ $(cached ENABLE_PYTHON) != OFF ]] || fail "build/ was configured without Python. Run: cmake -B build -DENABLE_PYTHON=ON"
     touch "$stamp.started"
-    if [[ ! -f $build/Makefile && ! -f $build/build.ninja ]]; then
-        say "building; the first time takes a few minutes"
-        [[ -f $build/CMakeCache.txt ]] || ! command -v ninja >/dev/null || export CMAKE_GENERATOR=Ninja
-        cmake -S "$root" -B "$build" --log-level=WARNING -Wno-dev -DPYTHON_EXECUTABLE="$python"
-    fi
-    cmake --build "$build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+    cmake --build "$build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}" |
+        sed -Eu '/Re-checking globbed|no work to do|Built target|^-- /d'
     mv "$stamp.started" "$stamp"
 }
 
-# prepare TARGET GROUP...: installs each group's requirements, then builds the CMake target.
+# prepare TARGET GROUP...: installs what building, running and the groups need, then builds the CMake target.
 prepare() {
-    local group
     mkdir -p "$build/stamps"
     {
         flock 9
-        for group in "${@:2}"; do
-            is_current "$build/stamps/$group" "$root/requirements/$group".* && continue
-            install_system_packages "$group"
-            install_python_packages "$group"
-            touch "$build/stamps/$group"
-        done
+        require build run "${@:2}"
         compile "$1"
     } 9>"$build/stamps/lock" >&2 </dev/null
+    python=$(cached PYTHON_EXECUTABLE)
 }

@@ -1,5 +1,3 @@
-find_package(Boost REQUIRED COMPONENTS unit_test_framework)
-
 # One program per layer, each from the folder of that name.
 foreach(layer kernels jd separation sparse events)
     file(GLOB sources CONFIGURE_DEPENDS cpp/${layer}/*.cc)
@@ -23,6 +21,8 @@ target_link_libraries(test_main PRIVATE test_settings)
 if(ENABLE_PYTHON)
     add_test(NAME python COMMAND ${SPARSEFUSION_PYTHON} -m pytest -q
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(python PROPERTIES ENVIRONMENT_MODIFICATION
-        "PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python;GRC_BLOCKS_PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/grc")
+    set_property(TEST python PROPERTY ENVIRONMENT_MODIFICATION
+        PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python/gnuradio/sparsefusion/_bundled
+        PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
+        GRC_BLOCKS_PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/grc)
 endif()
