@@ -52,7 +52,7 @@ public:
             gains = scores.gains;
             // Sources that lags have set apart are held in place.
             matrix<W> turn = -scores.leaks;
-            turn.diagonal() = gains + 1 * distinctness(d_sources).array() + 1e-6;
+            turn.diagonal() = gains + distinctness(d_sources).array() + 1e-6;
             turn = product(hermitian_power(congruence(turn, d_sources.covariance), -0.5), turn);
             const Eigen::ArrayXd stayed =
                 product(turn, d_sources.covariance).diagonal().cwiseAbs2();
@@ -124,7 +124,7 @@ private:
                 const double along = std::real(step(i, j) * conjugate(previous(i, j)) +
                                                step(j, i) * conjugate(previous(j, i)));
                 const double ratio = std::clamp(along / (before + 1e-300), -1.0, 0.25);
-                d_pace(i, j) = d_pace(j, i) = std::clamp(d_pace(i, j) / (1 - ratio), 0.05, 4);
+                d_pace(i, j) = d_pace(j, i) = std::clamp(d_pace(i, j) / (1 - ratio), 0.05, 4.0);
             }
     }
 

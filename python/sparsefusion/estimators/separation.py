@@ -81,7 +81,7 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def fit(self, X: Any, y: Any = None) -> "SourceSeparation":
         """Finds the sources of X, of shape (samples, channels). y is ignored."""
-        samples = validated(self, X, reset=True)
+        samples = validated(self, X, reset=True, check_finite=False)
         (
             self.components_,
             self.mixing_,
@@ -139,7 +139,7 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def _channels(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "components_")
-        return self._promoted(validated(self, X, reset=False))
+        return self._promoted(validated(self, X, reset=False, check_finite=False))
 
     def _promoted(self, values: np.ndarray) -> np.ndarray:
         """Real values made complex for a complex separation, which keeps their precision."""
