@@ -54,6 +54,7 @@ def _find_columns(view: View, size: int, names: Sequence[str], label_names: Sequ
             )
         return [column for column in named if column is not None]
     columns = view.feature_columns(view.column_named(label_names))
-    if len(columns) not in (size, size + 1):  # it may still end in a label
+    ends_in_label = len(columns) == size + 1 and view.holds_whole_numbers(columns[-1])
+    if len(columns) != size and not ends_in_label:
         raise ValueError(f"{view.path}: has {len(columns)} features, but the model's view has {size}")
     return columns[:size]

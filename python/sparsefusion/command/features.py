@@ -1,5 +1,6 @@
 """Feature tables: one CSV per view, with a row per event."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from . import console
 
 LABEL_NAMES = ("label", "labels", "class", "target")
 GROUP_NAMES = ("recording", "group")
+STAMP_NAMES = ("id", "date", "datetime", "time", "timestamp")
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,10 @@ class View:
         return next((folded.index(name.casefold()) for name in names if name.casefold() in folded), None)
 
     def feature_columns(self, label: int | None) -> list[int]:
-        """Numbers, other than the label, the recording and the rows' index."""
+        """Numbers, other than the label, the recording and the rows' index or time."""
         table, others = self.table, (label, self.column_named(GROUP_NAMES))
         columns = [c for c, is_numeric in enumerate(table.is_numeric) if is_numeric and c not in others]
-        return [column for column in columns if not is_row_number(table, column)]
+        return [column for column in columns if not _marks_rows(table, column)]
 
     def features(self, columns: Sequence[int]) -> np.ndarray:
         """A row may be empty, as from a dead sensor, but not partly so."""
@@ -41,6 +43,9 @@ class View:
                 raise ValueError(f"{self.table.place(row, columns[place])} has no value")
         return values
 
+    def holds_whole_numbers(self, column: int) -> bool:
+        return all(cell.lstrip("-").isdigit() for cell in self.table.text(column) if cell)
+
     def texts(self, column: int) -> list[str]:
         cells = self.table.text(column)
         if "" in cells:
@@ -48,8 +53,8 @@ class View:
         return cells
 
 
-def is_row_number(table: Table, column: int) -> bool:
-    if COUNTER.match(table.names[column]) or table.names[column].casefold() in ("id", "timestamp"):
+def _marks_rows(table: Table, column: int) -> bool:
+    if COUNTER.match(table.names[column]) or table.names[column].casefold() in STAMP_NAMES:
         return True
     cells = table.cells[column]
     return column == 0 and len(cells) > 4 and cells.dtype.kind in "if" and bool((np.diff(cells) == 1).all())
@@ -82,7 +87,20 @@ def find_labels(views: Sequence[View], name: str | None) -> tuple[list[str], lis
             raise ValueError(
                 f"{view.path}: {view.table.place(row, column)} has another label than {found[0][0].path}"
             )
+    _require_one_spelling(labels, *found[0])
     return labels, columns
+
+
+def _require_one_spelling(labels: Sequence[str], view: View, column: int) -> None:
+    """A typed "Idle" beside "idle" would become a class of its own. Letters such as A and a may differ."""
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if len(plain) > 2 and (first := spellings.setdefault(plain, label)) != label:
+            place = view.table.place(labels.index(label), column)
+            raise ValueError(
+                f"{view.path}: {place} has {label!a} where others have {first!a}; spell them alike"
+            )
 
 
 def _unnamed_labels(views: Sequence[View]) -> list[int | None]:
@@ -93,9 +111,8 @@ def _unnamed_labels(views: Sequence[View]) -> list[int | None]:
             None if view.table.is_numeric[-1] else column for view, column in zip(views, last, strict=True)
         ]
     for view, column in zip(views, last, strict=True):
-        cells = view.table.text(column)
-        is_whole = all(cell.lstrip("-").isdigit() for cell in cells if cell)
-        if not (is_whole and all(view.table.is_numeric) and 2 * len(set(cells)) <= len(cells)):
+        repeats = 2 * len(set(view.table.text(column))) <= len(view.table.cells)
+        if not (repeats and view.holds_whole_numbers(column) and all(view.table.is_numeric)):
             raise ValueError(
                 f"{view.path}: it is not clear which column holds the labels; name it with --label"
             )

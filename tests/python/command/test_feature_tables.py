@@ -22,7 +22,7 @@ def labels(output):
 
 def test_columns_and_views_are_matched_by_name(run):
     sound, shake = views(0)
-    sound.assign(Label=NAMES).to_csv("sound.csv")
+    sound.assign(Label=NAMES, Date=45_000 + KINDS).to_csv("sound.csv")
     shake.to_csv("shake.csv", index=False, sep=";", decimal=",")
     run("train sound.csv shake.csv -o m")
     assert sf.Model.load("m").view_sizes == [3, 2]
@@ -51,6 +51,8 @@ def test_tables_that_do_not_fit_together_are_refused(run, refused):
     shake.to_csv("shake.csv", index=False)
     shake[1:].to_csv("short.csv", index=False)
     shake.assign(fault=NAMES[::-1]).to_csv("shuffled.csv", index=False)
+    shake.assign(label=["Idle", *NAMES[1:]]).to_csv("typed.csv", index=False)
+    assert "'idle' where others have 'Idle'" in refused("train typed.csv -o m")
     assert "name it with --label" in refused("train shake.csv -o m")
     assert "sound.csv has 30, short.csv has 29" in refused("train sound.csv short.csv -o m")
     assert "line 2, column 'fault', has another label" in refused("train sound.csv shuffled.csv -o m")
