@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from ..recordings import Annotation
@@ -42,7 +42,7 @@ class Event:
             round(verdict["score"], 4),
             round(verdict["level"], 1),
             None if frequency is None else round(frequency, 1),
-            None if time is None else f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+            None if time is None else f"{datetime.fromtimestamp(time, timezone.utc):%Y-%m-%dT%H:%M:%S.%fZ}",
         )
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ def format_in_name(path: Path) -> str | None:
 def tuning_in_name(path: Path) -> tuple[float | None, Capture]:
     """The rate, frequency and time in g001_433.92M_250k.cu8 or gqrx_DATE_TIME_FREQUENCY_RATE_fc.raw."""
     if gqrx := GQRX.search(path.name):
-        time = datetime.strptime(gqrx[1], "%Y%m%d_%H%M%S").replace(tzinfo=UTC)
+        time = datetime.strptime(gqrx[1], "%Y%m%d_%H%M%S").replace(tzinfo=timezone.utc)
         return float(gqrx[3]), Capture(0, float(gqrx[2]), time)
 
     def last(units: str) -> float | None:

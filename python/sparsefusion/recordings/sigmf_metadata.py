@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 import jsonschema
@@ -107,10 +107,12 @@ def _parse_time(text: str | None) -> datetime | None:
     if not text:
         return None
     try:
-        time = datetime.fromisoformat(text)
+        time = (
+            sigmf.utils.parse_iso8601_datetime(text) if text.endswith("Z") else datetime.fromisoformat(text)
+        )
     except ValueError as error:
         raise ValueError(f"core:datetime {text!r} is not a time such as 2024-05-01T12:00:00Z") from error
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return time.astimezone(timezone.utc) if time.tzinfo else time.replace(tzinfo=timezone.utc)
 
 
 def read_annotations(metadata: Fields, recording: Recording) -> Iterator[Annotation]:
@@ -143,7 +145,7 @@ def describe(recording: Recording, datatype: str) -> sigmf.SigMFFile:
 
 
 def _capture_fields(capture: Capture) -> Fields:
-    time = capture.time and f"{capture.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+    time = capture.time and f"{capture.time.astimezone(timezone.utc):%Y-%m-%dT%H:%M:%S.%fZ}"
     return _known(
         {"core:sample_start": capture.sample, "core:frequency": capture.frequency, "core:datetime": time}
     )

@@ -1,5 +1,5 @@
 import os
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import edfio
@@ -40,7 +40,9 @@ def test_names_give_the_rate_and_the_frequency(name, rate, frequency):
     PAIRS.tofile(name)
     recording = read(name)
     assert (recording.rate, recording.captures[0].frequency) == (rate, frequency)
-    assert recording.captures[0].time == (datetime(2024, 5, 1, 12, tzinfo=UTC) if "gqrx" in name else None)
+    assert recording.captures[0].time == (
+        datetime(2024, 5, 1, 12, tzinfo=timezone.utc) if "gqrx" in name else None
+    )
     assert read(name, rate=1e3).rate == 1e3
 
 

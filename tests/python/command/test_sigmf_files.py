@@ -1,7 +1,7 @@
 import hashlib
 import json
 import tarfile
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +68,7 @@ def test_tuning_time_and_annotations_survive_a_round_trip():
     capture = {"sample_start": 1000, "frequency": 433e6, "datetime": "2024-05-01T12:00:00.123456789Z"}
     note = {"sample_start": 1010, "label": "bell", "freq_lower_edge": 432.99e6, "freq_upper_edge": 433.02e6}
     first = read(save_sigmf("x", IQ, captures=[capture], annotations=[note], offset=1000, author="A. User"))
-    assert first.captures[0].time == datetime(2024, 5, 1, 12, 0, 0, 123456, UTC)
+    assert first.captures[0].time == datetime(2024, 5, 1, 12, 0, 0, 123456, timezone.utc)
     assert (first.annotations[0].sample, first.annotations[0].band) == (10, (-10e3, 20e3))
     first.write(first, Path("y.sigmf-meta"))
     sigmf.fromfile("y.sigmf-meta").validate()
