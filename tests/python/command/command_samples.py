@@ -58,7 +58,7 @@ def at_antennas(rng, sources, channels):
 
 def real_mixture(length=4000):
     time = np.arange(length)
-    sources = np.column_stack([np.sin(time / 7), time % 53 / 26 - 1, (time % 211 < 9) * 3.0])
+    sources = np.column_stack([np.sin(time / 7), time % 53 / 26 - 1, (time % 191 < 9) * 3.0])
     return sources, sources @ np.array([[1, 0.6, 0.2], [0.4, 1, -0.5], [0.3, -0.4, 0.8]]) / 5
 
 
