@@ -9,9 +9,7 @@ function(read_binding_tag result binary)
     set(${result} "${tag}" PARENT_SCOPE)
 endfunction()
 
-function(check_binding_tags)
-    ask_python(bindings -c "from gnuradio.gr import gr_python\nprint(gr_python.__file__)")
-    read_binding_tag(theirs ${bindings})
+function(require_binding_tag theirs)
     set(setup "${theirs} ${CMAKE_CXX_COMPILER_VERSION} ${pybind11_VERSION} ${CMAKE_CXX_FLAGS}")
     if(NOT theirs OR setup STREQUAL MATCHING_BINDING_SETUP)
         return()
@@ -45,4 +43,12 @@ function(check_binding_tags)
     set(MATCHING_BINDING_SETUP "${setup}" CACHE INTERNAL "")
 endfunction()
 
-check_binding_tags()
+ask_python(gnuradio_bindings -c "from gnuradio.gr import gr_python\nprint(gr_python.__file__)")
+read_binding_tag(gnuradio_tag ${gnuradio_bindings})
+
+# conda-forge builds GNU Radio with the compiler's parts of the tag left blank, so ours must be too.
+if(gnuradio_tag MATCHES "_v[0-9]+(_lib[a-z]+)?__$")
+    target_compile_definitions(pybind11::module INTERFACE
+        PYBIND11_COMPILER_TYPE="" PYBIND11_STDLIB="${CMAKE_MATCH_1}" PYBIND11_BUILD_ABI="")
+endif()
+require_binding_tag("${gnuradio_tag}")
