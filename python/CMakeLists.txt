@@ -2,8 +2,8 @@
 set(package ${PROJECT_BINARY_DIR}/python/gnuradio/sparsefusion)
 file(MAKE_DIRECTORY ${package})
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sparsefusion
-     sparsefusion/[a-z]* sparsefusion/_*.py sparsefusion/_*.pyi)
-foreach(entry ${entries})
+     sparsefusion/[a-z]* sparsefusion/_*.py)
+foreach(entry ${entries} _native) # that folder holds the type stubs
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sparsefusion/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
 

@@ -107,5 +107,6 @@ prepare() {
         require build run "${@:2}"
         compile "$1"
     } 9>"$build/stamps/lock" >&2 </dev/null
+    # shellcheck disable=SC2034 # for the callers
     python=$(cached PYTHON_EXECUTABLE)
 }

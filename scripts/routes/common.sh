@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# What the routes share: the launcher's functions, and a folder `work` that is deleted on exit.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../setup.sh"
+
+work=$(mktemp -d)
+trap 'status=$?; rm -rf --one-file-system "$work"; ((status)) || say "passed: $(basename "$0")"' EXIT
+
+# What is committed, as a user would get it.
+clone_into() { git clone --quiet "file://$root" "$1"; }
