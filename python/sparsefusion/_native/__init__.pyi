@@ -1,7 +1,5 @@
 # Written by scripts/stubs.sh from the bindings.
-# ruff: noqa: E501
-from __future__ import annotations
-
+# ruff: noqa: E501, RUF100
 import os
 import typing
 from collections.abc import Sequence
@@ -252,7 +250,7 @@ class Model:
         Named lists of text. Assign a whole dict.
         """
     @notes.setter
-    def notes(self, arg0: dict[str, Sequence[str]]) -> None: ...
+    def notes(self, arg0: dict[str, list[str]]) -> None: ...
     @property
     def sample_rate(self) -> float:
         """

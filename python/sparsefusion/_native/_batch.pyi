@@ -1,13 +1,11 @@
 # Written by scripts/stubs.sh from the bindings.
-# ruff: noqa: E501
-from collections.abc import Sequence
-
+# ruff: noqa: E501, RUF100
 """
 What estimators.SourceSeparation calls.
 """
-from __future__ import annotations
 
 import typing
+from collections.abc import Sequence
 
 import numpy
 
