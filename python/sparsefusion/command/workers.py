@@ -139,7 +139,8 @@ def _on_cluster(
         raise ValueError("standard input (-) cannot be sent to a cluster")
     from distributed import Client, KilledWorker
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for library in "distributed", "asyncio", "tornado":  # they log the losses that Dask then makes good
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=SCHEDULER_PATIENCE_S, set_as_default=False)
     except (OSError, ValueError) as error:

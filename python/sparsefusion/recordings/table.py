@@ -169,23 +169,29 @@ def _find_start(rows: dict[int, Row], is_numeric: list[bool]) -> tuple[Row, int]
         cells = [row[column] for column in numeric if column < len(row) and row[column]]
         if 2 * len(cells) <= len(numeric) and not (header and all(map(_looks_numeric, cells)) and cells):
             header = []  # what went before was a title too
-        elif not _is_header(row, cells, bool(header)):
+        elif not (_is_header(cells, bool(header)) or (not header and _counts_columns(row, _body(rows)))):
             return header, line
         elif len(set(row) - {""}) > len(set(header) - {""}):  # not a row of units below the names
             header = row
     raise ValueError("holds no rows of numbers")
 
 
-def _is_header(row: Row, cells: Row, follows_header: bool) -> bool:
+def _is_header(cells: Row, follows_header: bool) -> bool:
     words = [cell for cell in cells if not _looks_numeric(cell) and cell not in MISSING]
     if len(words) == len(cells):
         return True
     if follows_header:
         return False
-    # Columns may be named by numbers: "time,1,2,3", or pandas' own "0,1,2", perhaps before a label's.
-    counted = [cell for cell in row if cell][:-1]
-    is_counting = len(counted) >= 2 and counted == [str(number) for number in range(len(counted))]
-    return is_counting or (bool(words) and all(cell.isdigit() for cell in cells if cell not in words))
+    return bool(words) and all(cell.isdigit() for cell in cells if cell not in words)  # time,1,2,3
+
+
+def _counts_columns(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row is pandas' header 0,1,2..., perhaps before a label's, and can hardly be values."""
+    cells = [cell for cell in row if cell]
+    counted = next((place for place, cell in enumerate(cells) if cell != str(place)), len(cells))
+    if not any(NUMBER.fullmatch(cell) and not cell.lstrip("-").isdigit() for other in body for cell in other):
+        return counted >= max(5, len(cells) - 1)
+    return counted == len(cells) > 1 or counted == len(cells) - 1 > 2
 
 
 def _find_decimal(rows: Sequence[Row], is_numeric: list[bool]) -> str:

@@ -37,11 +37,11 @@ def test_columns_and_views_are_matched_by_name(run):
 
 @pytest.mark.parametrize("header", [True, False])
 def test_the_last_column_of_every_table_may_be_the_label(run, header):
-    for name, view in zip("ab", views(0), strict=True):
+    for name, view in zip("ab", (views(0)[0], views(1)[0]), strict=True):
         table = pd.DataFrame(view.to_numpy()).join(pd.Series(KINDS, name="y"))
         table.to_csv(f"{name}.csv", index=False, header=header and [*range(view.shape[1]), 0])
     run("train . -o m.model")
-    assert (sf.Model.load("m.model").view_sizes, len(sf.Model.load("m.model"))) == ([3, 2], 30)
+    assert (sf.Model.load("m.model").view_sizes, len(sf.Model.load("m.model"))) == ([3, 3], 30)
     assert labels(run("classify m.model a.csv b.csv --json")) == list(map(str, KINDS))
 
 

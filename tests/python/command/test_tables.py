@@ -79,6 +79,11 @@ def test_a_bad_or_ambiguous_table_is_refused_with_the_place(content, cause):
         read(saved(content))
 
 
+@pytest.mark.parametrize("content", ["0,1,0\n0.5,0.9,0.1\n0.2,0.8,0.3\n", "0,1,2\n7,3,5\n2,9,4\n"])
+def test_values_that_happen_to_count_are_no_header(content):
+    assert read(saved(content)).length == 3
+
+
 def test_a_result_keeps_the_dialect_and_the_other_columns():
     content = beside("time", np.arange(12) / 4).replace(",", ";").replace(".", ",").replace("Cz", "=1+1")
     recording = read(saved(content))
