@@ -52,7 +52,7 @@ private:
     {
         if (!d_windows.has_window())
             return;
-        d_windows.hold();
+        d_windows.hold(false);
         if (d_windows.measured().length >= fewest_samples_to_estimate(d_inputs.size()))
             this->message_port_pub(
                 d_port, describe(d_maker.make(d_windows.evidence(), d_windows.measured())));

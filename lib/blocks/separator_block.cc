@@ -35,6 +35,12 @@ public:
     bool frozen() const override { return d_frozen; }
     void reset() override { d_reset_requested = true; }
 
+    bool stop() override
+    {
+        ask_for_long_buffers(*this);
+        return true;
+    }
+
     // Asking for input while samples wait inside would let the scheduler end the block with them.
     void forecast(int /*wanted*/, gr_vector_int& needed) override
     {

@@ -32,8 +32,13 @@ readable_items readable_by_sink(const gr::block& block, const gr_vector_int& ava
 void ask_for_long_buffers(gr::block& block)
 {
     constexpr long items = 1 << 16;
-    for (int port = 0; port < block.output_signature()->max_streams(); ++port)
+    for (int port = 0; port < block.output_signature()->max_streams(); ++port) {
         block.set_min_output_buffer(port, items);
+        // A run records its buffer's size as the maximum, and then the next would ignore the
+        // minimum.
+        if (block.max_output_buffer(port) >= items)
+            block.set_max_output_buffer(port, -1);
+    }
     // An input's buffer is sized to twice the decimation, which has no other effect on a general
     // block with outputs. History would put zeros before the stream.
     block.set_relative_rate(1, items / 2);

@@ -24,7 +24,8 @@ struct readable_items {
 readable_items readable_by_sink(const gr::block& block, const gr_vector_int& available);
 
 /// With the scheduler's default buffers, waking the threads costs several times the work of a
-/// fast block. For general blocks that carry their tags themselves.
+/// fast block. For general blocks that carry their tags themselves; call it when constructed and
+/// when stopped.
 void ask_for_long_buffers(gr::block& block);
 
 /// A handler for set_msg_handler. A message for which `handle` throws is logged and ignored.

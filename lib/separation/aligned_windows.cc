@@ -40,9 +40,8 @@ template <class T>
 bool aligned_windows<T>::align_and_measure()
 {
     auto raw = this->samples();
-    // A short last window is completed by what the buffer still holds of the one before.
     d_begin = 0;
-    d_end = d_held.first ? d_held.length : raw.cols();
+    d_end = d_look_back && !d_held.first ? raw.cols() : d_held.length;
     if (is_skewed()) {
         auto aligned = in_step();
         for (Index i = 0; i < raw.rows(); ++i)
@@ -56,8 +55,9 @@ bool aligned_windows<T>::align_and_measure()
 }
 
 template <class T>
-bool aligned_windows<T>::hold()
+bool aligned_windows<T>::hold(bool look_back)
 {
+    d_look_back = look_back;
     d_held = buffer::hold();
     d_credit = std::min(d_credit + credit_per_window + d_held.first / 4.0, most_credit);
     const bool at_an_end = d_held.first || d_held.samples_after < interpolation_reach;

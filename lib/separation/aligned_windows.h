@@ -21,8 +21,9 @@ public:
     using buffer::empty, buffer::end, buffer::has_window, buffer::mark_read, buffer::unread,
         buffer::write;
 
-    /// Holds the window that has_window announced. Returns whether it starts a stream.
-    bool hold();
+    /// Holds the window that has_window announced, and returns whether it starts a stream. With
+    /// `look_back`, the evidence for a short last window includes part of the one before.
+    bool hold(bool look_back);
 
     /// Looks for better delays, unless it has often done so of late. Returns whether the held
     /// window changed.
@@ -48,6 +49,7 @@ private:
     bool align_and_measure();
 
     typename buffer::extent d_held{};
+    bool d_look_back = false;
     Index d_begin = 0, d_end = 0;
     moments<T> d_moments;
     std::optional<aligner> d_aligner;

@@ -33,11 +33,13 @@ components<W> signal_subspace<W>::solve(const matrix<W>& diagonalizer) const
     const matrix<W> mixing = product<W>(d_axes.colouring.leftCols(size()), columns);
     const matrix<W> unmixing = product<W>(columns.adjoint(), d_axes.whitening.topRows(size()));
 
+    // A mixing column may hold a trace of a stronger source, so strength is read from the rows.
+    const column<double> gains =
+        columns.cwiseAbs2().transpose() * d_axes.powers.head(size()).cwiseInverse();
     std::vector<Eigen::Index> order(size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](Eigen::Index a, Eigen::Index b) {
-        return mixing.col(a).squaredNorm() > mixing.col(b).squaredNorm();
-    });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Eigen::Index a, Eigen::Index b) { return gains[a] < gains[b]; });
     return { unmixing(order, Eigen::indexing::all), mixing(Eigen::indexing::all, order),
              std::vector<typename components<W>::traits>(size()),
              d_axes.whitening.bottomRows(d_axes.powers.size() - size()) };

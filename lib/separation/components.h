@@ -23,6 +23,8 @@ struct components {
     /// Rows that read the remaining axes, which hold noise alone.
     matrix<W> rest;
     double rest_memory = 1;
+    /// Whether each channel has a signal that is not coherent with the others'.
+    bool incoherent = false;
 };
 
 /// The axes in which sources are sought.

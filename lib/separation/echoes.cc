@@ -16,19 +16,19 @@ bool holds_echoes(const matrix_view<T>& signals, double memory)
 }
 
 template <class T>
-bool follows_envelope(const matrix_view<T>& weak, const matrix_view<T>& strong)
+double envelope_coupling(const matrix_view<T>& one, const matrix_view<T>& others)
 {
-    const matrix<float> own = weak.array().abs2() - 1;
-    const matrix<float> others = strong.array().abs2() - 1;
-    const auto correlations = cross_covariance<float>(others, own).array().eval();
-    const auto scales =
-        (covariance<float>(others).diagonal() * covariance<float>(own)(0, 0)).eval();
-    return (correlations > 0.3 * scales.array().sqrt()).any();
+    const matrix<float> own = one.array().abs2() - 1, theirs = others.array().abs2() - 1;
+    const column<double> scales =
+        covariance<float>(theirs).diagonal() * covariance<float>(own)(0, 0);
+    return (cross_covariance<float>(theirs, own).col(0).array().abs() /
+            (scales.array() + 1e-30).sqrt())
+        .maxCoeff();
 }
 
 #define INSTANTIATE(T)                                                                             \
     template bool holds_echoes<T>(const matrix_view<T>&, double);                                  \
-    template bool follows_envelope<T>(const matrix_view<T>&, const matrix_view<T>&);
+    template double envelope_coupling<T>(const matrix_view<T>&, const matrix_view<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE

@@ -12,8 +12,9 @@ namespace gr::sparsefusion {
 template <class T>
 bool holds_echoes(const matrix_view<T>& signals, double memory);
 
-/// Whether `weak`, a row like those, rises and falls with one of `strong`.
+/// The largest correlation, of either sign, between the power of `one` such row and that of one
+/// of `others`. Independent signals have none.
 template <class T>
-bool follows_envelope(const matrix_view<T>& weak, const matrix_view<T>& strong);
+double envelope_coupling(const matrix_view<T>& one, const matrix_view<T>& others);
 
 } // namespace gr::sparsefusion

@@ -5,7 +5,7 @@
 #include <vector>
 
 // Reading a signal between its samples, for T = float, double and their complex types. The
-// interpolator is a windowed sinc, exact to -65 dB over the middle 85% of the band.
+// interpolator is a windowed sinc, exact to -60 dB over the middle 85% of the band.
 namespace gr::sparsefusion {
 
 /// The largest delay, in samples, that can be found and removed.

@@ -77,7 +77,7 @@ profile profile_of(const T* samples, size_t length)
     kernels::inner_products(&samples, 1, shifted.data(), shifted.size(), length, sums.data());
     const double energy = std::real(sums[0]) + 1e-30;
     for (size_t k = 0; k < profile::lags.size(); ++k)
-        result.colour[k] = sums[k + 1] / energy;
+        result.colour[k] = sums[k + 1] / std::max(energy, std::abs(sums[k + 1]));
 
     result.kurtosis = sum_of_fourth_powers(samples, length) * length / (energy * energy) -
                       (is_complex<T> ? 2 : 3);

@@ -3,15 +3,16 @@
 #include "separation/rows.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace gr::sparsefusion {
 
 /// Replaces samples that are NaN, infinite or too large to square and sum in a float, and returns
 /// whether there may have been any.
 ///
-/// A channel that is mostly bad becomes zeros, like a dead one. Otherwise every channel repeats
-/// the last good instant, which is still a mixture of the sources; a gap in one channel alone
-/// would look like a new source.
+/// In a channel that is mostly bad they become zeros, as in a dead one. Otherwise every channel
+/// repeats the last good instant, which is still a mixture of the sources; a gap in one channel
+/// alone would look like a new source.
 template <class T>
 bool repair_samples(matrix_span<T> channels)
 {
@@ -22,7 +23,7 @@ bool repair_samples(matrix_span<T> channels)
         return false;
     for (auto channel : channels.rowwise())
         if (2 * std::count_if(channel.begin(), channel.end(), is_good) < channel.size())
-            channel.setZero();
+            std::replace_if(channel.begin(), channel.end(), std::not_fn(is_good), T(0));
 
     const auto is_good_at = [&](Eigen::Index t) {
         return channels.col(t).unaryExpr(is_good).all();

@@ -10,22 +10,6 @@ constexpr double drift = 0.2;
 /// Solutions that differ by less than this share of a source's power (-23 dB) agree.
 constexpr double agreement = 5e-3;
 
-template <class W>
-bool each_channel_is_alone(const components<W>& found, const matrix<W>& covariance)
-{
-    const column<double> powers = covariance.diagonal().real();
-    const Eigen::Index live = (powers.array() > 0).count();
-    if (live < 2 || found.mixing.cols() != live)
-        return false;
-    for (Eigen::Index i = 0; i < live; ++i) {
-        const column<double> shares =
-            found.mixing.col(i).cwiseAbs2().array() / (powers.array() + 1e-300);
-        if (!found.kinds[i].is_source || shares.maxCoeff() < 0.98)
-            return false;
-    }
-    return true;
-}
-
 } // namespace
 
 template <class T>
@@ -51,6 +35,8 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
         return false;
 
     const auto [axes, found] = d_solver.solve(window, measured);
+    if (!found.unmixing.allFinite() || !found.mixing.allFinite())
+        return false;
     const bool drifting = d_persistence > drift;
     d_solutions_averaged =
         steady && !drifting ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
@@ -66,8 +52,8 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
     d_estimate.take(d_ports, d_mean);
     d_has_estimate = true;
     d_steadiness.remember(found, measured);
-    d_incoherent_run =
-        each_channel_is_alone(found, measured.covariance) ? std::min(d_incoherent_run + 1, 3) : 0;
+    if (found.unmixing.rows() > 0)
+        d_incoherent_run = found.incoherent ? std::min(d_incoherent_run + 1, 3) : 0;
     return true;
 }
 

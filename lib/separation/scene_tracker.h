@@ -18,7 +18,7 @@ public:
     const separation_estimate<T>& estimate() const { return d_estimate; }
     bool has_estimate() const { return d_has_estimate; }
 
-    /// Whether each live channel has lately carried a source that no other hears.
+    /// Whether the last three windows that held a signal showed channels that are not coherent.
     bool channels_are_incoherent() const { return d_incoherent_run >= 3; }
 
     /// Whether a window with these moments continues the scene.

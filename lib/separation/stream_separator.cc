@@ -58,20 +58,30 @@ bool stream_separator<T>::solve()
         d_windows.forget_delays();
         pass_through();
     }
-    if (d_windows.hold())
+    if (d_windows.hold(true))
         d_scene->start_afresh();
 
     // An estimate from a scrap of a window is better than none, but not than the last.
     const Index fewest = fewest_samples_to_estimate(d_channels) * (d_scene->has_estimate() ? 4 : 1);
     if ((d_frozen && d_scene->has_estimate()) || d_windows.measured().length < fewest)
         return false;
-    bool steady = d_scene->is_steady(d_windows.measured());
-    if ((!steady || d_windows.is_settling()) && d_windows.realign())
-        steady = false;
-    if (!d_scene->follow(d_windows.evidence(), d_windows.measured(), steady))
+    if (!follow_scene())
         return false;
     apply(estimate());
     return true;
+}
+
+template <class T>
+bool stream_separator<T>::follow_scene()
+{
+    try {
+        bool steady = d_scene->is_steady(d_windows.measured());
+        if ((!steady || d_windows.is_settling()) && d_windows.realign())
+            steady = false;
+        return d_scene->follow(d_windows.evidence(), d_windows.measured(), steady);
+    } catch (const std::invalid_argument&) {
+        return false; // a window too degenerate for the solvers keeps the last estimate
+    }
 }
 
 template <class T>

@@ -48,6 +48,8 @@ public:
     bool channels_are_incoherent() const { return d_scene->channels_are_incoherent(); }
 
 private:
+    bool follow_scene();
+
     /// Until there are samples enough to estimate from, the channels go through as they are.
     void pass_through();
     void apply(const separation_estimate<T>& estimate);

@@ -2,6 +2,7 @@
 
 #include "jd/decompositions.h"
 #include "separation/bursts.h"
+#include "separation/coherence.h"
 #include "separation/counting.h"
 #include "separation/echoes.h"
 #include "separation/offsets.h"
@@ -41,6 +42,8 @@ public:
             separate(strong = cut);
 
         classify(strong);
+        d_found.incoherent = d_census.signal_axes == d_axes.rank &&
+                             are_incoherent<T>(d_measured.covariance, d_found, d_outputs);
         sharpen(strong);
         if (may_have_offsets(d_found, d_measured.mean, d_measured.length))
             for (Index i = 0; i < d_outputs.rows(); ++i)
@@ -109,7 +112,7 @@ private:
             return false;
         matrix<T> together(strong + 1, d_outputs.cols());
         together << d_outputs.topRows(strong), d_outputs.row(i);
-        return !follows_envelope<T>(d_outputs.row(i), d_outputs.topRows(strong)) &&
+        return envelope_coupling<T>(d_outputs.row(i), d_outputs.topRows(strong)) < 0.3 &&
                !holds_echoes<T>(together, d_found.kinds[i].memory);
     }
 

@@ -1,0 +1,107 @@
+#include "kernels/row_pointers.h"
+#include "random.h"
+#include "separation/alignment.h"
+#include "separation/counting.h"
+#include "separation/interpolation.h"
+#include "separation/stream_separator.h"
+
+#include <boost/test/unit_test.hpp>
+
+namespace gr::sparsefusion::testing {
+namespace {
+
+using stream_types = std::tuple<float, std::complex<float>>;
+
+/// Two sources of constant magnitude, with symbols of four and five samples, in weak noise.
+template <class T>
+matrix<T> two_keyed_sources(std::mt19937& random, Eigen::Index channels, Eigen::Index length)
+{
+    const matrix<T> symbols = gaussian<T>(random, 2, length).array().sign();
+    matrix<T> sources(2, length);
+    for (Eigen::Index t = 0; t < length; ++t)
+        sources.col(t) << symbols(0, t / 4), symbols(1, t / 5);
+    matrix<T> mixing = gaussian<T>(random, channels, 2) * 0.3F;
+    mixing.topRows(2).diagonal().array() += 1;
+    return mixing.lazyProduct(sources) + gaussian<T>(random, channels, length) * 0.02F;
+}
+
+/// Writes and reads in pieces of random size, up to `most`, and cuts the stream once.
+template <class T>
+matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int most,
+                             std::mt19937& random)
+{
+    const Eigen::Index length = channels.cols();
+    stream_separator<T> separator(channels.rows(), 0, method::automatic, 1024, true);
+    matrix<T> outputs = matrix<T>::Constant(channels.rows(), length, NAN);
+    std::uniform_int_distribution<Eigen::Index> piece(1, most);
+    for (Eigen::Index in = 0, out = 0; out < length;) {
+        const Eigen::Index end = in < cut ? cut : length;
+        const Eigen::Index taken = separator.write(
+            kernels::rows_of(channels.rightCols(length - in)), std::min(piece(random), end - in));
+        in += taken;
+        if (taken > 0 && in == end)
+            separator.cut();
+        separator.solve();
+        out += separator.read(kernels::rows_of(outputs.rightCols(length - out)), piece(random));
+    }
+    BOOST_TEST(separator.empty());
+    return outputs;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_gives_the_same_output_in_any_pieces, T, stream_types)
+{
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 12; ++trial) {
+        const Eigen::Index length = 1024 * (1 + trial % 3) + random() % 200 - 40;
+        matrix<T> channels =
+            remove_delays<T>(two_keyed_sources<T>(random, 3, length), { 0, trial % 2 * 1.5, 0 });
+        if (trial % 4 < 2)
+            channels(trial % 3, random() % length) = NAN;
+        const Eigen::Index cut = trial < 6 ? length : random() % length;
+        const matrix<T> whole = separate_in_pieces(channels, cut, 100000, random);
+        BOOST_TEST(whole.allFinite());
+        BOOST_TEST((whole == separate_in_pieces(channels, cut, 90, random)), "trial " << trial);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(interpolation_delays_a_tone_by_the_right_phase)
+{
+    for (const double frequency : { -0.42, -0.2, 0.0, 0.05, 0.42 })
+        for (const double delay : { -64.0, -63.5, -0.3, 0.0, 0.5, 7.25, 63.9 }) {
+            const auto tone = [&](double start) -> matrix<std::complex<double>> {
+                const auto time = Eigen::RowVectorXd::LinSpaced(400, start, start + 399);
+                return (time.array() * std::complex<double>(0, 2 * M_PI * frequency)).exp();
+            };
+            const matrix<std::complex<double>> error =
+                remove_delays<std::complex<double>>(tone(0), { delay }) - tone(delay);
+            BOOST_TEST(error.middleCols(interpolation_reach, 240).cwiseAbs().maxCoeff() < 1e-3);
+        }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(delays_are_found_against_the_first_live_channel, T, stream_types)
+{
+    std::mt19937 random(2);
+    matrix<T> channels = two_keyed_sources<T>(random, 5, 8192);
+    channels.row(0).setZero();
+    BOOST_TEST(find_delays<T>(channels) == std::vector<double>(5),
+               boost::test_tools::per_element());
+
+    const auto delays = find_delays<T>(remove_delays<T>(channels, { 0, 0, -0.6, 30.25, -2 }));
+    const std::vector<double> expected{ 0, 0, 0.6, -30.25, 2 };
+    for (size_t i = 0; i < expected.size(); ++i)
+        BOOST_TEST(std::abs(delays[i] - expected[i]) < 0.05);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(sources_are_counted_with_and_without_spare_channels, T, stream_types)
+{
+    std::mt19937 random(3);
+    for (const int channels : { 2, 3, 7, 33 }) {
+        BOOST_TEST(count_sources<T>(two_keyed_sources<T>(random, channels, 8192)) == 2U);
+        BOOST_TEST(count_sources<T>(gaussian<T>(random, channels, 8192)) == 0U);
+    }
+    BOOST_TEST(count_sources<T>(matrix<T>::Zero(3, 100)) == 0U);
+}
+
+} // namespace gr::sparsefusion::testing

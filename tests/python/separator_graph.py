@@ -1,0 +1,79 @@
+"""Runs arrays through the separator blocks, and scores what comes out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pmt
+from gnuradio import blocks, gr, sparsefusion
+from gnuradio.sparsefusion.simulation.scenes import white
+
+WINDOW = 4096
+
+
+def tag(offset, key, value):
+    return gr.python_to_tag((offset, pmt.intern(key), pmt.to_pmt(value), pmt.PMT_F))
+
+
+class SeparatorGraph:
+    def __init__(self, channels, sources=0, tags=(), repeat=False, **settings):
+        """`tags` go on every channel, as a radio's do."""
+        is_complex = np.iscomplexobj(channels)
+        kind = "c" if is_complex else "f"
+        self.dtype = np.complex64 if is_complex else np.float32
+        self.channels = channels
+        self.graph = gr.top_block()
+        self.block = getattr(sparsefusion, f"separator_{kind}{kind}")(len(channels), sources, **settings)
+        self.sources = [
+            getattr(blocks, f"vector_source_{kind}")(row.astype(self.dtype), repeat, 1, list(tags))
+            for row in channels
+        ]
+        self.sinks = [getattr(blocks, f"vector_sink_{kind}")() for _ in range(sources or len(channels))]
+        self.messages = blocks.message_debug()
+        for port, source in enumerate(self.sources):
+            self.graph.connect(source, (self.block, port))
+        for port, sink in enumerate(self.sinks):
+            self.graph.connect((self.block, port), sink)
+        self.graph.msg_connect(self.block, "mixing", self.messages, "store")
+
+    def halt(self):
+        self.graph.stop()
+        self.graph.wait()
+
+    def result(self):
+        return Result(
+            np.array([sink.data() for sink in self.sinks], self.dtype),
+            [pmt.to_python(self.messages.get_message(n)) for n in range(self.messages.num_messages())],
+            [[(found.offset, str(found.key)) for found in sink.tags()] for sink in self.sinks],
+        )
+
+
+@dataclass
+class Result:
+    outputs: np.ndarray
+    estimates: list
+    tags: list
+
+
+def separate(channels, sources=0, tags=(), chunk=10_000_000, **settings):
+    run = SeparatorGraph(channels, sources, tags, **settings)
+    run.graph.run(chunk)
+    return run.result()
+
+
+def qpsk(rng, count, length):
+    """Rectangular symbols of another length for each source."""
+    symbols = np.exp(0.5j * np.pi * rng.integers(4, size=(count, length)))
+    return np.array([np.repeat(row, 2 + n)[:length] for n, row in enumerate(symbols)])
+
+
+def mix(rng, sources, channels, noise=0.03):
+    while np.linalg.cond(mixing := white(rng, channels, len(sources))) > 4:
+        pass
+    return mixing @ sources + noise * white(rng, channels, sources.shape[1])
+
+
+def purity_db(outputs, sources):
+    """The worst source's SINR, on the one port that carries it best."""
+    scale = np.outer(np.linalg.norm(sources, axis=1), np.linalg.norm(outputs, axis=1)) + 1e-300
+    share = (np.abs(sources.conj() @ outputs.T) / scale).max(axis=1).min() ** 2
+    return 10 * np.log10(share / max(1 - share, 1e-9))
