@@ -56,8 +56,9 @@ def check_main_job() -> None:
     recording = write_sigmf(Path("array"), collide(rng).received)
 
     command("separate", recording, "-o", "sources", "--report", "report.html")
+    assert Path("sources/array.sigmf-data").stat().st_size > 0
     command("train", "examples", "-o", "devices.model")
-    lines = command("classify", "--json", "devices.model", "sources" / recording).splitlines()
+    lines = command("classify", "--json", "devices.model", recording).splitlines()
     labels = {json.loads(line)["label"] for line in lines}
     assert labels >= set(TRANSMITTERS), labels
     print(f"The command separates a SigMF file, and names its {len(TRANSMITTERS)} transmitters")
