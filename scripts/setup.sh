@@ -82,6 +82,7 @@ configure() {
 
 # One compiler per core, but no more than memory holds: a Raspberry Pi has less than its cores could use.
 job_count() {
+    [[ -z ${CMAKE_BUILD_PARALLEL_LEVEL:-} ]] || { echo "$CMAKE_BUILD_PARALLEL_LEVEL"; return; }
     awk -v cores="$(nproc)" '/^MemAvailable/ { fit = int($2 / 1500000); print (fit < 1 ? 1 : fit < cores ? fit : cores) }' /proc/meminfo
 }
 
@@ -94,7 +95,7 @@ compile() {
     [[ -f $build/CMakeCache.txt && (-f $build/Makefile || -f $build/build.ninja) ]] || configure
     [[ $(cached ENABLE_PYTHON) != OFF ]] || fail "build/ was configured without Python. Run: cmake -B build -DENABLE_PYTHON=ON"
     touch "$stamp.started"
-    cmake --build "$build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}" |
+    cmake --build "$build" --target "$1" --parallel "$(job_count)" |
         sed -Eu '/Re-checking globbed|no work to do|Built target|^-- /d'
     mv "$stamp.started" "$stamp"
 }

@@ -32,7 +32,7 @@ unpack_sysroot() {
 export PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
 cmake -S "$root" -B "$out" -G Ninja --log-level=WARNING -Wno-dev --toolchain "$root/cmake/aarch64.cmake" \
     -DCMAKE_SYSROOT="$sysroot" -DENABLE_PYTHON=OFF -DCMAKE_UNITY_BUILD=ON
-cmake --build "$out" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}"
+cmake --build "$out" --parallel "$(job_count)"
 
 # The Pi 4 lacks the crypto extension, which qemu's Cortex-A72 has and some Highway releases ask
 # of NEON. So each kernel must hold vector arithmetic, and neither use crypto nor test for it.

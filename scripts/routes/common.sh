@@ -9,3 +9,14 @@ trap 'status=$?; rm -rf --one-file-system "$work"; ((status)) || say "passed: $(
 
 # What is committed, as a user would get it.
 clone_into() { git clone --quiet "file://$root" "$1"; }
+
+require_silence() {
+    local said
+    said=$("$@" 2>&1) && [[ -z $said ]] || fail "$* said: $said"
+}
+
+require_uninstalled() {
+    local left
+    left=$(find "$1" ! -type d -o -name '*sparsefusion*')
+    [[ -z $left ]] || fail "uninstalling left: $left"
+}

@@ -11,6 +11,7 @@ if [[ ${1:-} != --quick ]]; then
     clone_into "$checkout"
 fi
 "$checkout/gr-sparsefusion" install --prefix "$prefix" 2>&1 | tee "$work/log"
+require_silence "$checkout/gr-sparsefusion" python -c pass
 rm -rf "$work/clone"
 
 (
@@ -21,5 +22,4 @@ rm -rf "$work/clone"
 )
 
 cmake -P "$prefix/share/gr-sparsefusion/uninstall.cmake"
-left=$(find "$prefix" ! -type d -o -name '*sparsefusion*')
-[[ -z $left ]] || fail "uninstalling left: $left"
+require_uninstalled "$prefix"
