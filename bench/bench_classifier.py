@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from gnuradio import blocks, gr
 from gnuradio import sparsefusion as sf
-from gnuradio.sparsefusion.estimators.classifier import SompClassifier
+from gnuradio.sparsefusion.estimators import SompClassifier
 from measure import as_peer, seconds, table
 
 EVENTS = 960

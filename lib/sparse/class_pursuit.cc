@@ -117,6 +117,16 @@ void class_pursuit<T>::describe(verdict& result) const
     }
     result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
                      result.residuals.begin();
+
+    result.strangeness = result.residuals[result.nearest];
+    for (size_t k = 0; k < result.support.size(); ++k) {
+        if (class_at(k) != result.nearest)
+            continue;
+        double alone = 0;
+        for (size_t q = 0; q < d_spaces.size(); ++q)
+            alone += std::norm(d_pursuit.fit(q).correlation(k)) * d_pursuit.views[q].weight;
+        result.strangeness = std::min(result.strangeness, 1 - alone / total_weight);
+    }
 }
 
 template <class T>

@@ -26,7 +26,7 @@ public:
     void start(const std::vector<size_t>& hidden = {});
     void grow_to(size_t sparsity);
 
-    /// Fills in the support, the residuals and the nearest class.
+    /// Fills in the support, the residuals, the nearest class and the strangeness.
     void describe(verdict& result) const;
     void describe_views(verdict& result) const;
 

@@ -60,7 +60,7 @@ std::vector<verdict> classifier::classify(const double* features, size_t count, 
     sparse::check_features(features, count * taught().feature_count());
     auto verdicts = d_state->explainer->explain(features, count, *settings, threads, per_view);
     for (auto& result : verdicts) {
-        result.score = score_of(result.residuals[result.nearest], settings->threshold);
+        result.score = score_of(result.strangeness, settings->threshold);
         if (result.score >= 0.5 || (!taught().options.strangers && !result.support.empty()))
             result.label = labels()[result.nearest];
     }

@@ -51,7 +51,7 @@ public:
             for (size_t q = 0; q < d_spaces.size(); ++q)
                 pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example),
                                  settings.weights[q]);
-            pursuit.start(probes[n].hidden);
+            pursuit.start(*probes[n].hidden);
             for (size_t k = 0; k < sparsities.size(); ++k) {
                 pursuit.grow_to(sparsities[k]);
                 pursuit.describe(result);
@@ -64,7 +64,7 @@ public:
     {
         buffer<T> scratch;
         selector<T> candidates(d_classes.size(), 1);
-        for (const size_t example : tried.hidden)
+        for (const size_t example : *tried.hidden)
             candidates.rule_out(example);
         return candidates.best({ { d_spaces[view].row(tried.example, scratch), 1 } }, 1);
     }

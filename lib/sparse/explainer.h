@@ -10,7 +10,7 @@ namespace gr::sparsefusion::sparse {
 std::vector<size_t> class_numbers(const model& taught);
 
 /// Explains events by a model's examples, through one kernel. It fills in a verdict's support,
-/// residuals and nearest class, and leaves the label and score to its caller.
+/// residuals, nearest class and strangeness, and leaves the label and score to its caller.
 class explainer
 {
 public:
@@ -27,7 +27,8 @@ public:
     /// An example that is explained as if it were new.
     struct probe {
         size_t example;
-        std::vector<size_t> hidden; ///< the examples that it may not use, itself included
+        /// The examples that it may not use, itself included. Probes of one class share them.
+        std::shared_ptr<const std::vector<size_t>> hidden;
     };
 
     /// Takes the indices of a probe and a sparsity.

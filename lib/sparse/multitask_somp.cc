@@ -87,9 +87,8 @@ sparse_code<T> multitask_somp<T>::encode(const std::vector<matrix_view<T>>& view
                          column<double>(count) };
     const size_t rows = views.size() * (options.rule == selection_rule::cross ? views.size() : 1);
     const size_t batch = sparse::batch_size(count, rows * dictionaries[0].stride() * sizeof(T));
-    sparse::in_batches(count, batch, threads, [&] {
-        return sparse::batch_encoder<T>(dictionaries, options, views, batch, code);
-    });
+    in_batches(count, batch, threads,
+               [&] { return sparse::batch_encoder<T>(dictionaries, options, views, batch, code); });
     return code;
 }
 

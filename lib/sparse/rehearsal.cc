@@ -51,14 +51,16 @@ std::vector<explainer::probe> probes_hiding(const std::vector<size_t>& keys,
                                             const Qualifies& qualify)
 {
     std::vector<explainer::probe> probes;
-    for (const size_t example : scattered(keys.size())) {
-        if (probes.size() == most_probes || !qualify(example))
-            continue;
-        probes.push_back({ example, {} });
-        for (size_t other = 0; other < keys.size(); ++other)
-            if (keys[other] == keys[example])
-                probes.back().hidden.push_back(other);
-    }
+    std::unordered_map<size_t, std::shared_ptr<std::vector<size_t>>> members;
+    for (const size_t example : scattered(keys.size()))
+        if (probes.size() < most_probes && qualify(example)) {
+            const auto entry =
+                members.try_emplace(keys[example], std::make_shared<std::vector<size_t>>());
+            probes.push_back({ example, entry.first->second });
+        }
+    for (size_t example = 0; example < keys.size(); ++example)
+        if (const auto found = members.find(keys[example]); found != members.end())
+            found->second->push_back(example);
     return probes;
 }
 

@@ -10,17 +10,17 @@ namespace {
 
 constexpr double least_explained = 1e-6;
 
-/// The residual that this share of the probes stay within, for their nearest class.
+/// The strangeness, a residual, that this share of the probes stay within.
 std::optional<double> residual_quantile(const std::vector<explainer::probe>& probes, double share,
                                         const explainer& fitted,
                                         const classifier_settings& settings)
 {
     std::vector<double> residuals;
-    fitted.rehearse(
-        probes, settings, { settings.sparsity }, [&](size_t, size_t, const verdict& result) {
-            if (!result.support.empty())
-                residuals.push_back(std::clamp(result.residuals[result.nearest], 0.0, 1.0));
-        });
+    fitted.rehearse(probes, settings, { settings.sparsity },
+                    [&](size_t, size_t, const verdict& result) {
+                        if (!result.support.empty())
+                            residuals.push_back(std::clamp(result.strangeness, 0.0, 1.0));
+                    });
     if (residuals.empty())
         return std::nullopt;
     std::sort(residuals.begin(), residuals.end());

@@ -91,7 +91,8 @@ void bind_model_parts(py::module_& m)
         .def_readwrite("weights", &settings::weights)
         .def_readwrite("widths", &settings::widths, "Per view, the Gaussian's squared width.")
         .def_readwrite("ridge", &settings::ridge)
-        .def_readwrite("threshold", &settings::threshold, "A stranger's residual is above this.");
+        .def_readwrite("threshold", &settings::threshold,
+                       "The strangeness at which the score is 0.5.");
 
     py::class_<view_recipe>(m, "ViewRecipe", "What made a model's features.")
         .def_readwrite("name", &view_recipe::name, "Empty for the user's own views.")

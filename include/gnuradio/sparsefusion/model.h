@@ -50,7 +50,7 @@ struct classifier_settings {
     std::vector<double> weights; ///< one per view; they sum to 1
     std::vector<double> widths;  ///< per view, the squared distance at which a Gaussian is 1/e
     double ridge = 0;            ///< added to the diagonal of the least-squares problems
-    double threshold = 0.5;      ///< the largest residual of an event that is no stranger
+    double threshold = 0.5;      ///< the largest strangeness of a known event
 };
 
 /// What made the features. A reader compares it with its own before it trusts the examples.

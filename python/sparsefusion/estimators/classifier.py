@@ -80,7 +80,7 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_, unknown_label_, view_sizes_, n_features_in_, feature_names_in_
     sparsity_, kernel_, weights_, standardize_ : as given or chosen.
-    threshold_ : the largest residual of an event that is no stranger.
+    threshold_ : the unexplained share of an event at which its score is 0.5.
     """
 
     def __init__(
@@ -106,7 +106,7 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> "SompClassifier":
         """Learns the examples. Those with one value in `groups`, such as a recording, are near copies."""
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
         self.partial_fit(X, y, groups=groups)._examples.classifier()
         return self
 
@@ -260,11 +260,11 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         return hasattr(self, "classes_")
 
     def _more_tags(self) -> dict[str, Any]:
-        return {"allow_nan": np.size(self.view_sizes) > 1}
+        return {"allow_nan": np.asarray(self.view_sizes).size > 1}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = np.size(self.view_sizes) > 1
+        tags.input_tags.allow_nan = self._more_tags()["allow_nan"]
         return tags
 
 

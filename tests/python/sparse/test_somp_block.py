@@ -139,3 +139,29 @@ def test_settings_that_disagree_with_the_model_are_refused(tmp_path):
     graph.connect(blocks.null_source(3 * gr.sizeof_float), sf.somp_classifier(path))
     with pytest.raises(ValueError, match="one for each of its 2 views"):
         graph.start()
+
+
+def test_a_large_model_learns_while_the_stream_goes_on():
+    model = sf.Model(SIZES)
+    model.options.strangers = True
+    model.learn(events(300)[np.arange(300) % 3 < 2], ["a", "b"] * 100)
+    block, stranger = sf.somp_classifier(sf.Classifier(model)), events(3)[2]
+    graph, sink = listening(block)
+    for port, view in enumerate(np.split(stranger, SIZES[:1])):
+        source = blocks.vector_source_f(view.tolist(), repeat=True, vlen=len(view))
+        graph.connect(source, blocks.throttle(view.nbytes, 2000), (block, port))
+    graph.start()
+    deadline = time.monotonic() + 30
+    for awaited in None, "c":
+        while time.monotonic() < deadline and [verdict["label"] for verdict in stored(sink)[-1:]] != [
+            awaited
+        ]:
+            time.sleep(0.01)
+        if awaited is None:
+            post(block, "enrol", pmt.to_pmt({"label": "c"}))
+    graph.stop()
+    graph.wait()
+    verdicts = stored(sink)
+    assert (verdicts[0]["label"], verdicts[-1]["label"]) == (None, "c")
+    assert [verdict["sample"] for verdict in verdicts] == list(range(len(verdicts)))
+    assert len(block.taught()) == 201

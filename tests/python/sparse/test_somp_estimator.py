@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from gnuradio import sparsefusion as sf
-from gnuradio.sparsefusion.estimators.classifier import SompClassifier
+from gnuradio.sparsefusion.estimators import SompClassifier
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_moons
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
