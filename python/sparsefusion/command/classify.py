@@ -110,7 +110,7 @@ class ClassifyJob:
         is_separated = len(graph.channels) > 1 or self.separation.sources not in (None, "auto", 1)
         sources = self.separation.add_to(graph)[1] if is_separated else graph.channels
         classifier = load_classifier(self.model, self.model_version)
-        block = _native.signal_classifier(classifier, graph.tuned.rate, len(sources))
+        block = _native.signal_classifier(classifier, require_radio(graph.tuned), len(sources))
         graph.connect(sources, block)
 
         events: list[Event] = []

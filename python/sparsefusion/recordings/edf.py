@@ -100,8 +100,9 @@ def _write(recording: Recording, path: Path, original: Path, chosen: list[int]) 
     else:
         units = {signal.physical_dimension for signal in replaced}
         unit = units.pop().replace("µ", "u") if len(units) == 1 else ""
-        make: Any = partial(
-            type(replaced[0]), sampling_frequency=recording.rate, physical_dimension=_ascii(unit)
+        kind = edfio.BdfSignal if isinstance(edf, edfio.Bdf) else edfio.EdfSignal
+        make = partial(
+            kind, sampling_frequency=replaced[0].sampling_frequency, physical_dimension=_ascii(unit)
         )
         edf.append_signals(
             [

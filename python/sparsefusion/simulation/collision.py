@@ -41,7 +41,7 @@ def fsk(rng: Rng, seconds: float) -> np.ndarray:
 
 
 def siren(rng: Rng, seconds: float) -> np.ndarray:
-    wail = analog.sig_source_f(RATE, analog.GR_SIN_WAVE, rng.uniform(5.5, 6.5), 1, 0, rng.uniform(0, np.pi))
+    wail = analog.sig_source_f(RATE, analog.GR_SIN_WAVE, 6, 1, 0, rng.uniform(0, np.pi))
     return _run(seconds, wail, analog.frequency_modulator_fc(2 * np.pi * 36e3 / RATE))
 
 
