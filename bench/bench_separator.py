@@ -1,5 +1,6 @@
 """The separator blocks beside the stock block that only applies a matrix."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -8,36 +9,64 @@ from gnuradio import blocks, sparsefusion
 from gnuradio.sparsefusion.simulation import scenes
 from measure import table
 
+SAMPLES = 160_000_000  # over all channels, per run
 
-def beside_stock(name: str, received: np.ndarray, sources: int) -> list[object]:
-    """The stock block is given the easier job: a row per source, where ours has a port per channel."""
-    channels = len(received)
-    is_complex = np.iscomplexobj(received)
-    ours = sparsefusion.separator_cc if is_complex else sparsefusion.separator_ff
-    stock = blocks.multiply_matrix_cc if is_complex else blocks.multiply_matrix_ff
-    weights = received[:, :channels].T
-    rates = block_rates(
+rng = np.random.default_rng(0)
+waves = scenes.three_kinds(rng)
+
+
+def scene(channels: int, **faults: float) -> np.ndarray:
+    return scenes.receive(rng, waves[:channels], channels, **faults).received
+
+
+def real_scene(channels: int) -> np.ndarray:
+    mixture = rng.standard_normal((channels, 3)) @ np.real(waves)
+    return (mixture + 0.1 * rng.standard_normal(mixture.shape)).astype(np.float32)
+
+
+def bursts(channels: int) -> np.ndarray:
+    """Each source is on the air for a third of the time, so that nearly every window differs."""
+    keyed = [wave * np.repeat(rng.random(scenes.LENGTH // 5000) < 1 / 3, 5000) for wave in waves]
+    return scenes.receive(rng, keyed, channels).received
+
+
+def beside_stock(name: str, received: np.ndarray, shorter: int = 1, **settings: object) -> list[object]:
+    """Both blocks have an output per channel."""
+    channels, kind = len(received), "cc" if np.iscomplexobj(received) else "ff"
+    ours, stock = block_rates(
         received,
-        80_000_000 // channels,
-        partial(ours, channels),
-        partial(stock, weights.tolist()),
-        partial(stock, weights[:sources].tolist()),
+        SAMPLES // channels // shorter,
+        partial(getattr(sparsefusion, f"separator_{kind}"), channels, **settings),
+        partial(getattr(blocks, f"multiply_matrix_{kind}"), received[:, :channels].tolist()),
     )
-    return [name, channels, *rates, rates[0] / rates[1], rates[0] / rates[2]]
+    return [name, channels, ours, stock, f"{ours / stock:.1f}x"]
+
+
+def other_cases() -> Iterator[list[object]]:
+    for channels in 3, 7, 33:
+        yield beside_stock("steady", scene(channels), 2)
+    for channels in 4, 33:
+        yield beside_stock("steady, real", real_scene(channels), 2)
+    yield beside_stock("steady, window of 163,840", scene(4), 2, window=163_840)
+    yield beside_stock("skewed channels", scene(5, skew=1.5), 2)
+    yield beside_stock("moving", scene(4, turns=0.25), 4)
+    yield beside_stock("bursts", bursts(5), 4)
+
+
+def every_window() -> Iterator[list[object]]:
+    moving = scene(4, turns=0.25)
+    for method in "auto", "amuse", "sobi", "fobi", "jade", "nonstationary", "sparse":
+        makers = (
+            partial(block, 4, method=method)
+            for block in (sparsefusion.separator_cc, sparsefusion.covariance_cc)
+        )
+        yield [method, *block_rates(moving, SAMPLES // 40, *makers)]
 
 
 def run() -> None:
-    rng = np.random.default_rng(0)
-    waves = scenes.three_kinds(rng)
-
-    def scene(channels: int, **faults: float) -> np.ndarray:
-        return scenes.receive(rng, waves[:channels], channels, **faults).received
-
-    def rows():
-        for channels in 2, 4, 5, 8, 16:
-            yield beside_stock("steady", scene(channels), min(channels, 3))
-        yield beside_stock("moving", scene(4, turns=0.25), 3)
-        yield beside_stock("skewed", scene(5, skew=1.5), 3)
-
-    header = ["Scene", "Channels", "Ours, MS/s", "Stock, square", "Stock, a row per source", "Ratio", "Ratio"]
-    table("separator_cc", header, rows())
+    header = "Scene", "Channels", "Separator", "Multiply by Matrix", "Lead"
+    steady = (beside_stock("steady", scene(channels)) for channels in (2, 4, 5, 8, 16))
+    table("separator_cc at its defaults (MS/s per channel)", header, steady)
+    table("Other sizes and scenes (MS/s per channel)", header, other_cases())
+    header = "Method", "separator_cc", "covariance_cc"
+    table("Each method on 4 moving channels, solving every window (MS/s)", header, every_window())

@@ -6,24 +6,32 @@ from collections.abc import Callable
 import numpy as np
 from gnuradio import blocks, gr
 
+Maker = Callable[[], gr.basic_block]
 
-def graph_seconds(channels: np.ndarray, length: int, make: Callable[[], gr.basic_block] | None) -> float:
+# The separator asks for buffers this long. Every graph gets them, so that none gains by it.
+BUFFER = 1 << 16
+
+
+def graph_seconds(channels: np.ndarray, length: int, make: Maker | None) -> float:
     """The processor time of a graph that plays `channels` in a loop through a block, or through none."""
     graph = gr.top_block()
     size = channels.itemsize
     source = blocks.vector_source_c if np.iscomplexobj(channels) else blocks.vector_source_f
     block = make() if make else None
     for port, samples in enumerate(channels):
-        head = blocks.head(size, length)
-        graph.connect(source(samples, repeat=True), head, (block, port) if block else blocks.null_sink(size))
+        player, head = source(samples, repeat=True), blocks.head(size, length)
+        for each in player, head:
+            each.set_min_output_buffer(0, BUFFER)
+        graph.connect(player, head, (block, port) if block else blocks.null_sink(size))
     for port in range(block.output_signature().max_streams() if block else 0):
+        block.set_min_output_buffer(port, BUFFER)
         graph.connect((block, port), blocks.null_sink(size))
     start = time.process_time()
     graph.run()
     return time.process_time() - start
 
 
-def block_rates(channels: np.ndarray, length: int, *makers: Callable[[], gr.basic_block]) -> list[float]:
+def block_rates(channels: np.ndarray, length: int, *makers: Maker) -> list[float]:
     """Each block's rate in MS/s: its graph's time less that of the graph without it. Medians of turns."""
     turns = [[graph_seconds(channels, length, make) for make in (None, *makers)] for _ in range(5)]
     empty, *times = np.median(turns, axis=0)

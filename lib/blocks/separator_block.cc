@@ -115,8 +115,8 @@ private:
     {
         if (d_core->channels_are_incoherent() && !std::exchange(d_warned, true))
             this->d_logger->warn(
-                "the channels are not coherent: each carries a signal that no other "
-                "one hears. Separation needs receivers that share a clock and a local oscillator");
+                "the channels are not coherent: each has a strong signal that matches no "
+                "other. Separation needs receivers that share a clock and a local oscillator");
         if (pmt::is_null(this->message_subscribers(d_mixing_port)))
             return;
         const auto& estimate = d_core->estimate();

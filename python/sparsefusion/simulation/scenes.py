@@ -120,7 +120,7 @@ def receive(
     if skew:
         delays = np.append(0, rng.uniform(-skew, skew, antennas - 1))
         received = np.fft.ifft(
-            np.fft.fft(received) * np.exp(-2j * np.pi * np.outer(delays, np.fft.fftfreq(LENGTH)))
+            np.fft.fft(received) * np.exp(-2j * np.pi * np.outer(delays, np.fft.fftfreq(LENGTH, 1.0)))
         )
     if cheap:
         received = (received + 0.3 * white(rng, antennas, 1)) * 10 ** rng.uniform(-0.15, 0.15, (antennas, 1))
