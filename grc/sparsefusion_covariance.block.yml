@@ -26,14 +26,15 @@ parameters:
     Non-stationary (changing power), Sparse (time and frequency)]
   hide: ${ 'part' if method == 'auto' else 'none' }
 - id: window
-  label: Window
+  label: Window (samples)
   category: Advanced
   dtype: int
   default: '16384'
   hide: ${ 'part' if window == 16384 else 'none' }
 
 inputs:
-- domain: stream
+- label: ch
+  domain: stream
   dtype: ${ type }
   multiplicity: ${ channels }
 
@@ -52,6 +53,10 @@ templates:
 
 documentation: |-
   The first half of a Separator, for building your own: measures each window of the channels. Connect it to a Joint Diagonalizer.
+
+  Method: what tells the sources apart. Automatic tries spectra, independence and changing power together.
+
+  Window: samples per message.
 
   Sends on "matrices": a dictionary per window, with sample, samples, sources (as counted), method, mean, covariance, and the matrices that the method would diagonalize.
 

@@ -13,13 +13,13 @@ parameters:
   category: Advanced
   dtype: real
   default: '0.06'
-  hide: part
+  hide: ${ 'part' if pause == 0.06 else 'none' }
 - id: interval
   label: Interval (s)
   category: Advanced
   dtype: real
   default: '1.0'
-  hide: part
+  hide: ${ 'part' if interval == 1 else 'none' }
 
 inputs:
 - domain: stream
@@ -44,12 +44,12 @@ templates:
 documentation: |-
   Finds transmissions anywhere in the band, with no threshold to set, and cuts each one out.
 
-  Sends on "events": a PDU per transmission, tuned to its centre, filtered and decimated. Its metadata has id, sample, start and duration (seconds), offset and bandwidth (Hz), level and noise (dB), continuous (true for a piece of something longer), and the PDU's own sample_rate and passband (Hz). With a radio's rx_time and rx_freq tags it also has time and frequency.
-
-  Add a "label" to a PDU's metadata and send it to a Signal Classifier's "enrol" port to teach it.
-
   Pause: the silence that ends an event. Repeats that follow sooner belong to it.
 
   Interval: how often a signal that never stops is reported.
+
+  Sends on "events": a PDU per transmission, tuned to its centre, filtered and decimated. Its metadata has id, sample, start and duration (seconds), offset and bandwidth (Hz), level and noise (dB), continuous (true for a piece of something longer), and the PDU's own sample_rate and passband (Hz). With a radio's rx_time and rx_freq tags it also has time and frequency.
+
+  Add a "label" to a PDU's metadata and send it to a Signal Classifier's "enrol" port to teach it.
 
 file_format: 1

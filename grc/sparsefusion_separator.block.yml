@@ -17,7 +17,7 @@ parameters:
   dtype: int
   default: '4'
 - id: sources
-  label: Sources (0 counts)
+  label: Sources (0 = auto)
   dtype: int
   default: '0'
 - id: method
@@ -30,7 +30,7 @@ parameters:
     Non-stationary (changing power), Sparse (time and frequency)]
   hide: ${ 'part' if method == 'auto' else 'none' }
 - id: window
-  label: Window
+  label: Window (samples)
   category: Advanced
   dtype: int
   default: '16384'
@@ -40,16 +40,20 @@ parameters:
   category: Advanced
   dtype: bool
   default: 'True'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
   hide: ${ 'part' if align else 'none' }
 - id: frozen
   label: Frozen
-  category: Advanced
   dtype: bool
   default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
   hide: ${ 'none' if frozen else 'part' }
 
 inputs:
-- domain: stream
+- label: ch
+  domain: stream
   dtype: ${ type }
   multiplicity: ${ channels }
 - domain: message
@@ -57,7 +61,8 @@ inputs:
   optional: true
 
 outputs:
-- domain: stream
+- label: src
+  domain: stream
   dtype: ${ type }
   multiplicity: ${ sources or channels }
 - domain: message
@@ -83,7 +88,9 @@ documentation: |-
 
   Sources: with 0 the block counts them, has an output per channel, and writes zeros to the idle ones. A source keeps its output, and gets it back after a pause.
 
-  Window: samples per estimate, and the block's latency. Longer is cleaner; shorter follows faster changes.
+  Method: what tells the sources apart. Automatic tries spectra, independence and changing power together.
+
+  Window: samples per estimate, and the block's latency. Longer is cleaner; shorter follows faster changes. For slow sensors choose a few seconds' worth.
 
   Align Channels: finds and removes delays of up to 64 samples between the channels.
 

@@ -22,13 +22,13 @@ parameters:
   category: Advanced
   dtype: real
   default: '0.06'
-  hide: part
+  hide: ${ 'part' if pause == 0.06 else 'none' }
 - id: interval
   label: Interval (s)
   category: Advanced
   dtype: real
   default: '1.0'
-  hide: part
+  hide: ${ 'part' if interval == 1 else 'none' }
 
 inputs:
 - domain: stream
@@ -58,14 +58,14 @@ templates:
 documentation: |-
   Finds transmissions anywhere in the band and names each from a few examples. Connect a radio, or all the ports of a Separator.
 
-  Model File: from "gr-sparsefusion train", or saved by this block, at any sample rate. Leave it empty to start with no examples and teach on the air.
-
-  Sends on "events": a dictionary per transmission, with source (the input), id, label (nil for a stranger), score (0 to 1), sample, start and duration (seconds), offset and bandwidth (Hz) and level (dB). With a radio's rx_time and rx_freq tags it also has time and frequency.
-
-  Takes on "enrol": {label, id} names a recent event, and {label} the latest; an Event Detector's PDU with a label is learnt as it is; {save: path} saves the model.
+  Model File: from "gr-sparsefusion train", or saved by this block, at any sample rate. Leave it empty to start with no examples and teach on the air, from a Source Panel or by message.
 
   Pause: the silence that ends an event. Repeats that follow sooner belong to it.
 
   Interval: how often a signal that never stops is reported.
+
+  Sends on "events": a dictionary per transmission, with source (the input), id, label (nil for a stranger), score (0 to 1), sample, start and duration (seconds), offset and bandwidth (Hz) and level (dB). With a radio's rx_time and rx_freq tags it also has time and frequency.
+
+  Takes on "enrol": {label, id} names a recent event, and {label} the latest; an Event Detector's PDU with a label is learnt as it is; {save: path} saves the model.
 
 file_format: 1

@@ -114,10 +114,10 @@ documentation: |-
 
   Events From: one vector stream per view (up to 12), or messages on "views". A message is a PDU or its data alone: a vector with the views side by side, or a tuple of views. A view that is nil or holds a NaN is left out, so a dead sensor does not stop the others.
 
+  Strangers: whether an event that is unlike every class (a score under 0.5) is unknown. With no model file it is.
+
   Sends on "events": a dictionary per event, with id, label (nil for a stranger), score (0 to 1) and examples (those that explained it). It also has sample, the item's number in the stream, or the PDU's own entries.
 
   Takes on "enrol": {label, id} names a recent event, and {label} the latest; a PDU with a label is learnt as it is; {save: path} saves the model.
-
-  Strangers: whether an event that is unlike every class (a score under 0.5) is unknown. With no model file it is.
 
 file_format: 1

@@ -1,0 +1,92 @@
+"""One source's spectrum, level and latest label."""
+
+import pyqtgraph
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QColor, QPalette
+from PyQt5.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+
+from .._native import SpectrumReading
+from .labels import plain_label
+from .verdict import Verdict
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+SPAN_DB = 80
+LABEL_STYLE = "font-size: 13pt; font-weight: bold"
+STRANGER_STYLE = "font-size: 13pt; font-style: italic"
+
+
+class SourceRow(QWidget):
+    def __init__(self, port: int, has_axis: bool) -> None:
+        super().__init__()
+        colour = QColor(COLOURS[port % len(COLOURS)])
+        self.latest: Verdict | None = None
+        self.label = plain_label()
+        self.score = plain_label("no events yet")
+        self.level = QProgressBar()
+        self.level.setAlignment(Qt.AlignCenter)
+        self.level.setFixedHeight(self.fontMetrics().height() + 2)
+        self.level.setStyleSheet(
+            "QProgressBar { border: 1px solid palette(mid); background: palette(base) }"
+            f"QProgressBar::chunk {{ background: {_faded(colour, 110).name(QColor.HexArgb)} }}"
+        )
+        self.plot = self._make_plot(has_axis)
+        self._peaks = self.plot.plot(pen=_faded(colour, 130))
+        self.spectrum = self.plot.plot(pen=colour)
+
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._make_card(port))
+        layout.addWidget(self.plot, 1)
+
+    def _make_card(self, port: int) -> QWidget:
+        heading = QHBoxLayout()
+        heading.addWidget(plain_label(f"Source {port}"), 2)
+        heading.addWidget(self.score, 3)
+        self.score.setAlignment(Qt.AlignRight)
+        card = QWidget()
+        card.setFixedWidth(24 * self.fontMetrics().horizontalAdvance("0"))
+        layout = QVBoxLayout(card)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(heading)
+        layout.addWidget(self.label)
+        layout.addWidget(self.level)
+        layout.addStretch()
+        return card
+
+    def _make_plot(self, has_axis: bool) -> pyqtgraph.PlotWidget:
+        plot = pyqtgraph.PlotWidget(background=self.palette().color(QPalette.Base), enableMenu=False)
+        plot.setMinimumHeight(self.fontMetrics().height() * (6 if has_axis else 4))
+        plot.setMouseEnabled(x=True, y=False)
+        plot.hideButtons()
+        plot.disableAutoRange()
+        for side in ("left", "bottom"):
+            plot.getAxis(side).setPen(self.palette().color(QPalette.Mid))
+            plot.getAxis(side).setTextPen(self.palette().color(QPalette.Text))
+        plot.getAxis("left").setTickSpacing(levels=[(20, 0)])
+        plot.getAxis("left").setWidth(5 * self.fontMetrics().horizontalAdvance("0"))
+        plot.setLabel("bottom", "Frequency", units="Hz")
+        plot.showAxis("bottom", has_axis)
+        return plot
+
+    def set_ceiling(self, ceiling_db: int) -> None:
+        self.plot.setYRange(ceiling_db - SPAN_DB, ceiling_db, padding=0)
+        self.level.setRange(ceiling_db - SPAN_DB, ceiling_db)
+
+    def show_reading(self, reading: SpectrumReading, center_frequency: float) -> None:
+        frequencies = reading.frequencies.astype(float) + center_frequency
+        self.spectrum.setData(frequencies, reading.spectrum)
+        self._peaks.setData(frequencies, reading.peaks)
+        self.level.setValue(max(self.level.minimum(), round(reading.level)))
+        self.level.setFormat("idle" if reading.is_idle else f"{reading.level:.0f} dB")
+
+    def show_verdict(self, verdict: Verdict) -> None:
+        self.latest = verdict
+        self.label.setText(verdict.name)
+        self.label.setStyleSheet(STRANGER_STYLE if verdict.label is None else LABEL_STYLE)
+        self.score.setText("taught" if verdict.is_taught else f"score {verdict.score:.2f}")
+
+
+def _faded(colour: QColor, opacity: int) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), opacity)

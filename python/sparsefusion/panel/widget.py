@@ -1,0 +1,86 @@
+"""The panel's layout: the sources above, the events and the means to teach them below."""
+
+import math
+from collections.abc import Sequence
+
+from PyQt5.QtCore import QSize, Qt, QTimer
+from PyQt5.QtWidgets import QScrollArea, QSplitter, QVBoxLayout, QWidget
+
+from .._native import SpectrumReading
+from .event_list import EventList
+from .source_row import SourceRow
+from .teacher import Teacher
+from .verdict import Verdict
+
+
+class Panel(QSplitter):
+    def __init__(self, sources: int) -> None:
+        super().__init__(Qt.Vertical)
+        self.rows = [SourceRow(port, has_axis=port == sources - 1) for port in range(sources)]
+        self.events = EventList()
+        self.teacher = Teacher(self.events)
+        self._ceiling_db: int | None = None
+        self._band: tuple[float, float] | None = None
+
+        if self.rows:
+            self._add_part(self.rows, stretch=2)
+        self._add_part([self.events, self.teacher], stretch=1)
+        self.events.setMinimumHeight(10 * self.fontMetrics().height())
+        self.setMinimumWidth(96 * self.fontMetrics().horizontalAdvance("0"))
+        self.setSizes([200 * min(sources, 4), 400][-self.count() :])
+        self._set_ceiling(0)
+        for row in self.rows[:-1]:
+            row.plot.setXLink(self.rows[-1].plot)
+        self.teacher.taught.connect(self._show_taught)
+        QTimer.singleShot(0, self._make_room)
+
+    def show_readings(self, readings: Sequence[SpectrumReading], center_frequency: float) -> None:
+        if not readings:
+            return
+        # One scale for all, so that sources compare. It only rises, so that bursts do not shake it.
+        if levels := [reading.level for reading in readings if not reading.is_idle]:
+            ceiling = 10 * math.ceil(max(levels) / 10)
+            if self._ceiling_db is None or ceiling > self._ceiling_db:
+                self._ceiling_db = ceiling
+                self._set_ceiling(ceiling)
+        lowest, highest = (center_frequency + float(readings[0].frequencies[end]) for end in (0, -1))
+        if self._band != (lowest, highest):
+            self._band = (lowest, highest)
+            for row in self.rows:
+                row.plot.setLimits(xMin=lowest, xMax=highest)
+                row.plot.setXRange(lowest, highest, padding=0)
+        for row, reading in zip(self.rows, readings, strict=True):
+            row.show_reading(reading, center_frequency)
+
+    def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        self.events.add(verdicts)
+        latest = {verdict.source: verdict for verdict in verdicts}
+        for port, row in enumerate(self.rows):
+            if port in latest:
+                row.show_verdict(latest[port])
+
+    def _make_room(self) -> None:
+        """A flowgraph's first window is small and scrolls, which would hide the controls."""
+        window = self.window()
+        if scroller := window.findChild(QScrollArea):
+            lacking = scroller.widget().minimumSizeHint() - scroller.maximumViewportSize()
+            wanted = window.size() + lacking.expandedTo(QSize(0, 0))
+            window.resize(wanted.boundedTo(window.screen().availableSize()))
+
+    def _show_taught(self, verdict: Verdict) -> None:
+        for row in self.rows:
+            if row.latest is verdict:
+                row.show_verdict(verdict)
+
+    def _set_ceiling(self, ceiling_db: int) -> None:
+        for row in self.rows:
+            row.set_ceiling(ceiling_db)
+
+    def _add_part(self, widgets: Sequence[QWidget], stretch: int) -> None:
+        part = QWidget()
+        layout = QVBoxLayout(part)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in widgets:
+            layout.addWidget(widget)
+        self.addWidget(part)
+        self.setStretchFactor(self.count() - 1, stretch)
