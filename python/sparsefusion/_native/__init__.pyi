@@ -465,6 +465,59 @@ class somp_classifier(
         The Model, with all that has been enrolled.
         """
 
+class SpectrumReading:
+    """
+    Powers in dB, where 0 is that of a sample of magnitude 1.
+    """
+    @property
+    def frequencies(self) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]]:
+        """
+        In Hz, rising; from 0 for a real stream.
+        """
+    @property
+    def is_idle(self) -> bool:
+        """
+        Whether the stream held only zeros, as a separator's idle port does.
+        """
+    @property
+    def level(self) -> float:
+        """
+        The power of the whole stream.
+        """
+    @property
+    def peaks(self) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]]:
+        """
+        The spectrum, falling back slowly so that bursts can be seen.
+        """
+    @property
+    def spectrum(self) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.float32]]:
+        """
+        The power in each bin.
+        """
+
+class spectrum_probe(
+    gnuradio.gr.gr_python.sync_block, gnuradio.gr.gr_python.block, gnuradio.gr.gr_python.basic_block
+):
+    """
+    Measures the spectrum and level of each input, for a display to fetch at its own pace.
+
+    sample_rate: in Hz.
+    inputs: the number of streams, 0 to 64.
+    is_complex: whether they are complex or float.
+    fft_size: a power of two from 32 to 32768.
+    """
+    def __init__(
+        self, sample_rate: float, inputs: int = 1, is_complex: bool = True, fft_size: int = 512
+    ) -> None: ...
+    def read(self) -> list[SpectrumReading]:
+        """
+        A SpectrumReading per input: the mean since the last call.
+        """
+    def set_sample_rate(self, sample_rate: float) -> None:
+        """
+        Goes on at this rate.
+        """
+
 def amari_index(unmixing: typing.Any, mixing: typing.Any) -> float:
     """
     How far unmixing @ mixing is from a scaled permutation: 0 is perfect, 1 the worst.

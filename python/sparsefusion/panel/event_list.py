@@ -11,6 +11,8 @@ from pyqtgraph import siFormat
 
 from .verdict import Verdict
 
+Align, Role = Qt.AlignmentFlag, Qt.ItemDataRole
+
 MOST_EVENTS = 500  # a classifier remembers more, so each one listed can still be taught
 STRANGER_COLOUR = QColor(255, 170, 0, 50)
 
@@ -41,8 +43,8 @@ COLUMNS = (
 
 
 def _alignment(column: Column) -> int:
-    across = {"name": Qt.AlignLeft, "id": Qt.AlignHCenter, "source": Qt.AlignHCenter}
-    return int(Qt.AlignVCenter | across.get(column.field, Qt.AlignRight))
+    across = {"name": Align.AlignLeft, "id": Align.AlignHCenter, "source": Align.AlignHCenter}
+    return int(Align.AlignVCenter) | int(across.get(column.field, Align.AlignRight))
 
 
 class EventTable(QAbstractTableModel):
@@ -66,24 +68,26 @@ class EventTable(QAbstractTableModel):
     def columnCount(self, _: QModelIndex | None = None) -> int:
         return len(COLUMNS)
 
-    def headerData(self, section: int, orientation: int, role: int = Qt.DisplayRole) -> object:
-        if orientation != Qt.Horizontal:
+    def headerData(self, section: int, orientation: int, role: int = Role.DisplayRole) -> object:
+        if orientation != Qt.Orientation.Horizontal:
             return None
         column = COLUMNS[section]
-        return {Qt.DisplayRole: column.title, Qt.TextAlignmentRole: _alignment(column)}.get(role)
+        if role == Role.TextAlignmentRole:
+            return _alignment(column)
+        return column.title if role == Role.DisplayRole else None
 
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> object:
+    def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> object:
         verdict, column = self.verdicts[index.row()], COLUMNS[index.column()]
-        if role == Qt.DisplayRole:
+        if role == Role.DisplayRole:
             if column.field == "score" and verdict.is_taught:
                 return "taught"
             value = getattr(verdict, column.field)
             return "" if value is None else column.text(value)
-        if role == Qt.TextAlignmentRole:
+        if role == Role.TextAlignmentRole:
             return _alignment(column)
-        if role == Qt.BackgroundRole and verdict.label is None:
+        if role == Role.BackgroundRole and verdict.label is None:
             return STRANGER_COLOUR
-        if role == Qt.FontRole and verdict.label is None and column.field == "name":
+        if role == Role.FontRole and verdict.label is None and column.field == "name":
             font = QFont()
             font.setItalic(True)
             return font

@@ -7,6 +7,6 @@ from PyQt5.QtWidgets import QLabel, QSizePolicy
 def plain_label(text: str = "") -> QLabel:
     """Never reads its text as markup, and never widens the window to fit it."""
     label = QLabel(text)
-    label.setTextFormat(Qt.PlainText)
+    label.setTextFormat(Qt.TextFormat.PlainText)
     label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
     return label

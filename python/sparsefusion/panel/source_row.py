@@ -24,7 +24,7 @@ class SourceRow(QWidget):
         self.label = plain_label()
         self.score = plain_label("no events yet")
         self.level = QProgressBar()
-        self.level.setAlignment(Qt.AlignCenter)
+        self.level.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.level.setFixedHeight(self.fontMetrics().height() + 2)
         self.level.setStyleSheet(
             "QProgressBar { border: 1px solid palette(mid); background: palette(base) }"
@@ -43,7 +43,7 @@ class SourceRow(QWidget):
         heading = QHBoxLayout()
         heading.addWidget(plain_label(f"Source {port}"), 2)
         heading.addWidget(self.score, 3)
-        self.score.setAlignment(Qt.AlignRight)
+        self.score.setAlignment(Qt.AlignmentFlag.AlignRight)
         card = QWidget()
         card.setFixedWidth(24 * self.fontMetrics().horizontalAdvance("0"))
         layout = QVBoxLayout(card)

@@ -15,7 +15,7 @@ from .verdict import Verdict
 
 class Panel(QSplitter):
     def __init__(self, sources: int) -> None:
-        super().__init__(Qt.Vertical)
+        super().__init__(Qt.Orientation.Vertical)
         self.rows = [SourceRow(port, has_axis=port == sources - 1) for port in range(sources)]
         self.events = EventList()
         self.teacher = Teacher(self.events)
@@ -62,7 +62,7 @@ class Panel(QSplitter):
     def _make_room(self) -> None:
         """A flowgraph's first window is small and scrolls, which would hide the controls."""
         window = self.window()
-        if scroller := window.findChild(QScrollArea):
+        if isinstance(scroller := window.findChild(QScrollArea), QScrollArea):
             lacking = scroller.widget().minimumSizeHint() - scroller.maximumViewportSize()
             wanted = window.size() + lacking.expandedTo(QSize(0, 0))
             window.resize(wanted.boundedTo(window.screen().availableSize()))
