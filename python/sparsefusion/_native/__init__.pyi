@@ -171,7 +171,7 @@ class ClassifierSettings:
     @property
     def threshold(self) -> float:
         """
-        A stranger's residual is above this.
+        The strangeness at which the score is 0.5.
         """
     @threshold.setter
     def threshold(self, arg0: float) -> None: ...
