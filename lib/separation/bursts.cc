@@ -5,25 +5,41 @@
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
 
+#include <numeric>
+
 namespace gr::sparsefusion {
 namespace {
 
-/// Diagonal matrices that hold sources in place as firmly as their spectra and amplitudes have
-/// told them apart. Without them, two sources that never pause would drift together.
+/// A power this far down is a pause.
+constexpr double pause_level = 0.1;
+
+/// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
-std::vector<matrix<W>> anchors(const std::vector<profile>& profiles)
+std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
+                                     const matrix<W>& diagonalizer,
+                                     const std::vector<profile>& profiles)
 {
-    const size_t count = profiles.size();
-    std::vector<matrix<W>> result(count + 2 * profile::lags.size(),
-                                  matrix<W>::Identity(count, count));
-    for (size_t i = 0; i < count; ++i) {
-        result[i](i, i) += 0.1 + 2 * std::clamp(-profiles[i].kurtosis, 0.0, 1.0);
-        for (size_t k = 0; k < profile::lags.size(); ++k) {
-            result[count + 2 * k](i, i) += 0.5 * profiles[i].colour[k].real();
-            result[count + 2 * k + 1](i, i) += 0.5 * profiles[i].colour[k].imag();
-        }
-    }
-    return result;
+    std::vector<column<double>> powers;
+    powers.reserve(blocks.size());
+    for (const matrix<W>& block : blocks)
+        powers.emplace_back(congruence(diagonalizer, block).diagonal().real());
+    const auto told_apart = [&](size_t i, size_t j) {
+        // A steady envelope never pauses, though two near one frequency beat as if they did.
+        if (std::max(profiles[i].kurtosis, profiles[j].kurtosis) < -0.5)
+            return false;
+        return std::any_of(powers.begin(), powers.end(), [&](const column<double>& power) {
+            const auto [quiet, loud] = std::minmax(power[i], power[j]);
+            return loud > 0.3 && quiet < pause_level * std::min(loud, 1.0);
+        });
+    };
+
+    std::vector<size_t> groups(profiles.size());
+    std::iota(groups.begin(), groups.end(), 0);
+    for (size_t i = 0; i < groups.size(); ++i)
+        for (size_t j = 0; j < i; ++j)
+            if (!told_apart(i, j))
+                std::replace(groups.begin(), groups.end(), size_t(groups[i]), size_t(groups[j]));
+    return groups;
 }
 
 } // namespace
@@ -34,27 +50,36 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
 {
     using W = wide<T>;
     const Eigen::Index count = sources.rows();
-    const Eigen::Index blocks =
+    const Eigen::Index block_count =
         std::min<Eigen::Index>(sources.cols() / std::max<Eigen::Index>(64, 16 * count), 64);
-    if (count < 2 || blocks < 4)
+    if (count < 2 || block_count < 4)
         return std::nullopt;
 
-    // A pause is a block in which some mixture of the sources is 10 dB down.
-    matrix_set<T> matrices = block_covariances<T>(sources, blocks);
     const matrix<W> identity = matrix<W>::Identity(count, count);
-    if (std::all_of(matrices.begin(), matrices.end(), [&](const matrix<W>& block) {
-            return cholesky<W>(block - 0.1 * identity).has_value();
-        }))
+    matrix_set<T> blocks;
+    bool pauses = false;
+    for (matrix<W>& block : block_covariances<T>(sources, block_count)) {
+        const double power = std::real(block.trace());
+        if (power < 2 * pause_level)
+            continue; // all are silent, so it holds only noise
+        pauses = pauses || !cholesky<W>(block - pause_level * identity);
+        blocks.emplace_back(block + 1e-5 * (1 + power) * identity);
+    }
+    if (!pauses)
         return std::nullopt;
+    const matrix<W> sharper =
+        joint_diagonalize<W>(blocks, { solver::pham, {}, identity, 1e-3, 12 }).diagonalizer;
 
-    diagonalization_options<W> options{ solver::pham, std::vector<double>(blocks, 1.0 / blocks),
-                                        identity, 1e-3, 15 };
-    for (matrix<W>& block : matrices)
-        block.diagonal().array() += 1e-5 * (1 + std::real(block.trace()));
-    for (matrix<W>& anchor : anchors<W>(profiles))
-        matrices.push_back(std::move(anchor));
-    options.weights.resize(matrices.size(), 0.3);
-    return joint_diagonalize(matrices, options).diagonalizer;
+    // Within a group the criterion is blind, so what it did there is undone.
+    const auto groups = groups_by_pauses(blocks, sharper, profiles);
+    matrix<W> within = sharper;
+    for (Eigen::Index i = 0; i < count; ++i)
+        for (Eigen::Index j = 0; j < count; ++j)
+            if (groups[i] != groups[j])
+                within(i, j) = 0;
+    if (log_determinant(within) < log_determinant(sharper) - 0.7 * count)
+        return std::nullopt; // rows have changed places
+    return solve(within, sharper).rowwise().normalized();
 }
 
 template std::optional<matrix<double>> sharpen_at_pauses<float>(const matrix_view<float>&,

@@ -15,8 +15,11 @@ census take_census(const whitened_channels<T>& whitened)
     if (count == 0)
         return {};
     const profile weakest = profile_at(count - 1);
+    // A narrow colour shared by real sensors is more likely their sources'.
+    const bool has_peer =
+        is_complex<T> && count > 1 && !axes.stands_out(axes.whitening.row(count - 2));
     const profile noise =
-        count > 1 ? noise_profile(weakest, profile_at(count - 2)) : noise_profile(weakest);
+        has_peer ? noise_profile(weakest, profile_at(count - 2)) : noise_profile(weakest);
     while (count > 0 &&
            !is_source<wide<T>>(axes.whitening.row(count - 1), profile_at(count - 1), axes, noise))
         --count;

@@ -1,22 +1,37 @@
 #include "separation/ports.h"
 
+#include "jd/decompositions.h"
+
 #include <algorithm>
 #include <utility>
 
 namespace gr::sparsefusion {
 namespace {
 
-/// The squared cosine between a component's mixing column and a remembered one, in the metric of
-/// the inverse covariance. By plain angle, the trace of a strong jammer in a weak source's column
-/// would decide. The loading forgives errors of -20 dB, which a high SNR would magnify.
+/// How each component's mixing column compares with each remembered one, in the metric of the
+/// inverse covariance. By plain angle, the trace of a strong source in a weak one's column would
+/// decide. The loading forgives errors of -17 dB, which a high SNR would magnify.
 template <class W>
-double likeness(const column<W>& fresh, const column<W>& remembered, const principal_axes<W>& axes)
-{
-    const auto power = (fresh.array().abs2() * axes.powers.array()).sum();
-    const auto metric = axes.powers.array() / (axes.powers.array() + 0.01 * power);
-    return std::norm((fresh.array().conjugate() * metric * remembered.array()).sum()) /
-           ((fresh.array().abs2() * metric).sum() * (remembered.array().abs2() * metric).sum());
-}
+struct comparison {
+    matrix<double> likeness; ///< the squared cosine
+    matrix<W> ratio;
+
+    comparison(const matrix<W>& mixing, const matrix<W>& remembered, const principal_axes<W>& axes)
+    {
+        const matrix<W> fresh = product(axes.whitening, mixing).transpose();
+        const matrix<W> old = product(axes.whitening, remembered);
+        const column<double> powers = fresh.cwiseAbs2() * axes.powers;
+        matrix<double> metric(fresh.rows(), fresh.cols());
+        for (Eigen::Index i = 0; i < metric.rows(); ++i)
+            metric.row(i) = axes.powers.array() / (axes.powers.array() + 0.02 * powers[i]);
+
+        const matrix<W> overlaps = product<W>(fresh.cwiseProduct(metric), old.conjugate());
+        const column<double> fresh_norms = fresh.cwiseAbs2().cwiseProduct(metric).rowwise().sum();
+        ratio = overlaps.array() / (product<double>(metric, old.cwiseAbs2()).array() + 1e-300);
+        likeness = fresh_norms.cwiseInverse().asDiagonal() *
+                   ratio.cwiseProduct(overlaps.conjugate()).real();
+    }
+};
 
 template <class W>
 double rms(const column<W>& mixing)
@@ -47,20 +62,30 @@ double level_correction(const components<W>& found, Eigen::Index component, Eige
 } // namespace
 
 template <class W>
+matrix<W> port_tracker<W>::with_known_sources(const principal_axes<W>& axes) const
+{
+    matrix<W> covariance = product<W>(axes.colouring, axes.colouring.adjoint());
+    const double loudest = 1e5 * std::real(covariance.trace()); // lest one glitch drown the rest
+    for (const port& each : d_ports)
+        if (each.last_heard > 0)
+            covariance +=
+                (std::min(each.power, loudest) * each.mixing).lazyProduct(each.mixing.adjoint());
+    return covariance;
+}
+
+template <class W>
 std::vector<std::optional<typename port_tracker<W>::match>>
 port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axes) const
 {
     const Eigen::Index count = found.mixing.cols(), ports = d_ports.size();
-    matrix<double> scores = matrix<double>::Zero(count, ports);
-    const matrix<W> fresh = axes.whitening.lazyProduct(found.mixing);
-    for (Eigen::Index p = 0; p < ports; ++p) {
-        if (d_ports[p].mixing.size() == 0)
-            continue;
-        const column<W> remembered = axes.whitening * d_ports[p].mixing;
-        for (Eigen::Index i = 0; i < count; ++i) // a source most likely stays where it just was
-            scores(i, p) =
-                likeness<W>(fresh.col(i), remembered, axes) + (d_ports[p].live ? 0.15 : 0);
-    }
+    matrix<W> remembered = matrix<W>::Zero(found.mixing.rows(), ports);
+    for (Eigen::Index p = 0; p < ports; ++p)
+        if (d_ports[p].mixing.size() > 0)
+            remembered.col(p) = d_ports[p].mixing;
+    const comparison<W> compared(found.mixing, remembered, { with_known_sources(axes), 1e-11 });
+    matrix<double> scores = compared.likeness;
+    for (Eigen::Index p = 0; p < ports; ++p) // a source most likely stays where it just was
+        scores.col(p).array() += d_ports[p].live ? 0.15 : 0;
 
     std::vector<std::optional<match>> matches(ports);
     for (const bool sources : { true, false }) {
@@ -76,8 +101,9 @@ port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axe
                     open(i, p) = 0;
 
         Eigen::Index i = 0, p = 0;
-        while (count > 0 && open.maxCoeff(&i, &p) > 0.75) {
-            matches[p] = { i, true };
+        while (count > 0 && open.maxCoeff(&i, &p) > 0.45) {
+            matches[p] = { i, scores(i, p) > 0.7 ? std::optional(compared.ratio(i, p))
+                                                 : std::nullopt };
             waiting[i] = false;
             open.row(i).setZero();
             open.col(p).setZero();
@@ -88,7 +114,7 @@ port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axe
                 if (!matches[p] && (!best || d_ports[p].last_heard < d_ports[*best].last_heard))
                     best = p;
             if (best)
-                matches[*best] = { i, false };
+                matches[*best] = { i, std::nullopt };
         }
     }
     return matches;
@@ -107,10 +133,10 @@ typename port_tracker<W>::change port_tracker<W>::update(const components<W>& fo
         const bool was_live = std::exchange(current.live, matches[p].has_value());
         if (!current.live)
             continue;
-        const auto [i, recognized] = *matches[p];
+        const Eigen::Index i = matches[p]->component;
+        const bool recognized = matches[p]->gain.has_value();
         const column<W> row = found.unmixing.row(i).transpose();
-        const W gain = recognized ? 1.0 / row.cwiseProduct(current.mixing).sum()
-                                  : first_gain<W>(found.mixing.col(i));
+        const W gain = matches[p]->gain.value_or(first_gain<W>(found.mixing.col(i)));
         column<W> weights = row * gain, mixing = found.mixing.col(i) / gain;
 
         if (recognized && was_live) {
@@ -132,8 +158,10 @@ typename port_tracker<W>::change port_tracker<W>::update(const components<W>& fo
         current.owns_mean = found.kinds[i].owns_mean;
         if (found.kinds[i].is_source)
             current.last_heard = d_updates;
-        if (found.kinds[i].is_source || recognized || current.last_heard == 0)
+        if (found.kinds[i].is_source || recognized || current.last_heard == 0) {
             current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();
+            current.power = std::norm(gain * excess);
+        }
     }
     return { largest, along / std::sqrt(steps * last_steps + 1e-300) };
 }

@@ -19,6 +19,7 @@ public:
         column<W> mixing;
         /// output = weightsᵀ · channels, and weightsᵀ · mixing = 1.
         column<W> weights;
+        double power = 0; ///< of the output, when last live
         bool live = false;
         bool owns_mean = true;
         /// The last update in which a source held the port. Noise that fills it does not count.
@@ -49,8 +50,13 @@ public:
 private:
     struct match {
         Eigen::Index component;
-        bool recognized; ///< as the port's last source
+        /// If it is recognized as the port's last source, its mixing column over the remembered
+        /// one.
+        std::optional<W> gain;
     };
+
+    /// The covariance that the channels would have with every remembered source on the air.
+    matrix<W> with_known_sources(const principal_axes<W>& axes) const;
 
     std::vector<std::optional<match>> assign(const components<W>& found,
                                              const principal_axes<W>& axes) const;

@@ -37,8 +37,10 @@ public:
     {
         Index strong = d_subspace.size();
         separate(strong);
-        for (Index cut = next_cut(strong); cut > 0 && strong_hold_echoes(strong);
-             cut = next_cut(cut))
+        // Echoes come with radio. Real sensors' sources, such as a heart's three dimensions, are
+        // often dependent and still wanted.
+        for (Index cut = is_complex<T> ? next_cut(strong) : 0;
+             cut > 0 && strong_hold_echoes(strong); cut = next_cut(cut))
             separate(strong = cut);
 
         classify(strong);
@@ -74,12 +76,12 @@ private:
         }
     }
 
-    /// The next place below `axes` where echoes may begin: after a step down of 6 dB, or after as
+    /// The next place below `axes` where echoes may begin: after a step down of 9 dB, or after as
     /// many axes as there are said to be sources. 0 if there is none.
     Index next_cut(Index axes) const
     {
         Index cut = std::min(axes, d_census.signal_axes) - 1;
-        while (cut > d_least && d_axes.powers[cut - 1] < 4 * d_axes.powers[cut])
+        while (cut > d_least && d_axes.powers[cut - 1] < 8 * d_axes.powers[cut])
             --cut;
         return cut >= d_least ? cut : 0;
     }
@@ -99,6 +101,9 @@ private:
                 i < strong
                     ? is_source<W>(d_found.unmixing.row(i), d_profiles[i], d_axes, d_census.noise)
                     : is_source_among_echoes(i, strong);
+        if (strong == d_axes.rank && !lies_on_the_floor(d_found, d_axes, d_measured.covariance))
+            for (auto& kind : d_found.kinds)
+                kind.is_source = true;
     }
 
     /// Echoes are neither white nor confined to one channel, so down here it takes more.

@@ -88,3 +88,30 @@ def test_a_given_number_of_sources_takes_the_strongest_and_fills_every_port():
     outputs = separate(mix(rng, sources[:1], 4), sources=2).outputs
     assert outputs.all()
     assert purity_db(outputs[:1], sources[:1]) > 25
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sources_30_db_apart_get_their_ports_back_as_they_come_and_go(seed):
+    rng = np.random.default_rng(seed)
+    on_air = np.repeat(rng.random((3, 40)) < 0.3, 2500, axis=1)
+    sources = qpsk(rng, 3, 100_000) * on_air * [[10], [1], [0.3]]
+    outputs = separate(mix(rng, sources, 5, noise=0.01), window=WINDOW).outputs
+    assert not outputs[3:].any()
+    assert purity_db(outputs, sources) > 10
+
+
+def test_sources_that_pause_together_are_not_mixed_by_the_noise_in_the_pause():
+    rng = np.random.default_rng(7)
+    sources = qpsk(rng, 3, 16384)
+    sources[:2, :6000] = sources[2, 4000:9000] = 0
+    assert purity_db(separate(mix(rng, sources, 4)).outputs, sources) > 20
+
+
+def test_smooth_and_dependent_real_sources_all_get_a_port():
+    time = np.arange(50_000)
+    sources = np.array(
+        [np.sin(0.05 * time), 0.1 * np.cos(0.05 * time), 0.02 * signal.sawtooth(0.0173 * time)]
+    )
+    result = separate(np.array([[1, 0.5, 0.2], [0.3, 1, 0.6], [0.4, -0.7, 1]]) @ sources)
+    assert {estimate["sources"] for estimate in result.estimates} == {3}
+    assert purity_db(result.outputs, sources[2:]) > 20
