@@ -30,9 +30,12 @@ struct band {
         return std::max(near.low - high, low - near.high) - 1;
     }
 
+    /// The band from one to the other by the shorter way round. When they are far apart either
+    /// way, it is the way that avoids the edge of the sampled band.
     band joined(const band& other, int size) const
     {
-        const band near = other.beside(*this, size);
+        const band middle{ low - beside({}, size).low, low - beside({}, size).low };
+        const band near = other.beside(3 * gap_to(other, size) > size ? middle : *this, size);
         const int lowest = std::min(low, near.low);
         return { lowest, std::min(std::max(high, near.high), lowest + size - 1) };
     }

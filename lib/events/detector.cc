@@ -189,7 +189,7 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
     result.offset = tuned.centre * bin_width();
     result.bandwidth = shape.bandwidth * bin_width();
     result.power = shape.power;
-    result.is_background = is_background(ended);
+    result.is_background = is_background(ended, shape);
     result.signal = { d_tuner.extract(d_past, when, tuned, d_settings.most_samples, offset),
                       d_settings.sample_rate / d_tuner.decimation(tuned),
                       d_tuner.noise_width(tuned) * bin_width(),
@@ -227,12 +227,16 @@ bool detector::is_transmission(const track& ended, const profile& shape) const
     return shape.is_carrier ? shape.power > 256 * shape.floor : shape.density > 5 * shape.floor;
 }
 
-bool detector::is_background(const track& ended) const
+bool detector::is_background(const track& ended, const profile& shape) const
 {
-    if (ended.was_seen_to_start || ended.when.begin - d_live_since >= young_stream * d_interval)
+    // Faint interference fades in and out of sight.
+    const bool lingers = ended.when.length() > d_interval / 8 && shape.density < 30 * shape.floor;
+    if ((ended.was_seen_to_start && !lingers) ||
+        ended.when.begin - d_live_since >= young_stream * d_interval)
         return false;
     return any_track([&](const track& other) {
-        return other.strongest > 3 * ended.strongest &&
+        return (other.strongest > (ended.was_seen_to_start ? 10 : 3) * ended.strongest ||
+                (other.where.gap_to(ended.where, d_past.bins()) < 0 && ended.lies_under(other))) &&
                other.when.within(ended.when).length() > 0 &&
                (other.was_seen_to_start || find_edges(d_past, other) == edges::sharp);
     });

@@ -23,8 +23,8 @@ struct event {
     double offset = 0;    ///< its centre, in Hz from the stream's
     double bandwidth = 0; ///< Hz; holds about nine tenths of its power
     double power = 0;     ///< while it is on, without the noise
-    /// It was there whenever the stream was, in the stream's first seconds, behind a stronger
-    /// transmission: the interference in a short recording of something else.
+    /// It was always there, or lingered faintly, behind a stronger transmission in the stream's
+    /// first seconds: the interference in a short recording of something else.
     bool is_background = false;
     baseband signal;
 };

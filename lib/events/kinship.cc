@@ -1,5 +1,7 @@
 #include "events/kinship.h"
 
+#include "events/profile.h"
+
 #include <cmath>
 #include <optional>
 
@@ -73,58 +75,98 @@ bool last_equally_long(const track& a, const track& b)
     return std::abs(a.when.begin - b.when.begin) <= 2 && std::abs(a.when.end - b.when.end) <= 2;
 }
 
-/// A track's power through a filter, sample by sample, less the noise. Its unit is `scale`, so that
-/// squares cannot overflow.
-struct envelope {
-    series power;
+/// The start of a track through a filter, at unit scale, where squares cannot overflow.
+struct closeup {
+    samples values;
+    series power; ///< less the noise
     float noise;
 
-    envelope(const history& past, tuner& tune, const track& found, const span& slices,
-             double half_width, float scale)
-        : noise(past.floor(slices.begin) * tune.noise_width({ 0, half_width }) / scale)
+    closeup(const history& past, tuner& tune, const track& found, const span& slices,
+            double half_width)
+        : values(tune.extract(
+              past, { slices.begin * past.slice_length(), slices.end * past.slice_length() },
+              { found.where.centre(), half_width }, 4096)),
+          noise(past.floor(slices.begin) * tune.noise_width({ 0, half_width }) / found.strongest)
     {
-        const span when{ slices.begin * past.slice_length(), slices.end * past.slice_length() };
-        power = powers(tune.extract(past, when, { found.where.centre(), half_width }, 4096));
-        for (float& value : power)
-            value = value / scale - noise;
+        const float scale = 1 / std::sqrt(found.strongest);
+        for (sample& value : values) {
+            value *= scale;
+            power.push_back(std::norm(value) - noise);
+        }
+    }
+
+    /// The power times the sine of the turn per sample: a frequency that is 0 in silence.
+    series turning() const
+    {
+        series result(values.size());
+        for (size_t i = 1; i < values.size(); ++i)
+            result[i] = std::imag(values[i] * std::conj(values[i - 1]));
+        return smoothed(result, 4);
     }
 };
 
-/// Whether the weak track falls silent between the strong one's pulses. Nothing if it is unclear,
-/// as when there are no pulses.
-std::optional<bool> shares_pulses(const history& past, tuner& tune, const track& weak,
-                                  const track& strong)
+/// Whether `effect` falls silent between the pulses of `cause`. Nothing if that is unclear, as when
+/// there are no pulses.
+std::optional<bool> shares_pulses(const closeup& effect, const closeup& cause)
 {
-    const span both = weak.when.within(strong.when.widened(-1));
-    if (both.length() < 2)
+    const series power = smoothed(cause.power, 6);
+    const float off_level = quantile(power, 0.98) / 16;
+    double on = 0, off = 0, off_count = 0;
+    for (size_t i = 0; i < power.size(); ++i) {
+        (power[i] < off_level ? off : on) += effect.power[i];
+        off_count += power[i] < off_level;
+    }
+    if (off_count < 0.15 * power.size())
         return std::nullopt;
-    const double half_width = std::max(10, strong.where.width() / 2 + 4);
-    const series cause =
-        smoothed(envelope(past, tune, strong, both, half_width, strong.strongest).power, 6);
-    const float off_level = quantile(cause, 0.98) / 16;
-    const double off_count =
-        std::count_if(cause.begin(), cause.end(), [&](float power) { return power < off_level; });
-    if (off_count < 0.15 * cause.size())
-        return std::nullopt;
-
-    const envelope effect(past, tune, weak, both, half_width, weak.strongest);
-    double on = 0, off = 0;
-    for (size_t i = 0; i < cause.size(); ++i)
-        (cause[i] < off_level ? off : on) += effect.power[i];
-    on /= cause.size() - off_count;
+    on /= power.size() - off_count;
     off /= off_count;
     if (on > 0.5 * effect.noise && off < 0.25 * on)
         return true;
     return off > effect.noise && off > 0.6 * on ? std::optional(false) : std::nullopt;
 }
 
+/// Whether `effect` moves in frequency, or comes and goes, as `cause` moves in frequency. Nothing
+/// if that is unclear, as when it stays on one.
+std::optional<bool> shares_modulation(const closeup& effect, const closeup& cause)
+{
+    const series moves = cause.turning();
+    const double mean = sum(moves) / moves.size(), power = sum(cause.power) / moves.size();
+    if (dot(moves, moves) / moves.size() - mean * mean < 0.03 * power * power)
+        return std::nullopt;
+    const double likeness = std::max(std::abs(correlation(moves, effect.turning())),
+                                     std::abs(correlation(moves, smoothed(effect.power, 4))));
+    if (likeness > 0.45)
+        return true;
+    const bool is_clear = sum(effect.power) > 3 * effect.noise * moves.size();
+    return is_clear && likeness < 0.15 ? std::optional(false) : std::nullopt;
+}
+
+/// Whether the samples show the weak track to be made of the strong one, if they can.
+std::optional<bool> is_made_of(const history& past, tuner& tune, const track& weak,
+                               const track& strong)
+{
+    const span both = weak.when.within(strong.when.widened(-1));
+    if (both.length() < 2)
+        return std::nullopt;
+    const double half_width =
+        std::max(10, std::max(strong.where.width(), weak.where.width()) / 2 + 4);
+    // A filter this wide may let the strong track through.
+    if (weak.where.gap_to(strong.where, past.bins()) + weak.where.width() / 2 < half_width &&
+        strong.where.width() > 20)
+        return std::nullopt;
+    const closeup cause(past, tune, strong, both, half_width),
+        effect(past, tune, weak, both, half_width);
+    const auto pulses = shares_pulses(effect, cause);
+    return pulses ? pulses : shares_modulation(effect, cause);
+}
+
 /// Whether two powers, less their noise, avoid each other and yet fill the time between them, which
 /// sparse pulses that miss each other by chance do not. Each is compared with its mean over
 /// `length` values, which leaves out the longer pauses that both share.
-bool take_turns(const envelope& a, const envelope& b, double length)
+bool take_turns(const closeup& a, const closeup& b, double length)
 {
     const series a_mean = smoothed(a.power, length), b_mean = smoothed(b.power, length);
-    const auto duty = [](const envelope& tone, const series& mean) {
+    const auto duty = [](const closeup& tone, const series& mean) {
         const series& power = tone.power;
         const double of_noise = tone.noise * (2 * sum(power) + tone.noise * power.size());
         return dot(power, mean) / std::max(dot(power, power) - of_noise, dot(power, mean));
@@ -142,9 +184,9 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
         return false;
     const int gap = weak.where.gap_to(strong.where, past.bins());
     // Only a narrow burst on a wide and steady signal can be made out inside a stronger one.
-    if (gap < -2 &&
-        5 * weak.when.within(strong.when.widened(1)).length() >= 4 * weak.when.length() &&
-        !(strong.is_steady() && 4 * weak.where.width() < strong.where.width()))
+    if (gap < -2 && strong.lies_under(weak) && !last_equally_long(weak, strong))
+        return false;
+    if (gap < -2 && 5 * weak.when.within(strong.when.widened(1)).length() >= 4 * weak.when.length())
         return true;
     const bool is_near = gap <= std::max(sideband_reach, strong.where.width() / 2);
     if ((is_near || 8 * weak.strongest < strong.strongest) && is_click_at_an_edge(weak, strong))
@@ -161,7 +203,7 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
     if (share_explained(effect, cause, 2) < 0.8 || !(is_near || is_seen_off(past, strong)))
         return false;
 
-    if (const auto shared = gap > 0 ? shares_pulses(past, tune, weak, strong) : std::nullopt)
+    if (const auto shared = gap > 0 ? is_made_of(past, tune, weak, strong) : std::nullopt)
         return *shared;
     const bool is_faint = is_near || harmonic_under(strong) * weak.strongest < strong.strongest;
     return is_faint && (last_equally_long(weak, strong) ||
@@ -170,25 +212,31 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
 
 bool is_piece_of(const track& piece, const track& whole, int bins)
 {
-    return !whole.is_steady() &&
-           piece.when.within(whole.when.widened(1)).length() == piece.when.length() &&
+    const bool lies_in_burst =
+        !whole.is_steady() && !piece.lies_under(whole) &&
+        piece.when.within(whole.when.widened(1)).length() == piece.when.length();
+    return (lies_in_burst || last_equally_long(piece, whole)) &&
            -2 * piece.where.gap_to(whole.where, bins) >
                std::min(piece.where.width(), whole.where.width()) &&
            piece.strongest < 4 * whole.strongest && whole.strongest < 4 * piece.strongest;
 }
 
-bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b)
+bool are_tones_of_one_signal(const history& past, tuner& tune, track a, track b)
 {
     const span both = a.when.within(b.when);
-    const double shift = std::abs(b.where.beside(a.where, past.bins()).centre() - a.where.centre());
-    if (both.length() + 1 < 0.6 * a.when.joined(b.when).length() || both.length() == 0 ||
-        shift > widest_shift || a.where.gap_to(b.where, past.bins()) < -2 ||
+    if (both.length() + 2 < 0.5 * a.when.joined(b.when).length() || both.length() == 0 ||
+        a.where.gap_to(b.where, past.bins()) > widest_shift ||
         std::max(a.strongest, b.strongest) > 20 * std::min(a.strongest, b.strongest))
         return false;
 
-    const double half_width = std::min<double>(0.4 * shift, a.where.width() + b.where.width() + 8);
-    const envelope first(past, tune, a, both, half_width, a.strongest);
-    const envelope second(past, tune, b, both, half_width, a.strongest);
+    const int widths = a.where.width() + b.where.width();
+    for (track* tone : { &a, &b })
+        tone->where.low = tone->where.high = summit(past, *tone);
+    const int shift = a.where.gap_to(b.where, past.bins()) + 1;
+    if (shift < 4)
+        return false;
+    const double half_width = std::min(0.4 * shift, widths + 8.0);
+    const closeup first(past, tune, a, both, half_width), second(past, tune, b, both, half_width);
     // The long means suit slow symbols, and the brief ones short packets.
     return take_turns(first, second,
                       2.0 * past.slice_length() / tune.decimation({ 0, half_width })) ||

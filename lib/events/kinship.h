@@ -13,8 +13,8 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
 /// Whether `piece` lies on `whole`, at about its level: a packet that got a track of its own.
 bool is_piece_of(const track& piece, const track& whole, int bins);
 
-/// Whether two tracks are tones of one frequency-shift keyed signal: they last equally long and
+/// Whether two tracks are tones of one frequency-shift keyed signal: they last about as long and
 /// take turns.
-bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b);
+bool are_tones_of_one_signal(const history& past, tuner& tune, track a, track b);
 
 } // namespace gr::sparsefusion::events

@@ -2,12 +2,15 @@
 
 #include <volk/volk.h>
 
+#include <array>
+
 namespace gr::sparsefusion::events {
 namespace {
 
 /// Three bins of a slice average about 12 independent values, so noise all but never reaches this
 /// multiple of its mean, even where the receiver's gain is 2 dB above its mean.
 constexpr float summit_over_floor = 6;
+constexpr float summit_over_ground = 3.5;
 constexpr float edge_over_floor = 2.5;
 constexpr float edge_under_summit = 20;
 
@@ -67,12 +70,24 @@ bool peak_finder::is_masked(int bin) const
     });
 }
 
+/// What a summit stands on, to one side: a wide signal, or else the noise.
+float peak_finder::ground(int summit, int direction, float floor) const
+{
+    std::array<float, 9> beside;
+    for (size_t i = 0; i < beside.size(); ++i)
+        beside[i] = d_smooth[(summit + direction * static_cast<int>(12 + 4 * i)) & (bins() - 1)];
+    const auto median = beside.begin() + beside.size() / 2;
+    std::nth_element(beside.begin(), median, beside.end());
+    return d_smooth[summit] > summit_over_ground * *median ? std::max(*median, floor) : floor;
+}
+
 /// How far a peak that is `width` bins wide so far extends from its summit. It bridges short dips
 /// and denser peaks, such as a carrier on top of it, but does not climb another's skirt.
 int peak_finder::reach(int summit, int direction, int width, float floor) const
 {
     const float top = d_smooth[summit];
-    const float edge = std::max(top / edge_under_summit, edge_over_floor * floor);
+    const float edge =
+        std::max(top / edge_under_summit, edge_over_floor * ground(summit, direction, floor));
     int reached = 0, dip = 0;
     for (int step = 1; width + step <= bins() && dip <= 1 + (width + reached) / 16; ++step) {
         const int bin = (summit + direction * step) & (bins() - 1);
@@ -86,7 +101,6 @@ int peak_finder::reach(int summit, int direction, int width, float floor) const
     return reached;
 }
 
-/// Adds a peak, unless it is the foot of one that holds more power.
 void peak_finder::claim(const band& where, float density, float floor)
 {
     float power = 0;
@@ -99,8 +113,7 @@ void peak_finder::claim(const band& where, float density, float floor)
     const bool is_foot = std::any_of(d_peaks.begin(), d_peaks.end(), [&](const peak& denser) {
         return denser.power > power && denser.where.gap_to(where, bins()) <= spread;
     });
-    if (!is_foot)
-        d_peaks.push_back({ where, density, power });
+    d_peaks.push_back({ where, density, power, is_foot });
 }
 
 } // namespace gr::sparsefusion::events

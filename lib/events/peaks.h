@@ -10,6 +10,7 @@ struct peak {
     band where;    ///< the bins within 13 dB of its top
     float density; ///< the power per bin at its top
     float power;   ///< over the band, less the noise
+    bool is_foot;  ///< it touches a denser peak with more power, and may be just its skirts
 };
 
 /// Finds the peaks of a spectrum, without the skirts and sidelobes of stronger ones.
@@ -27,6 +28,7 @@ private:
     int bins() const { return static_cast<int>(d_smooth.size()); }
     void list_summits(const float* spectrum, float threshold);
     bool is_masked(int bin) const;
+    float ground(int summit, int direction, float floor) const;
     int reach(int summit, int direction, int width, float floor) const;
     void claim(const band& where, float density, float floor);
 

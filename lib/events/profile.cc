@@ -15,6 +15,13 @@ struct mean_spectrum {
     float floor = 0;
 
     float operator[](int bin) const { return values[bin & (values.size() - 1)]; }
+    int top_in(const band& where) const
+    {
+        int top = where.low;
+        for (int bin = where.low; bin <= where.high; ++bin)
+            top = (*this)[bin] > (*this)[top] ? bin : top;
+        return top;
+    }
     float about(int bin) const { return ((*this)[bin - 1] + (*this)[bin] + (*this)[bin + 1]) / 3; }
 };
 
@@ -53,6 +60,22 @@ mean_spectrum average(const history& past, const std::vector<int64_t>& slices)
     volk_32f_s32f_multiply_32f(values, values, scale, past.bins());
     mean.floor *= scale;
     return mean;
+}
+
+/// What lay around a track just before it began, per bin: the noise, or a wide signal that the
+/// track sits on. 0 if that time is not known.
+float level_before(const history& past, const track& found)
+{
+    std::vector<int64_t> slices;
+    for (int64_t slice = found.when.begin - 8; slice < found.when.begin - 1; ++slice)
+        if (past.is_live(slice))
+            slices.push_back(slice);
+    const mean_spectrum before = average(past, slices);
+    series levels;
+    const band around = found.where.widened(24);
+    for (int bin = around.low; bin <= around.high; ++bin)
+        levels.push_back(before[bin]);
+    return quantile(levels, 0.7);
 }
 
 /// How many bins beyond `edge` are still this signal: down to `lowest`, or to the valley before a
@@ -98,13 +121,16 @@ profile measure(const history& past, const track& found)
 {
     const int bins = past.bins();
     const series trace = past.trace(found.when, found.where);
-    const mean_spectrum mean = average(past, own_slices(past, found, trace));
+    mean_spectrum mean = average(past, own_slices(past, found, trace));
 
-    int top = found.where.low;
-    for (int bin = found.where.low; bin <= found.where.high; ++bin)
-        top = mean[bin] > mean[top] ? bin : top;
+    const int top = mean.top_in(found.where);
+    const float before = found.continues ? 0 : level_before(past, found);
+    const bool sits_on_a_signal = before > 2 * mean.floor && 4 * before < mean[top];
+    if (sits_on_a_signal)
+        mean.floor = before;
     const float lowest = std::max(2 * mean.floor, mean[top] * 1e-4F);
-    const int spare = (bins - found.where.width()) / 2;
+    const int spare =
+        std::min((bins - found.where.width()) / 2, sits_on_a_signal ? found.where.width() : bins);
     const band whole{ found.where.low - skirt_width(mean, found.where.low, -1, lowest, spare),
                       found.where.high + skirt_width(mean, found.where.high, 1, lowest, spare) };
 
@@ -129,6 +155,12 @@ profile measure(const history& past, const track& found)
     result.is_carrier =
         is_one_line(mean, top) && quantile(trace, 0.25) > 0.3F * quantile(trace, 0.75);
     return result;
+}
+
+int summit(const history& past, const track& found)
+{
+    return average(past, own_slices(past, found, past.trace(found.when, found.where)))
+        .top_in(found.where);
 }
 
 track trimmed(const history& past, track found)

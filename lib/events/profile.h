@@ -18,6 +18,9 @@ struct profile {
 
 profile measure(const history& past, const track& found);
 
+/// The bin in which a track has the most power.
+int summit(const history& past, const track& found);
+
 /// The track without a much fainter start, which is noise or another transmitter.
 track trimmed(const history& past, track found);
 

@@ -22,6 +22,18 @@ double mean_over(const series& values, const run& stretch)
     return std::accumulate(first + 1, last + 1, 0.0) / std::max<ptrdiff_t>(last - first, 1);
 }
 
+/// The time in gaps shorter than `longest`, over the time in runs.
+double gap_share(const std::vector<run>& runs, double longest)
+{
+    double on_time = 0, gap_time = 0;
+    for (size_t i = 0; i < runs.size(); ++i) {
+        on_time += runs[i].length();
+        if (i > 0 && runs[i].begin - runs[i - 1].end < longest)
+            gap_time += runs[i].begin - runs[i - 1].end;
+    }
+    return gap_time / std::max(on_time, 1.0);
+}
+
 } // namespace
 
 std::vector<run> runs_above(const series& values, float middle, float margin)
@@ -52,16 +64,13 @@ std::vector<run> find_pulses(const series& envelope, double resolution)
     const float level = level_while_on(envelope);
     const std::vector<run> runs = runs_above(envelope, 0.5F * level, 0.15F * level);
 
-    double on_time = 0, brief_time = 0;
-    for (size_t i = 0; i < runs.size(); ++i) {
-        on_time += runs[i].length();
-        if (i > 0 && runs[i].begin - runs[i - 1].end < 3 * resolution)
-            brief_time += runs[i].begin - runs[i - 1].end;
-    }
     // Keying leaves gaps that are deep, and long or frequent.
+    const bool brief_are_rare = gap_share(runs, 3 * resolution) < 0.15;
+    const bool short_are_rare = gap_share(runs, 24 * resolution) < 0.02;
     const auto is_dip = [&](const run& gap) {
-        return (gap.length() < 3 * resolution && brief_time < 0.15 * on_time) ||
-               (gap.length() < 12 * resolution && mean_over(envelope, gap) > 0.32 * level);
+        const double length = gap.length() / resolution;
+        return (length < 3 && brief_are_rare) || (length < 24 && short_are_rare) ||
+               (length < 12 && mean_over(envelope, gap) > 0.32 * level);
     };
     std::vector<run> pulses;
     for (const run& next : runs)

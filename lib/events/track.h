@@ -14,6 +14,7 @@ struct track {
     float strongest = 0; ///< the most power in one slice
     float level = 0;     ///< the same, fading with each later peak
     float usual = 0;     ///< the running mean of the power
+    float density = 0;   ///< the running mean of the density
     int steady_run = 0;  ///< slices in a row at the usual power; stops counting once it is steady
     bool continues = false; ///< its earlier part has been reported
     bool was_seen_to_start = false;
@@ -22,6 +23,9 @@ struct track {
 
     /// Whether it has held one level for a while, as a spur or a continuous signal does.
     bool is_steady() const;
+
+    /// Whether it is steady and wide, and the other so narrow and dense that it is another signal.
+    bool lies_under(const track& other) const;
 
     void add(const peak& next, int64_t slice, int bins);
     void absorb(const track& other, int bins);
