@@ -28,13 +28,7 @@ void event_sink::request_sample_rate(double sample_rate)
     d_requested_rate = sample_rate;
 }
 
-// The scheduler ends a sink as soon as an input is drained and done, without a last call. So one
-// item stays unread until the input has ended.
-void event_sink::forecast(int, gr_vector_int& required)
-{
-    for (size_t port = 0; port < required.size(); ++port)
-        required[port] = input_has_ended(*this, port, 1) ? 1 : 2;
-}
+void event_sink::forecast(int, gr_vector_int& required) { forecast_for_sink(*this, required); }
 
 int event_sink::general_work(int, gr_vector_int& available, gr_vector_const_void_star& inputs,
                              gr_vector_void_star&)
@@ -46,11 +40,7 @@ int event_sink::general_work(int, gr_vector_int& available, gr_vector_const_void
             change_rate(input, requested);
     }
 
-    const int common = *std::min_element(available.begin(), available.end());
-    bool is_last = false;
-    for (size_t port = 0; port < inputs.size(); ++port)
-        is_last = is_last || input_has_ended(*this, port, common);
-    const int count = is_last ? common : common - 1;
+    const auto [count, is_last] = readable_by_sink(*this, available);
     read(inputs, count);
     consume_each(count);
     if (is_last)

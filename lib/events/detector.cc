@@ -1,10 +1,10 @@
 #include "events/detector.h"
 
+#include "events/cutout.h"
 #include "events/kinship.h"
 #include "kernels/require.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace gr::sparsefusion::events {
@@ -88,6 +88,8 @@ void detector::finish(std::vector<event>& found)
         d_past.pad();
         advance(found);
     }
+    if (d_past.received() < d_past.slice_length())
+        d_open.clear(); // too few samples to tell a signal from the noise
     close_tracks(true, found);
 }
 
@@ -179,8 +181,7 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
         return;
 
     const channel tuned = channel_for(ended, shape);
-    const sample offset = hidden_offset(ended, tuned);
-    const span when = find_samples(ended, goes_on, tuned, offset);
+    auto [when, values] = cut_out(d_past, d_tuner, ended, goes_on, tuned, d_settings.most_samples);
     if (when.length() == 0)
         return;
     event& result = found.emplace_back();
@@ -190,8 +191,7 @@ void detector::report(track& ended, bool goes_on, std::vector<event>& found)
     result.bandwidth = shape.bandwidth * bin_width();
     result.power = shape.power;
     result.is_background = is_background(ended, shape);
-    result.signal = { d_tuner.extract(d_past, when, tuned, d_settings.most_samples, offset),
-                      d_settings.sample_rate / d_tuner.decimation(tuned),
+    result.signal = { std::move(values), d_settings.sample_rate / d_tuner.decimation(tuned),
                       d_tuner.noise_width(tuned) * bin_width(),
                       d_tuner.noise_width(tuned) * shape.floor,
                       goes_on || ended.continues ||
@@ -219,7 +219,8 @@ bool detector::was_reported(const track& ended, const profile& shape) const
 /// a hump in its noise.
 bool detector::is_transmission(const track& ended, const profile& shape) const
 {
-    const bool is_constant = shape.is_carrier && std::abs(shape.centre) < 0.1;
+    const bool is_constant =
+        shape.is_carrier && shape.bandwidth < 3.5 && std::abs(shape.centre) < 0.1;
     if (shape.power <= 0 || (is_constant && (ended.continues || !ended.was_seen_to_start)))
         return false;
     if (ended.was_seen_to_start)
@@ -257,45 +258,6 @@ channel detector::channel_for(const track& ended, const profile& shape) const
     return { tuner::tunable(shape.centre), std::max(half_width, 0.55 * shape.bandwidth) };
 }
 
-/// A signal that has covered 0 Hz from the start has hidden the receiver's offset from the history.
-/// It is the mean, unless that could be the signal's own carrier.
-sample detector::hidden_offset(const track& ended, const channel& tuned) const
-{
-    if (ended.was_seen_to_start || std::abs(tuned.centre) < 1 ||
-        std::abs(tuned.centre) > tuned.half_width + 4)
-        return 0;
-    const span slices = ended.when.within({ ended.when.begin, ended.when.begin + 8 });
-    samples values(slices.length() * d_past.slice_length());
-    d_past.read({ slices.begin * d_past.slice_length(), slices.end * d_past.slice_length() },
-                values.data());
-    const auto total = std::accumulate(values.begin(), values.end(), std::complex<double>(),
-                                       [](auto sum, sample value) { return sum += value; });
-    return sample(total / static_cast<double>(values.size()));
-}
-
-/// The track's samples: from the first to the last at which its envelope is up.
-span detector::find_samples(const track& ended, bool goes_on, const channel& tuned, sample offset)
-{
-    const int64_t length = d_past.slice_length(), step = d_tuner.decimation(tuned);
-    const auto loud_part = [&](const span& slices) {
-        const span when{ slices.begin * length, slices.end * length };
-        const series envelope =
-            smoothed(powers(d_tuner.extract(d_past, when, tuned, when.length(), offset)), 16);
-        const float top = *std::max_element(envelope.begin(), envelope.end());
-        const auto is_up = [&](float power) { return 3 * power >= top; };
-        const auto before =
-            std::find_if(envelope.begin(), envelope.end(), is_up) - envelope.begin();
-        const auto after =
-            std::find_if(envelope.rbegin(), envelope.rend(), is_up) - envelope.rbegin();
-        return span{ when.begin + before * step, when.end - after * step };
-    };
-    const span slices = ended.when;
-    return span{ ended.continues ? slices.begin * length
-                                 : loud_part({ slices.begin - 1, slices.begin + 2 }).begin,
-                 goes_on ? slices.end * length : loud_part({ slices.end - 2, slices.end + 1 }).end }
-        .within({ 0, d_past.received() });
-}
-
 bool detector::leaked(const event& faint)
 {
     const int64_t begin = faint.first - d_origin, length = d_past.slice_length();
@@ -309,22 +271,8 @@ bool detector::leaked(const event& faint)
         d_settings.sample_rate / d_tuner.decimation(tuned) != faint.signal.rate)
         return false;
 
-    // The leak's gain changes with each of the separator's estimates, so short runs are compared.
     const samples& copy = faint.signal.values;
-    const samples original = d_tuner.extract(d_past, when, tuned, copy.size());
-    constexpr size_t run = 256;
-    double shared = 0, total = 0;
-    for (size_t first = 0; first < original.size(); first += run) {
-        std::complex<double> product;
-        double original_energy = 0;
-        for (size_t i = first; i < std::min(first + run, original.size()); ++i) {
-            product += copy[i] * std::conj(original[i]);
-            original_energy += std::norm(original[i]);
-            total += std::norm(copy[i]) - faint.signal.noise;
-        }
-        shared += original_energy > 0 ? std::norm(product) / original_energy : 0;
-    }
-    return shared > 0.5 * total;
+    return is_copy_of(copy, faint.signal.noise, d_tuner.extract(d_past, when, tuned, copy.size()));
 }
 
 } // namespace gr::sparsefusion::events

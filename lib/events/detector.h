@@ -52,8 +52,6 @@ private:
     bool was_reported(const track& ended, const profile& shape) const;
     bool is_background(const track& ended, const profile& shape) const;
     channel channel_for(const track& ended, const profile& shape) const;
-    sample hidden_offset(const track& ended, const channel& tuned) const;
-    span find_samples(const track& ended, bool goes_on, const channel& tuned, sample offset);
 
     template <class Test>
     bool any_track(Test test) const;

@@ -26,6 +26,11 @@ public:
     int bins() const { return d_periodogram.size(); }
     int64_t slice_length() const { return spectra_per_slice * bins(); }
 
+    span samples_of(const span& slices) const
+    {
+        return { slices.begin * slice_length(), slices.end * slice_length() };
+    }
+
     /// The samples that the slice being filled still takes.
     size_t room() const { return slice_length() - d_filled; }
 

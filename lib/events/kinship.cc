@@ -75,24 +75,28 @@ bool last_equally_long(const track& a, const track& b)
     return std::abs(a.when.begin - b.when.begin) <= 2 && std::abs(a.when.end - b.when.end) <= 2;
 }
 
-/// The start of a track through a filter, at unit scale, where squares cannot overflow.
+/// The start of a track through a filter. Powers are in units of `unit`, so that their squares
+/// cannot overflow.
 struct closeup {
     samples values;
     series power; ///< less the noise
     float noise;
 
-    closeup(const history& past, tuner& tune, const track& found, const span& slices,
-            double half_width)
-        : values(tune.extract(
-              past, { slices.begin * past.slice_length(), slices.end * past.slice_length() },
-              { found.where.centre(), half_width }, 4096)),
-          noise(past.floor(slices.begin) * tune.noise_width({ 0, half_width }) / found.strongest)
+    closeup(const history& past, tuner& tune, const channel& filter, const span& slices, float unit)
+        : values(tune.extract(past, past.samples_of(slices), filter, 4096)),
+          noise(past.floor(slices.begin) * tune.noise_width(filter) / unit)
     {
-        const float scale = 1 / std::sqrt(found.strongest);
+        const float scale = 1 / std::sqrt(unit);
         for (sample& value : values) {
             value *= scale;
             power.push_back(std::norm(value) - noise);
         }
+    }
+
+    /// The sum of the squared powers, less what the noise adds to it.
+    double squares() const
+    {
+        return dot(power, power) - noise * (2 * sum(power) + noise * power.size());
     }
 
     /// The power times the sine of the turn per sample: a frequency that is 0 in silence.
@@ -154,25 +158,24 @@ std::optional<bool> is_made_of(const history& past, tuner& tune, const track& we
     if (weak.where.gap_to(strong.where, past.bins()) + weak.where.width() / 2 < half_width &&
         strong.where.width() > 20)
         return std::nullopt;
-    const closeup cause(past, tune, strong, both, half_width),
-        effect(past, tune, weak, both, half_width);
+    const closeup cause(past, tune, { strong.where.centre(), half_width }, both, strong.strongest);
+    const closeup effect(past, tune, { weak.where.centre(), half_width }, both, weak.strongest);
     const auto pulses = shares_pulses(effect, cause);
     return pulses ? pulses : shares_modulation(effect, cause);
 }
 
-/// Whether two powers, less their noise, avoid each other and yet fill the time between them, which
-/// sparse pulses that miss each other by chance do not. Each is compared with its mean over
-/// `length` values, which leaves out the longer pauses that both share.
+/// Whether two tones avoid each other and yet sum to a steady power, which pulses that miss each
+/// other by chance do not. Each is compared with its mean over `length` values, which leaves out
+/// the longer pauses that both share.
 bool take_turns(const closeup& a, const closeup& b, double length)
 {
     const series a_mean = smoothed(a.power, length), b_mean = smoothed(b.power, length);
-    const auto duty = [](const closeup& tone, const series& mean) {
-        const series& power = tone.power;
-        const double of_noise = tone.noise * (2 * sum(power) + tone.noise * power.size());
-        return dot(power, mean) / std::max(dot(power, power) - of_noise, dot(power, mean));
-    };
-    return dot(a.power, b.power) < 0.55 * dot(a_mean, b_mean) &&
-           duty(a, a_mean) + duty(b, b_mean) > 0.5;
+    const double together = dot(a.power, b.power), means_together = dot(a_mean, b_mean);
+    const double squares = a.squares() + b.squares() + 2 * together;
+    const double a_by_mean = dot(a.power, a_mean), b_by_mean = dot(b.power, b_mean);
+    return together < 0.5 * means_together &&
+           means_together > 0.45 * std::sqrt(a_by_mean * b_by_mean) &&
+           a_by_mean + b_by_mean + 2 * means_together > 0.75 * squares;
 }
 
 } // namespace
@@ -200,28 +203,34 @@ bool is_byproduct(const history& past, tuner& tune, const track& weak, const tra
         0.05F * strong.where.width() * (1 / from - 1 / (from + weak.where.width()));
     if (share_explained(effect, cause, clicks) > 0.8)
         return true;
-    if (share_explained(effect, cause, 2) < 0.8 || !(is_near || is_seen_off(past, strong)))
+    if (share_explained(effect, cause, 2) < 0.8)
         return false;
 
-    if (const auto shared = gap > 0 ? is_made_of(past, tune, weak, strong) : std::nullopt)
-        return *shared;
-    const bool is_faint = is_near || harmonic_under(strong) * weak.strongest < strong.strongest;
+    // Harmonics of a high order resemble their source too little to be told by the samples.
+    const auto is_made = gap > 0 ? is_made_of(past, tune, weak, strong) : std::nullopt;
+    if (is_made && (*is_made || 200 * weak.strongest > strong.strongest))
+        return *is_made;
+    const bool is_faint = is_near || (harmonic_under(strong) * weak.strongest < strong.strongest &&
+                                      is_seen_off(past, strong));
     return is_faint && (last_equally_long(weak, strong) ||
                         share_explained(effect, cause, 5 * usual_gain(past, weak, strong)) > 0.8);
 }
 
 bool is_piece_of(const track& piece, const track& whole, int bins)
 {
-    const bool lies_in_burst =
-        !whole.is_steady() && !piece.lies_under(whole) &&
-        piece.when.within(whole.when.widened(1)).length() == piece.when.length();
-    return (lies_in_burst || last_equally_long(piece, whole)) &&
-           -2 * piece.where.gap_to(whole.where, bins) >
-               std::min(piece.where.width(), whole.where.width()) &&
-           piece.strongest < 4 * whole.strongest && whole.strongest < 4 * piece.strongest;
+    if (piece.strongest > 4 * whole.strongest || whole.strongest > 4 * piece.strongest)
+        return false;
+    const int gap = piece.where.gap_to(whole.where, bins);
+    const int narrower = std::min(piece.where.width(), whole.where.width());
+    const bool overlaps = -2 * gap > narrower;
+    // Strictly periodic keying has a comb for a spectrum, with teeth that no filter could part.
+    if (last_equally_long(piece, whole))
+        return overlaps || (gap <= 2 && narrower <= 6);
+    return overlaps && !whole.is_steady() && !piece.lies_under(whole) &&
+           piece.when.within(whole.when.widened(1)).length() == piece.when.length();
 }
 
-bool are_tones_of_one_signal(const history& past, tuner& tune, track a, track b)
+bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b)
 {
     const span both = a.when.within(b.when);
     if (both.length() + 2 < 0.5 * a.when.joined(b.when).length() || both.length() == 0 ||
@@ -229,18 +238,17 @@ bool are_tones_of_one_signal(const history& past, tuner& tune, track a, track b)
         std::max(a.strongest, b.strongest) > 20 * std::min(a.strongest, b.strongest))
         return false;
 
-    const int widths = a.where.width() + b.where.width();
-    for (track* tone : { &a, &b })
-        tone->where.low = tone->where.high = summit(past, *tone);
-    const int shift = a.where.gap_to(b.where, past.bins()) + 1;
+    const int one = summit(past, a), other = summit(past, b);
+    const double shift = std::abs(std::remainder(one - other, past.bins()));
     if (shift < 4)
         return false;
-    const double half_width = std::min(0.4 * shift, widths + 8.0);
-    const closeup first(past, tune, a, both, half_width), second(past, tune, b, both, half_width);
+    const double half_width = std::min(0.4 * shift, a.where.width() + b.where.width() + 8.0);
+    const closeup first(past, tune, { 1.0 * one, half_width }, both, a.strongest);
+    const closeup second(past, tune, { 1.0 * other, half_width }, both, a.strongest);
     // The long means suit slow symbols, and the brief ones short packets.
     return take_turns(first, second,
                       2.0 * past.slice_length() / tune.decimation({ 0, half_width })) ||
-           take_turns(first, second, 64);
+           take_turns(first, second, 256) || take_turns(first, second, 64);
 }
 
 } // namespace gr::sparsefusion::events

@@ -15,6 +15,6 @@ bool is_piece_of(const track& piece, const track& whole, int bins);
 
 /// Whether two tracks are tones of one frequency-shift keyed signal: they last about as long and
 /// take turns.
-bool are_tones_of_one_signal(const history& past, tuner& tune, track a, track b);
+bool are_tones_of_one_signal(const history& past, tuner& tune, const track& a, const track& b);
 
 } // namespace gr::sparsefusion::events

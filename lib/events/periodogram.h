@@ -11,8 +11,9 @@ class periodogram
 {
 public:
     explicit periodogram(int size);
+    ~periodogram();
 
-    int size() const { return static_cast<int>(d_window.size()); }
+    int size() const { return static_cast<int>(d_frame.size()); }
 
     /// Writes the mean over `frames` frames, which take (frames + 1) * size / 2 samples. The bins
     /// are in the FFT's order, and sum to the mean power of a sample.
@@ -20,7 +21,7 @@ public:
 
 private:
     gr::fft::fft_complex_fwd d_fft;
-    volk::vector<float> d_window; ///< scaled so that a frame's bins sum to its power
+    volk::vector<float> d_window; ///< each weight twice, for I and Q
     volk::vector<float> d_frame;
 };
 

@@ -152,8 +152,8 @@ profile measure(const history& past, const track& found)
     result.power = cumulative.back();
     result.floor = mean.floor;
     result.density = mean.about(top);
-    result.is_carrier =
-        is_one_line(mean, top) && quantile(trace, 0.25) > 0.3F * quantile(trace, 0.75);
+    result.is_carrier = found.where.width() <= 16 && is_one_line(mean, top) &&
+                        quantile(trace, 0.25) > 0.3F * quantile(trace, 0.75);
     return result;
 }
 
@@ -165,12 +165,18 @@ int summit(const history& past, const track& found)
 
 track trimmed(const history& past, track found)
 {
+    // A spur that flickers about the threshold holds some 20 times the noise of a bin.
     const auto is_faint = [&](int64_t slice) {
+        const float floor = past.floor(slice);
+        const float least =
+            std::clamp(64 * floor, found.strongest / keying_range, found.strongest / 6);
         return found.when.length() > 1 &&
-               keying_range * past.power(slice, found.where) < found.strongest;
+               past.power(slice, found.where) - floor * found.where.width() < least;
     };
     while (!found.continues && is_faint(found.when.begin))
         ++found.when.begin;
+    while (is_faint(found.when.end - 1))
+        --found.when.end;
     return found;
 }
 

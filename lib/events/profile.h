@@ -21,7 +21,7 @@ profile measure(const history& past, const track& found);
 /// The bin in which a track has the most power.
 int summit(const history& past, const track& found);
 
-/// The track without a much fainter start, which is noise or another transmitter.
+/// The track without a much fainter start or end, which is noise or another transmitter.
 track trimmed(const history& past, track found);
 
 /// How a track compares with the time just before and after it.

@@ -25,6 +25,8 @@ tuner::tuner(int bins) : d_size(fineness * bins), d_forward(d_size)
         d_inverses.try_emplace(factor, d_size / factor);
 }
 
+tuner::~tuner() = default;
+
 double tuner::tunable(double centre) { return std::round(centre * fineness) / fineness; }
 
 int tuner::decimation(const channel& wanted) const

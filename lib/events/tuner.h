@@ -17,6 +17,7 @@ class tuner
 {
 public:
     explicit tuner(int bins);
+    ~tuner();
 
     /// The nearest centre that can be tuned to.
     static double tunable(double centre);

@@ -75,7 +75,7 @@ DEVICES: dict[str, Callable[[Rng, float], np.ndarray]] = {
 
 def filtered(values: np.ndarray, response: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Applies a gain that is a function of the distance from 0, in cycles per sample."""
-    return np.fft.ifft(np.fft.fft(values) * response(np.abs(np.fft.fftfreq(len(values)))))
+    return np.fft.ifft(np.fft.fft(values) * response(np.abs(np.fft.fftfreq(len(values), np.array(1.0)))))
 
 
 def unit_power(wave: np.ndarray) -> np.ndarray:
