@@ -17,11 +17,11 @@ include(cmake/prefix.cmake)
 # An install starts by removing the one before it, so that an upgrade leaves nothing stale.
 install(CODE "include([[${PROJECT_BINARY_DIR}/before_install.cmake]])")
 
-add_subdirectory(lib)
-if(ENABLE_PYTHON)
+if(ENABLE_PYTHON) # first, since the bindings are the longest compilation
     add_subdirectory(python)
     install(DIRECTORY grc/ DESTINATION ${blocks_dir})
 endif()
+add_subdirectory(lib)
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()

@@ -11,6 +11,9 @@ add_compile_options(-Wall -Wextra -fno-math-errno)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Complex products are otherwise a library call, for the sake of infinite operands.
     add_compile_options(-fcx-fortran-rules -fno-semantic-interposition)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+        add_compile_options(-Wno-maybe-uninitialized) # false alarms in Eigen's headers
+    endif()
 endif()
 
 if(ENABLE_SANITIZERS)
