@@ -14,6 +14,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
         add_compile_options(-Wno-maybe-uninitialized) # false alarms in Eigen's headers
     endif()
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+        add_compile_options(-Wno-psabi) # notes on how GCC 9 passed arguments
+    endif()
 endif()
 
 if(ENABLE_SANITIZERS)
