@@ -26,6 +26,7 @@ const float* gram_row(size_t view, size_t k)
 
 extern "C" {
 
+/// 24 events with 1,024 atoms of 128: 2 · 24 · 1024 · 128 floating-point operations.
 void products_highway()
 {
     kernels::panel_products(batch.data(), events, size, dictionary.data(), atoms, results.data(),
@@ -40,6 +41,7 @@ void products_volk()
                                      &dictionary[j * size], size);
 }
 
+/// 1,024 atoms in 4 views, from 5 Gram rows: 2 · 1024 · 4 · 6 operations.
 size_t scores_highway()
 {
     const float* starts[views][rows];
@@ -70,6 +72,7 @@ size_t scores_volk()
     return best;
 }
 
+/// 1,024 exponentials.
 void gaussians_highway()
 {
     std::copy_n(gram_row(0, 0), atoms, scores.data());

@@ -15,7 +15,9 @@ std::string text_entry(const pmt::pmt_t& message, const char* key)
 {
     const pmt::pmt_t value = entry(message, key);
     require(pmt::is_symbol(value), key, " is ", value, ", but must be a symbol");
-    return pmt::symbol_to_string(value);
+    std::string text = pmt::symbol_to_string(value);
+    require(!text.empty(), key, " is empty");
+    return text;
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "sparse/rehearsal.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <set>
@@ -98,6 +99,26 @@ std::vector<explainer::probe> stranger_probes(const model& taught)
     const auto classes = class_numbers(taught);
     const bool several = *std::max_element(classes.begin(), classes.end()) > 0;
     return probes_hiding(classes, [&](size_t) { return several; });
+}
+
+double least_margin(const model& taught, const explainer& space,
+                    const classifier_settings& settings)
+{
+    const auto distances = [&](const std::vector<explainer::probe>& probes) {
+        std::unordered_map<size_t, double> by_example;
+        space.rehearse(probes, settings, { 1 }, [&](size_t n, size_t, const verdict& result) {
+            by_example[probes[n].example] =
+                -std::log(std::clamp(1 - result.strangeness, 1e-12, 1 - 1e-6));
+        });
+        return by_example;
+    };
+    // Where the nearest example is of another class, the two distances are the same.
+    const auto to_others = distances(stranger_probes(taught));
+    std::optional<double> least;
+    for (const auto& [example, to_nearest] : distances(known_probes(taught)))
+        if (const auto other = to_others.find(example); other != to_others.end())
+            least = std::min(least.value_or(INFINITY), other->second / to_nearest);
+    return least.value_or(0);
 }
 
 size_t typical_group_count(const model& taught)

@@ -15,6 +15,12 @@ std::vector<explainer::probe> known_probes(const model& taught);
 /// Examples that play a stranger: each hides its whole class. None if there is one class.
 std::vector<explainer::probe> stranger_probes(const model& taught);
 
+/// How many times further the nearest other class is than a probe's own, in squared distance, for
+/// the probe where that is least. Above 1 if the nearest example names them all; 0 if there are
+/// none.
+double least_margin(const model& taught, const explainer& space,
+                    const classifier_settings& settings);
+
 /// How many groups the median class has.
 size_t typical_group_count(const model& taught);
 

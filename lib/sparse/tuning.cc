@@ -68,6 +68,8 @@ std::vector<classifier_settings> candidate_spaces(const model& taught)
     return spaces;
 }
 
+size_t mistakes(const std::vector<bool>& hits) { return std::count(hits.begin(), hits.end(), false); }
+
 /// Keeps the best settings so far. With few examples most differences are luck, so a challenger
 /// must do clearly better on the same probes.
 class contest
@@ -88,7 +90,7 @@ public:
     /// Whether the leader makes so few mistakes that nothing can clearly beat it.
     bool decided() const
     {
-        return std::count(d_leader_hits.begin(), d_leader_hits.end(), false) < 3;
+        return mistakes(d_leader_hits) < 3;
     }
 
     /// For settings that differ from the leader's in their kernel, standardization, widths or
@@ -114,7 +116,38 @@ public:
         challenge(*d_space, d_leader, ascending);
     }
 
-    /// How often each view alone names a probe by its nearest example, beyond what guessing does.
+    /// Settles for the nearest example alone if that names every probe. More examples can then
+    /// only do harm: in a view that the classes share, they take coefficients from the right one.
+    /// With no mistakes to count, the wider margin decides whether to standardize.
+    bool try_nearest_example(const std::vector<classifier_settings>& spaces)
+    {
+        constexpr size_t enough_for_a_margin = 12;
+        double widest = least_margin(d_model, *d_space, d_leader);
+        if (spaces.size() > 1 && spaces[1].kernel == d_leader.kernel &&
+            d_probes.size() >= enough_for_a_margin) {
+            const double other =
+                least_margin(d_model, *explainer::make(d_model, spaces[1]), spaces[1]);
+            if (other > std::max(widest, 1.0)) {
+                widest = other;
+                d_leader = spaces[1];
+            }
+        }
+        if (widest > 1)
+            d_leader.sparsity = 1;
+        return widest > 1;
+    }
+
+    /// For the same reason, the nearest example need not win clearly if it errs at most once.
+void favour_nearest_example()
+{
+    const auto right = hits(*d_space, d_leader, { 1 }, d_probes).front();
+    if (right.size() >= 20 && mistakes(right) <= std::min<size_t>(1, mistakes(d_leader_hits))) {
+        d_leader.sparsity = 1;
+        d_leader_hits = right;
+    }
+}
+
+/// How often each view alone names a probe by its nearest example, beyond what guessing does.
     std::vector<double> view_merits() const
     {
         std::vector<double> sizes(d_classes.size());
@@ -232,9 +265,12 @@ classifier_settings choose_settings(const model& taught)
 
     // The contest's Gram matrices stay small, however large the model is.
     contest best(thinned(taught, std::min(1000.0, std::sqrt(16e6 / views))), spaces.front());
+    if (!options.sparsity && best.try_nearest_example(spaces))
+        return best.leader();
     for (size_t n = 1; n < spaces.size(); ++n)
         best.try_space(spaces[n]);
-    if (open_weights && !best.decided())
+    if (!options.sparsity) best.favour_nearest_example();
+if (open_weights && !best.decided())
         tune_weights(best);
     if (options.widths.empty() && best.leader().kernel == kernel_type::gaussian)
         tune_widths(best);

@@ -118,6 +118,7 @@ def test_it_starts_empty_learns_and_saves(tmp_path):
             ("enrol", pmt.to_pmt({"label": "second"})),
             ("enrol", pmt.to_pmt({"label": "first", "id": 0})),
             ("enrol", pmt.to_pmt({"label": "too early", "id": 7})),
+            ("enrol", pmt.to_pmt({"label": ""})),
             ("enrol", pdu(rows[2], label="third")),
             ("enrol", pmt.to_pmt({"save": str(tmp_path / "m")})),
             *(("views", pdu(row)) for row in rows[3:]),

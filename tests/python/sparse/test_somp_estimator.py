@@ -43,10 +43,12 @@ def test_stacked_views_and_views_side_by_side_agree():
 
 
 def test_units_and_offsets_of_features_do_not_matter():
-    (X, y), (new, _) = clouds(4), clouds(5, seed=1)
+    (X, y), (new, truth) = clouds(4), clouds(5, seed=1)
     units = np.logspace(-20, 20, 24).reshape(3, 8)
-    moved = SompClassifier().fit((X + 1e8) * units, y).decision_function((new + 1e8) * units)
-    assert_allclose(moved, SompClassifier().fit(X, y).decision_function(new), atol=1e-4)
+    moved, moved_new = (X + 1e8) * units, (new + 1e8) * units
+    assert SompClassifier().fit(moved, y).score(moved_new, truth) == 1
+    expected = SompClassifier(standardize=True).fit(X, y).decision_function(new)
+    assert_allclose(SompClassifier(standardize=True).fit(moved, y).decision_function(moved_new), expected, atol=1e-4)
 
 
 def test_a_view_of_noise_loses_its_weight():
@@ -235,3 +237,12 @@ def test_a_change_in_a_feature_that_was_constant_marks_a_stranger():
     fitted = SompClassifier(strangers=True).fit(X, y)
     X[0, :, 0] = 30
     assert_array_equal(fitted.predict(X[:2]), [-1, 1])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_classes_that_differ_in_one_view_only_are_told_apart(seed):
+    rng, y = np.random.default_rng(seed), np.arange(220) % 4
+    centres = np.zeros((4, 3, 8))
+    centres[[1, 2, 3], [0, 1, 2], :4] = 8
+    X = centres[y] + rng.normal(size=(220, 3, 8))
+    assert SompClassifier().fit(X[:20], y[:20]).score(X[20:], y[20:]) >= 0.995
