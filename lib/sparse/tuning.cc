@@ -68,7 +68,10 @@ std::vector<classifier_settings> candidate_spaces(const model& taught)
     return spaces;
 }
 
-size_t mistakes(const std::vector<bool>& hits) { return std::count(hits.begin(), hits.end(), false); }
+size_t mistakes(const std::vector<bool>& hits)
+{
+    return std::count(hits.begin(), hits.end(), false);
+}
 
 /// Keeps the best settings so far. With few examples most differences are luck, so a challenger
 /// must do clearly better on the same probes.
@@ -88,10 +91,7 @@ public:
     const classifier_settings& leader() const { return d_leader; }
 
     /// Whether the leader makes so few mistakes that nothing can clearly beat it.
-    bool decided() const
-    {
-        return mistakes(d_leader_hits) < 3;
-    }
+    bool decided() const { return mistakes(d_leader_hits) < 3; }
 
     /// For settings that differ from the leader's in their kernel, standardization, widths or
     /// ridge.
@@ -138,16 +138,16 @@ public:
     }
 
     /// For the same reason, the nearest example need not win clearly if it errs at most once.
-void favour_nearest_example()
-{
-    const auto right = hits(*d_space, d_leader, { 1 }, d_probes).front();
-    if (right.size() >= 20 && mistakes(right) <= std::min<size_t>(1, mistakes(d_leader_hits))) {
-        d_leader.sparsity = 1;
-        d_leader_hits = right;
+    void favour_nearest_example()
+    {
+        const auto right = hits(*d_space, d_leader, { 1 }, d_probes).front();
+        if (right.size() >= 20 && mistakes(right) <= std::min<size_t>(1, mistakes(d_leader_hits))) {
+            d_leader.sparsity = 1;
+            d_leader_hits = right;
+        }
     }
-}
 
-/// How often each view alone names a probe by its nearest example, beyond what guessing does.
+    /// How often each view alone names a probe by its nearest example, beyond what guessing does.
     std::vector<double> view_merits() const
     {
         std::vector<double> sizes(d_classes.size());
@@ -265,12 +265,14 @@ classifier_settings choose_settings(const model& taught)
 
     // The contest's Gram matrices stay small, however large the model is.
     contest best(thinned(taught, std::min(1000.0, std::sqrt(16e6 / views))), spaces.front());
-    if (!options.sparsity && best.try_nearest_example(spaces))
+    const bool views_may_be_shared = !options.sparsity && views > 1;
+    if (views_may_be_shared && best.try_nearest_example(spaces))
         return best.leader();
     for (size_t n = 1; n < spaces.size(); ++n)
         best.try_space(spaces[n]);
-    if (!options.sparsity) best.favour_nearest_example();
-if (open_weights && !best.decided())
+    if (views_may_be_shared)
+        best.favour_nearest_example();
+    if (open_weights && !best.decided())
         tune_weights(best);
     if (options.widths.empty() && best.leader().kernel == kernel_type::gaussian)
         tune_widths(best);

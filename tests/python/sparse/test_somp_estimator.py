@@ -48,7 +48,9 @@ def test_units_and_offsets_of_features_do_not_matter():
     moved, moved_new = (X + 1e8) * units, (new + 1e8) * units
     assert SompClassifier().fit(moved, y).score(moved_new, truth) == 1
     expected = SompClassifier(standardize=True).fit(X, y).decision_function(new)
-    assert_allclose(SompClassifier(standardize=True).fit(moved, y).decision_function(moved_new), expected, atol=1e-4)
+    assert_allclose(
+        SompClassifier(standardize=True).fit(moved, y).decision_function(moved_new), expected, atol=1e-4
+    )
 
 
 def test_a_view_of_noise_loses_its_weight():
