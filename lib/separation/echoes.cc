@@ -1,18 +1,31 @@
 #include "separation/echoes.h"
 
+#include "jd/decompositions.h"
+#include "separation/profile.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
 namespace gr::sparsefusion {
 
 template <class T>
-bool holds_echoes(const matrix_view<T>& signals, double memory)
+bool holds_echoes(const matrix_view<T>& whitened)
 {
-    const double chance = 12 * memory / signals.cols();
-    for (const Eigen::Index lag : { 1, 4 }) {
-        matrix<double> shares = lagged_covariance<T>(signals, lag).cwiseAbs2();
-        shares.diagonal().setZero();
-        if (shares.maxCoeff() > 0.03 + chance)
-            return true;
+    std::vector<matrix<wide<T>>> lagged;
+    for (const Eigen::Index lag : { 1, 2, 4 })
+        lagged.push_back(lagged_covariance<T>(whitened, lag));
+    const auto basis =
+        joint_diagonalize<wide<T>>(lagged, { solver::jacobi, {}, {}, 1e-2, 10 }).diagonalizer;
+    column<double> residuals = column<double>::Zero(whitened.rows());
+    for (const auto& one : lagged) {
+        const matrix<double> shares = congruence(basis, one).cwiseAbs2();
+        residuals += shares.rowwise().sum() - shares.diagonal();
     }
-    return false;
+
+    // Narrow spectra and short bursts both leave fewer independent observations.
+    const profile strongest = profile_of(whitened.data(), whitened.cols());
+    const double observations =
+        whitened.cols() / (strongest.memory() * (1 + std::max(strongest.kurtosis, 0.0) / 2));
+    return residuals.maxCoeff() > 0.015 + 3 * whitened.rows() / observations;
 }
 
 template <class T>
@@ -27,7 +40,7 @@ double envelope_coupling(const matrix_view<T>& one, const matrix_view<T>& others
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template bool holds_echoes<T>(const matrix_view<T>&, double);                                  \
+    template bool holds_echoes<T>(const matrix_view<T>&);                                          \
     template double envelope_coupling<T>(const matrix_view<T>&, const matrix_view<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)

@@ -7,10 +7,10 @@
 // solving for them splits the real sources into pieces. T is float or its complex.
 namespace gr::sparsefusion {
 
-/// Whether some of these separated signals are filtered copies of each other. They are centred,
-/// at unit power and uncorrelated, and `memory` is the longest of their profiles'.
+/// Whether these whitened rows, strongest first, hold filtered copies of one signal. Their lagged
+/// covariances are then not jointly diagonalizable, as those of independent sources always are.
 template <class T>
-bool holds_echoes(const matrix_view<T>& signals, double memory);
+bool holds_echoes(const matrix_view<T>& whitened);
 
 /// The largest correlation, of either sign, between the power of `one` such row and that of one
 /// of `others`. Independent signals have none.

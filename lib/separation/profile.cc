@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace gr::sparsefusion {
 namespace {
@@ -20,19 +21,29 @@ void square_magnitudes(float* out, const std::complex<float>* in, size_t length)
     volk_32fc_magnitude_squared_32f(out, in, length);
 }
 
+constexpr size_t envelope_blocks = 8;
+
+struct envelope_sums {
+    double fourth_powers = 0;
+    std::array<double, envelope_blocks> energies{};
+};
+
 template <class T>
-double sum_of_fourth_powers(const T* samples, size_t length)
+envelope_sums sum_envelope(const T* samples, size_t block_length)
 {
     alignas(64) std::array<float, 2048> squares;
-    double sum = 0;
-    for (size_t begin = 0; begin < length; begin += squares.size()) {
-        const size_t run = std::min(squares.size(), length - begin);
-        float part = 0;
-        square_magnitudes(squares.data(), samples + begin, run);
-        volk_32f_x2_dot_prod_32f(&part, squares.data(), squares.data(), run);
-        sum += part;
-    }
-    return sum;
+    envelope_sums sums;
+    for (size_t block = 0; block < envelope_blocks; ++block, samples += block_length)
+        for (size_t begin = 0; begin < block_length; begin += squares.size()) {
+            const size_t run = std::min(squares.size(), block_length - begin);
+            float part = 0;
+            square_magnitudes(squares.data(), samples + begin, run);
+            volk_32f_x2_dot_prod_32f(&part, squares.data(), squares.data(), run);
+            sums.fourth_powers += part;
+            volk_32f_accumulator_s32f(&part, squares.data(), run);
+            sums.energies[block] += part;
+        }
+    return sums;
 }
 
 double colour_distance(const profile& a, const profile& b)
@@ -79,10 +90,20 @@ profile profile_of(const T* samples, size_t length)
     for (size_t k = 0; k < profile::lags.size(); ++k)
         result.colour[k] = sums[k + 1] / std::max(energy, std::abs(sums[k + 1]));
 
-    result.kurtosis = sum_of_fourth_powers(samples, length) * length / (energy * energy) -
-                      (is_complex<T> ? 2 : 3);
-    const double deviation = std::sqrt((is_complex<T> ? 4 : 24) * result.memory() / length);
-    result.gaussian = std::abs(result.kurtosis) < 0.03 + 5 * deviation;
+    // A burst of a steady envelope can have a Gaussian's kurtosis, but not its even power.
+    const size_t block_length = length / envelope_blocks;
+    const auto [fourth_powers, energies] = sum_envelope(samples, block_length);
+    const double mean = std::accumulate(energies.begin(), energies.end(), 1e-30) / envelope_blocks;
+    double unevenness = 0;
+    for (const double each : energies)
+        unevenness += std::norm(each / mean - 1) / envelope_blocks;
+    result.kurtosis =
+        fourth_powers * block_length / (envelope_blocks * mean * mean) - (is_complex<T> ? 2 : 3);
+
+    const double per_observation = result.memory() / length;
+    result.gaussian = std::abs(result.kurtosis) <
+                          0.03 + 5 * std::sqrt((is_complex<T> ? 4 : 24) * per_observation) &&
+                      unevenness < 0.02 + (is_complex<T> ? 50 : 100) * per_observation;
     return result;
 }
 

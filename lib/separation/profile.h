@@ -13,8 +13,8 @@ struct profile {
 
     /// The correlation with itself at each lag. All zero is white.
     std::array<std::complex<double>, lags.size()> colour{};
-    double kurtosis = 0; ///< in excess of a Gaussian's
-    bool gaussian = true;
+    double kurtosis = 0;  ///< in excess of a Gaussian's
+    bool gaussian = true; ///< and stationary
     size_t length = 0;
 
     /// About how many neighbouring samples count as one observation.

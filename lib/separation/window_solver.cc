@@ -35,14 +35,8 @@ public:
 
     components<W> solve()
     {
-        Index strong = d_subspace.size();
+        const Index strong = axes_above_echoes();
         separate(strong);
-        // Echoes come with radio. Real sensors' sources, such as a heart's three dimensions, are
-        // often dependent and still wanted.
-        for (Index cut = is_complex<T> ? next_cut(strong) : 0;
-             cut > 0 && strong_hold_echoes(strong); cut = next_cut(cut))
-            separate(strong = cut);
-
         classify(strong);
         d_found.incoherent = d_census.signal_axes == d_axes.rank &&
                              are_incoherent<T>(d_measured.covariance, d_found, d_outputs);
@@ -76,22 +70,23 @@ private:
         }
     }
 
-    /// The next place below `axes` where echoes may begin: after a step down of 9 dB, or after as
-    /// many axes as there are said to be sources. 0 if there is none.
-    Index next_cut(Index axes) const
+    /// Echoes begin at a step down of 9 dB that ends 15 dB below the strongest axis, or else after
+    /// as many axes as there are said to be sources.
+    Index axes_above_echoes() const
     {
-        Index cut = std::min(axes, d_census.signal_axes) - 1;
-        while (cut > d_least && d_axes.powers[cut - 1] < 8 * d_axes.powers[cut])
-            --cut;
-        return cut >= d_least ? cut : 0;
-    }
-
-    bool strong_hold_echoes(Index strong) const
-    {
-        double memory = 1;
-        for (Index i = 0; i < strong; ++i)
-            memory = std::max(memory, d_found.kinds[i].memory);
-        return holds_echoes<T>(d_outputs.topRows(strong), memory);
+        Index strong = d_subspace.size();
+        // Real sensors' sources, such as a heart's three dimensions, may be dependent and wanted.
+        if (!is_complex<T>)
+            return strong;
+        const column<double>& powers = d_axes.powers;
+        for (Index cut = d_census.signal_axes - 1; cut >= std::max<Index>(d_least, 1); --cut) {
+            if (cut != d_least && powers[cut] > std::min(powers[cut - 1] / 8, powers[0] / 32))
+                continue;
+            if (!holds_echoes<T>(d_white.topRows(strong)))
+                break;
+            strong = cut;
+        }
+        return strong;
     }
 
     void classify(Index strong)
@@ -118,7 +113,7 @@ private:
         matrix<T> together(strong + 1, d_outputs.cols());
         together << d_outputs.topRows(strong), d_outputs.row(i);
         return envelope_coupling<T>(d_outputs.row(i), d_outputs.topRows(strong)) < 0.3 &&
-               !holds_echoes<T>(together, d_found.kinds[i].memory);
+               !holds_echoes<T>(together);
     }
 
     void sharpen(Index strong)

@@ -100,6 +100,12 @@ def test_sources_30_db_apart_get_their_ports_back_as_they_come_and_go(seed):
     assert purity_db(outputs, sources) > 10
 
 
+def test_bursts_whose_mixture_has_a_gaussians_kurtosis_are_not_taken_for_noise():
+    rng = np.random.default_rng(24)
+    sources = qpsk(rng, 3, 100_000) * np.repeat(rng.random((3, 40)) < 0.25, 2500, axis=1)
+    assert purity_db(separate(mix(rng, sources, 3), window=WINDOW).outputs, sources) > 15
+
+
 def test_sources_that_pause_together_are_not_mixed_by_the_noise_in_the_pause():
     rng = np.random.default_rng(7)
     sources = qpsk(rng, 3, 16384)
