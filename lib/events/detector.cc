@@ -223,8 +223,9 @@ bool detector::is_transmission(const track& ended, const profile& shape) const
         shape.is_carrier && shape.bandwidth < 3.5 && std::abs(shape.centre) < 0.1;
     if (shape.power <= 0 || (is_constant && (ended.continues || !ended.was_seen_to_start)))
         return false;
+    // A spur about the threshold seems to start and stop.
     if (ended.was_seen_to_start)
-        return true;
+        return !shape.is_carrier || shape.density > 12 * shape.floor;
     return shape.is_carrier ? shape.power > 256 * shape.floor : shape.density > 5 * shape.floor;
 }
 

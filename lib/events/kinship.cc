@@ -153,7 +153,7 @@ std::optional<bool> is_made_of(const history& past, tuner& tune, const track& we
     if (both.length() < 2)
         return std::nullopt;
     const double half_width =
-        std::max(10, std::max(strong.where.width(), weak.where.width()) / 2 + 4);
+        std::max(10.0, std::max(strong.where.width(), weak.where.width()) / 2.0 + 4);
     // A filter this wide may let the strong track through.
     if (weak.where.gap_to(strong.where, past.bins()) + weak.where.width() / 2 < half_width &&
         strong.where.width() > 20)

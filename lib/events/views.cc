@@ -134,6 +134,8 @@ void view_timing(const prepared& signal, std::vector<double>& features)
     for (const size_t size : packet_sizes(pulses))
         packets.add(size, size * size);
 
+    // A packet's length alone must not make a stranger: messages differ, and recordings cut them.
+    widths.fade(1 - 0.45 * signal.unkeyed);
     widths.append_to(features);
     for (histogram* view : { &gaps, &periods, &packets }) {
         view->fade(1 - signal.unkeyed);

@@ -54,6 +54,13 @@ def test_seven_continuous_kinds_are_named_from_five_examples_at_15_db():
     assert np.mean([name(classifier, recording(kind)) == kind for kind in [*CONTINUOUS] * 10]) >= 0.95
 
 
+@pytest.mark.parametrize("label", ["doorbell", "power-meter"])
+def test_a_transmission_that_the_recording_cuts_short_is_named(household, label):
+    samples = device(np.random.default_rng(9), label)
+    assert name(household, samples[: len(samples) // 2]) == label
+    assert name(household, samples[len(samples) // 2 :]) == label
+
+
 def test_a_port_that_is_live_only_around_a_burst_names_it(household):
     rng = np.random.default_rng(5)
     for label in DEVICES:
