@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pmt
 from gnuradio import gr
+from PyQt5 import sip
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QApplication
 
@@ -49,6 +50,8 @@ class source_panel(spectrum_probe):
         self._logger = gr.logger(self.alias())
 
         self.widget = Panel(inputs)
+        # Qt owns it, as it does a stock sink's: Python's collector could strike in the middle of a drawing.
+        sip.transferto(self.widget, QApplication.instance())
         self.widget.teacher.requested.connect(lambda order: self.message_port_pub(ENROL, pmt.to_pmt(order)))
         self._timer = QTimer(self.widget)
         self._timer.timeout.connect(self.refresh)
@@ -79,5 +82,5 @@ class source_panel(spectrum_probe):
                 return
             try:
                 yield Verdict.from_message(message, self._center_frequency)
-            except (ValueError, TypeError, RuntimeError) as error:
+            except (ValueError, TypeError, OverflowError, RuntimeError) as error:
                 self._logger.warn(f"ignored a message on events: {error}")

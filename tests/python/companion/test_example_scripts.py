@@ -1,0 +1,93 @@
+"""Runs the Python examples in an empty folder, and checks what they print."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from companion_support import EXAMPLES, free_address, in_background
+from gnuradio.sparsefusion.simulation import household
+
+SCRIPTS = EXAMPLES / "python"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run_one(name, *arguments):
+        command = [sys.executable, SCRIPTS / f"{name}.py", *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, text=True, timeout=120)
+
+    return run_one
+
+
+def numbers(pattern, text):
+    return np.array(re.findall(pattern, text), float)
+
+
+def assert_each_device_has_a_port(text, at_least):
+    pairs = re.findall(r"source (\d)  (\S+)", text)[-at_least:]
+    assert len(pairs) == at_least
+    assert sorted(name for _, name in set(pairs)) == sorted(household.NAMES)
+    assert len({port for port, _ in pairs}) == 3
+
+
+def test_fm_stations(run):
+    tones, shares = numbers(r"(\d+) Hz, with ([\d.]+)%", run("fm_stations")).T
+    assert sorted(tones) == [440, 1000]
+    assert min(shares) > 99
+
+
+def test_remove_jammer(run):
+    before, after = numbers(r"(\S+) dB", run("remove_jammer"))
+    assert before < -20
+    assert after > 15
+
+
+def test_colliding_bursts(run):
+    text = run("colliding_bursts")
+    assert len(text.splitlines()) == 9
+    assert_each_device_has_a_port(text, 9)
+
+
+def test_teach_on_air(run):
+    events = re.findall(r"(\w+) device (\d)\n", run("teach_on_air"))
+    assert events == [(verb, number) for verb in ("learnt", "heard", "heard") for number in "123"]
+
+
+def test_sensor_vectors(run):
+    lines = [line.split(": named ") for line in run("sensor_vectors").splitlines()]
+    assert len(lines) == 8
+    assert [named for _, named in lines] == [state for state, _ in lines]
+
+
+def test_replay_recording_writes_the_sources_and_overwrites_nothing(run, tmp_path):
+    rng = np.random.default_rng(0)
+    sent = rng.choice([1, -1, 1j, -1j], (100_000, 2))
+    (sent @ [[1, 0.6j], [0.8, -1]]).astype(np.complex64).tofile(tmp_path / "array.cf32")
+    run("replay_recording", "array.cf32", "--channels", "2")
+    with pytest.raises(subprocess.CalledProcessError):
+        run("replay_recording")
+    sources = [np.fromfile(tmp_path / f"source-{port}.cf32", np.complex64) for port in (0, 1)]
+    assert np.abs(np.corrcoef(sources, sent.T)[:2, 2:]).max(axis=0).min() > 0.99
+
+
+def test_ecg(run):
+    assert sorted(numbers(r"(\d+) peaks", run("ecg"))) == pytest.approx([72, 140, 3000], abs=3)
+
+
+def test_building_blocks(run):
+    likeness = numbers(r"(\S+) with the QPSK, (\S+) with the FM", run("building_blocks"))
+    assert likeness.max(axis=0).min() > 0.98
+
+
+def test_zeromq(run):
+    address = free_address()
+    with in_background(SCRIPTS / "zeromq_separate.py", "--address", address):
+        text = run("zeromq_classify", "--address", address)
+    # The subscriber may join and leave in the middle of a transmission.
+    assert_each_device_has_a_port("\n".join(re.findall(r"^[1-3]\.\d\d s.*", text, re.MULTILINE)), 6)
+
+
+def test_the_radios_script_offers_each_radio(run):
+    assert "{usrp,rtlsdr,kraken}" in run("radios", "--help")
