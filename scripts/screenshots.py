@@ -22,12 +22,16 @@ IMAGES = ROOT / "docs/images"
 def draw_flowgraph(image: Path, folder: str) -> str:
     """Returns the path of the program that Companion generates from it."""
     gi.require_versions({"Gtk": "3.0", "PangoCairo": "1.0"})
+    # isort: off
+    from gnuradio.grc.gui.Platform import Platform  # first, or Companion's imports go in a circle
     from gnuradio.grc.gui.Application import Application
-    from gnuradio.grc.gui.Platform import Platform
     from gnuradio.grc.gui.Utils import make_screenshot
+    # isort: on
 
     version = (gr.major_version(), gr.api_version(), gr.minor_version())
-    platform = Platform(version=gr.version(), version_parts=version, prefs=gr.prefs())
+    platform = Platform(
+        version=gr.version(), version_parts=version, prefs=gr.prefs(), install_prefix=gr.prefix()
+    )
     platform.build_library()
     companion = Application([], platform)
     companion.register()

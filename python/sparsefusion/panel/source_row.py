@@ -3,7 +3,7 @@
 import pyqtgraph
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor, QPalette
-from PyQt5.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PyQt5.QtWidgets import QApplication, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from .._native import SpectrumReading
 from .labels import plain_label
@@ -17,7 +17,7 @@ STRANGER_STYLE = "font-size: 13pt; font-style: italic"
 
 
 class SourceRow(QWidget):
-    def __init__(self, port: int, has_axis: bool) -> None:
+    def __init__(self, port: int) -> None:
         super().__init__()
         colour = QColor(COLOURS[port % len(COLOURS)])
         self.latest: Verdict | None = None
@@ -30,14 +30,14 @@ class SourceRow(QWidget):
             "QProgressBar { border: 1px solid palette(mid); background: palette(base) }"
             f"QProgressBar::chunk {{ background: {_faded(colour, 110).name(QColor.HexArgb)} }}"
         )
-        self.plot = self._make_plot(has_axis)
+        self.plot = _blank_plot()
+        self.plot.setMinimumHeight(4 * self.fontMetrics().height())
+        self.plot.getAxis("left").setTickSpacing(levels=[(20, 0)])
+        self.plot.hideAxis("bottom")
         self._peaks = self.plot.plot(pen=_faded(colour, 130))
         self.spectrum = self.plot.plot(pen=colour)
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._make_card(port))
-        layout.addWidget(self.plot, 1)
+        _lay_out(self, self._make_card(port), self.plot)
 
     def _make_card(self, port: int) -> QWidget:
         heading = QHBoxLayout()
@@ -45,7 +45,6 @@ class SourceRow(QWidget):
         heading.addWidget(self.score, 3)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight)
         card = QWidget()
-        card.setFixedWidth(24 * self.fontMetrics().horizontalAdvance("0"))
         layout = QVBoxLayout(card)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
@@ -54,21 +53,6 @@ class SourceRow(QWidget):
         layout.addWidget(self.level)
         layout.addStretch()
         return card
-
-    def _make_plot(self, has_axis: bool) -> pyqtgraph.PlotWidget:
-        plot = pyqtgraph.PlotWidget(background=self.palette().color(QPalette.Base), enableMenu=False)
-        plot.setMinimumHeight(self.fontMetrics().height() * (6 if has_axis else 4))
-        plot.setMouseEnabled(x=True, y=False)
-        plot.hideButtons()
-        plot.disableAutoRange()
-        for side in ("left", "bottom"):
-            plot.getAxis(side).setPen(self.palette().color(QPalette.Mid))
-            plot.getAxis(side).setTextPen(self.palette().color(QPalette.Text))
-        plot.getAxis("left").setTickSpacing(levels=[(20, 0)])
-        plot.getAxis("left").setWidth(5 * self.fontMetrics().horizontalAdvance("0"))
-        plot.setLabel("bottom", "Frequency", units="Hz")
-        plot.showAxis("bottom", has_axis)
-        return plot
 
     def set_ceiling(self, ceiling_db: int) -> None:
         self.plot.setYRange(ceiling_db - SPAN_DB, ceiling_db, padding=0)
@@ -86,6 +70,39 @@ class SourceRow(QWidget):
         self.label.setText(verdict.name)
         self.label.setStyleSheet(STRANGER_STYLE if verdict.label is None else LABEL_STYLE)
         self.score.setText("taught" if verdict.is_taught else f"score {verdict.score:.2f}")
+
+
+class FrequencyAxis(QWidget):
+    """Goes under the rows, whose plots follow its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = _blank_plot()
+        self.plot.setFixedHeight(3 * self.fontMetrics().height())
+        self.plot.setLabel("bottom", "Frequency", units="Hz")
+        self.plot.getAxis("left").setTicks([])
+        _lay_out(self, QWidget(), self.plot)
+
+
+def _blank_plot() -> pyqtgraph.PlotWidget:
+    plot = pyqtgraph.PlotWidget(enableMenu=False)
+    plot.setBackground(QApplication.palette().color(QPalette.Base))
+    plot.setMouseEnabled(x=True, y=False)
+    plot.hideButtons()
+    plot.disableAutoRange()
+    for side in "left", "bottom":
+        plot.getAxis(side).setPen(QApplication.palette().color(QPalette.Mid))
+        plot.getAxis(side).setTextPen(QApplication.palette().color(QPalette.Text))
+    plot.getAxis("left").setWidth(5 * plot.fontMetrics().horizontalAdvance("0"))
+    return plot
+
+
+def _lay_out(row: QWidget, card: QWidget, plot: QWidget) -> None:
+    card.setFixedWidth(24 * row.fontMetrics().horizontalAdvance("0"))
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.addWidget(card)
+    layout.addWidget(plot, 1)
 
 
 def _faded(colour: QColor, opacity: int) -> QColor:

@@ -8,29 +8,33 @@ from PyQt5.QtWidgets import QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from .._native import SpectrumReading
 from .event_list import EventList
-from .source_row import SourceRow
+from .source_row import FrequencyAxis, SourceRow
 from .teacher import Teacher
 from .verdict import Verdict
+
+ROWS_IN_VIEW = 5
+ROW_GAP = 3
 
 
 class Panel(QSplitter):
     def __init__(self, sources: int) -> None:
         super().__init__(Qt.Orientation.Vertical)
-        self.rows = [SourceRow(port, has_axis=port == sources - 1) for port in range(sources)]
+        self.rows = [SourceRow(port) for port in range(sources)]
         self.events = EventList()
         self.teacher = Teacher(self.events)
         self._ceiling_db: int | None = None
         self._band: tuple[float, float] | None = None
 
         if self.rows:
-            self._add_part(self.rows, stretch=2)
-        self._add_part([self.events, self.teacher], stretch=1)
+            self._axis = FrequencyAxis()
+            for row in self.rows:
+                row.plot.setXLink(self._axis.plot)
+            self.addWidget(_scrolling([*self.rows, self._axis]))
+        self.addWidget(_column([self.events, self.teacher], 2 * ROW_GAP))
         self.events.setMinimumHeight(10 * self.fontMetrics().height())
         self.setMinimumWidth(96 * self.fontMetrics().horizontalAdvance("0"))
-        self.setSizes([200 * min(sources, 4), 400][-self.count() :])
+        self.setSizes([200 * min(sources, 4) + 100, 400][-self.count() :])
         self._set_ceiling(0)
-        for row in self.rows[:-1]:
-            row.plot.setXLink(self.rows[-1].plot)
         self.teacher.taught.connect(self._show_taught)
         QTimer.singleShot(0, self._make_room)
 
@@ -46,9 +50,11 @@ class Panel(QSplitter):
         lowest, highest = (center_frequency + float(readings[0].frequencies[end]) for end in (0, -1))
         if self._band != (lowest, highest):
             self._band = (lowest, highest)
-            for row in self.rows:
-                row.plot.setLimits(xMin=lowest, xMax=highest)
-                row.plot.setXRange(lowest, highest, padding=0)
+            plots = [*(row.plot for row in self.rows), self._axis.plot]
+            for plot in plots:
+                plot.setLimits(xMin=lowest, xMax=highest)
+            for plot in plots:
+                plot.setXRange(lowest, highest, padding=0)
         for row, reading in zip(self.rows, readings, strict=True):
             row.show_reading(reading, center_frequency)
 
@@ -62,7 +68,8 @@ class Panel(QSplitter):
     def _make_room(self) -> None:
         """A flowgraph's first window is small and scrolls, which would hide the controls."""
         window = self.window()
-        if isinstance(scroller := window.findChild(QScrollArea), QScrollArea):
+        scroller = window.findChild(QScrollArea)
+        if isinstance(scroller, QScrollArea) and scroller.isAncestorOf(self):
             lacking = scroller.widget().minimumSizeHint() - scroller.maximumViewportSize()
             wanted = window.size() + lacking.expandedTo(QSize(0, 0))
             window.resize(wanted.boundedTo(window.screen().availableSize()))
@@ -76,11 +83,22 @@ class Panel(QSplitter):
         for row in self.rows:
             row.set_ceiling(ceiling_db)
 
-    def _add_part(self, widgets: Sequence[QWidget], stretch: int) -> None:
-        part = QWidget()
-        layout = QVBoxLayout(part)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in widgets:
-            layout.addWidget(widget)
-        self.addWidget(part)
-        self.setStretchFactor(self.count() - 1, stretch)
+
+def _column(widgets: Sequence[QWidget], spacing: int) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return column
+
+
+def _scrolling(rows: Sequence[QWidget]) -> QScrollArea:
+    """Many sources must not push the events off the screen."""
+    area = QScrollArea()
+    area.setFrameShape(QScrollArea.NoFrame)
+    area.setWidgetResizable(True)
+    area.setWidget(_column(rows, ROW_GAP))
+    area.setMinimumHeight(sum(row.minimumSizeHint().height() + ROW_GAP for row in rows[: ROWS_IN_VIEW + 1]))
+    return area

@@ -1,5 +1,6 @@
 """What the tests of the examples, the panel and the block definitions share."""
 
+import ctypes
 import os
 import socket
 import subprocess
@@ -16,6 +17,12 @@ from PyQt5.QtTest import QTest
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
 STAND_INS = Path(__file__).parent / "stand_ins"
+
+
+def keep_forever(thing):
+    """A stock Qt sink crashes if its widget goes first, and Python's exit frees them in any order."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(thing))
+    return thing
 
 
 def wait_until(condition, seconds=60):

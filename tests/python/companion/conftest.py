@@ -1,19 +1,19 @@
 import os
 
 import pytest
-from companion_support import ROOT, STAND_INS
+from companion_support import ROOT, STAND_INS, keep_forever
 from PyQt5.QtCore import QTimer
 from PyQt5.QtWidgets import QApplication
 
 
 @pytest.fixture(scope="session")
 def application():
-    return QApplication(["tests", "-platform", "offscreen"])
+    return keep_forever(QApplication(["tests", "-platform", "offscreen"]))
 
 
 @pytest.fixture
 def qt(application):
-    """Windows are put to rest but never deleted: a stock sink crashes if it outlives its widget."""
+    """Puts a test's windows to rest after it."""
     yield
     for window in application.topLevelWidgets():
         window.hide()

@@ -8,10 +8,9 @@ import sys
 import numpy as np
 import pytest
 import yaml
-from companion_support import EXAMPLES, free_address, in_background, running, teach, wait_until
+from companion_support import EXAMPLES, free_address, in_background, keep_forever, running, teach, wait_until
 from gnuradio import blocks, gr, sparsefusion
 from gnuradio.sparsefusion.simulation import heart, household, machine
-from PyQt5 import sip
 
 FLOWGRAPHS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(EXAMPLES.glob("*.grc"))}
 
@@ -25,7 +24,7 @@ def compiled(tmp_path_factory, companion_environment):
 
 
 @pytest.fixture
-def build(qt, application, compiled):
+def build(qt, compiled):
     """Does what a flowgraph's main() does before it starts."""
 
     def build_one(name, **parameters):
@@ -34,7 +33,7 @@ def build(qt, application, compiled):
         if "snippets_main_after_init" in module:
             module["snippets_main_after_init"](graph)
         graph.show()
-        sip.transferto(graph, application)
+        keep_forever(graph)
         return graph
 
     return build_one

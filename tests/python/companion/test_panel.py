@@ -182,6 +182,19 @@ def test_a_shown_panel_is_not_left_to_the_garbage_collector():
     assert widget().isVisible()
 
 
+def test_many_sources_scroll_and_leave_the_events_in_view():
+    few, many = (sparsefusion.source_panel(1e6, inputs).widget for inputs in (5, 64))
+    assert many.minimumSizeHint().height() < 1.1 * few.minimumSizeHint().height()
+
+
+def test_the_axis_follows_a_change_of_rate_and_frequency(bench):
+    bench.block.set_sample_rate(2e6)
+    bench.block.set_center_frequency(100e6)
+    bench.block.refresh()
+    for row in bench.panel.rows:
+        assert row.plot.viewRange()[0] == pytest.approx([99e6, 101e6], abs=1e4)
+
+
 def test_with_no_inputs_it_teaches_a_somp_classifier():
     graph, block = gr.top_block(), sparsefusion.source_panel(1, inputs=0)
     classifier, panel = sparsefusion.somp_classifier(view_sizes=[3]), block.widget
