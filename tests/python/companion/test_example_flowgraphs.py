@@ -210,3 +210,16 @@ def test_radios_are_set_up_through_their_own_definitions(compiled, name, calls):
     """These are never run."""
     source = (compiled / f"{name}.py").read_text()
     assert [call for call in calls if call not in source] == []
+
+
+def test_one_separated_example_of_each_device_is_enough(build):
+    """As the guide to a first flowgraph promises."""
+    graph = build("replay_recording")
+    with running(graph):
+        for verdict in first_verdicts(graph, 3):
+            teach(graph.panel.widget, verdict, f"device {verdict.source}")
+        wait_until(lambda: len(graph.classifier.taught()) == 3)
+        graph.panel.refresh()
+        heard = len(graph.panel.widget.events.verdicts)
+        later = first_verdicts(graph, heard + 6)[heard:]
+    assert [verdict.label for verdict in later] == [f"device {verdict.source}" for verdict in later]

@@ -1,12 +1,15 @@
 """Runs the Python examples in an empty folder, and checks what they print."""
 
+import inspect
 import re
+import runpy
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 from companion_support import EXAMPLES, free_address, in_background
+from gnuradio import soapy, uhd
 from gnuradio.sparsefusion.simulation import household
 
 SCRIPTS = EXAMPLES / "python"
@@ -91,3 +94,12 @@ def test_zeromq(run):
 
 def test_the_radios_script_offers_each_radio(run):
     assert "{usrp,rtlsdr,kraken}" in run("radios", "--help")
+
+
+@pytest.mark.parametrize(("function", "source"), [("usrp", uhd.usrp_source), ("rtlsdr", soapy.source)])
+def test_the_radios_script_calls_methods_that_the_sources_have(function, source):
+    """It is read, never run."""
+    text = inspect.getsource(runpy.run_path(str(SCRIPTS / "radios.py"))[function])
+    methods = set(re.findall(r"radio\.(\w+)\(", text))
+    assert methods
+    assert methods <= set(dir(source))
