@@ -89,7 +89,8 @@ def test_zeromq(run):
     with in_background(SCRIPTS / "zeromq_separate.py", "--address", address):
         text = run("zeromq_classify", "--address", address)
     # The subscriber may join and leave in the middle of a transmission.
-    assert_each_device_has_a_port("\n".join(re.findall(r"^[1-3]\.\d\d s.*", text, re.MULTILINE)), 6)
+    whole = [line for line in text.splitlines() if 0.5 < float(line.split()[0]) < 4.5]
+    assert_each_device_has_a_port("\n".join(whole), 6)
 
 
 def test_the_radios_script_offers_each_radio(run):
