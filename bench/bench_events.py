@@ -1,17 +1,16 @@
 """The event blocks at 2.4 MS/s, as multiples of real time on one core."""
 
-import tempfile
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from gnuradio import blocks, gr, sparsefusion
+from flowgraphs import Maker, block_rates
+from gnuradio import sparsefusion
 from gnuradio.sparsefusion.simulation import transmitters
-from measure import seconds, table
+from measure import table
 
 RATE = 2.4e6
 SECONDS = 1.0
-REPEATS = 4
 LENGTH = round(RATE * SECONDS)
 
 Rng = np.random.Generator
@@ -46,45 +45,24 @@ def separated(rng: Rng) -> list[np.ndarray]:
     return live + [np.zeros(LENGTH, np.complex64)] * 2
 
 
-def measure(make_block: Callable[[], gr.basic_block], streams: Sequence[np.ndarray]) -> list[object]:
-    """Events a second, and real time over the processor time that the block adds to a flowgraph."""
-    counts = []
-
-    def flow(files: Sequence[Path], with_block: bool) -> None:
-        graph, store = gr.top_block(), blocks.message_debug()
-        sink = make_block() if with_block else blocks.null_sink(gr.sizeof_gr_complex)
-        for port, path in enumerate(files):
-            source = blocks.file_source(gr.sizeof_gr_complex, str(path), True)
-            graph.connect(source, blocks.head(gr.sizeof_gr_complex, REPEATS * LENGTH), (sink, port))
-        if with_block:
-            graph.msg_connect(sink, "events", store, "store")
-        graph.run()
-        counts.append(store.num_messages())
-
-    with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, str(port)) for port in range(len(streams))]
-        for path, samples in zip(files, streams, strict=True):
-            samples.tofile(path)
-        added = seconds(lambda: flow(files, True)) - seconds(lambda: flow(files, False))
-    return [max(counts) / (REPEATS * SECONDS), REPEATS * SECONDS / added]
+def times_real_time(make: Maker, streams: Sequence[np.ndarray]) -> float:
+    [rate] = block_rates(np.array(streams), 4 * LENGTH, make)
+    return rate * 1e6 / RATE
 
 
 def run() -> None:
     rng = np.random.default_rng(0)
     model = thousand_examples(rng)
     busy = [busy_band(rng)]
-
-    def classifier(streams: Sequence[np.ndarray]) -> list[object]:
-        return measure(lambda: sparsefusion.signal_classifier(model, RATE, len(streams)), streams)
-
-    cases: dict[str, Callable[[], list[object]]] = {
-        "signal_classifier, noise": lambda: classifier([transmitters.noise(rng, LENGTH)]),
-        "signal_classifier, busy band": lambda: classifier(busy),
-        "signal_classifier, five ports, three continuous": lambda: classifier(separated(rng)),
-        "event_detector, busy band": lambda: measure(lambda: sparsefusion.event_detector(RATE), busy),
-    }
+    one_port, five_ports = (partial(sparsefusion.signal_classifier, model, RATE, ports) for ports in (1, 5))
+    cases = [
+        ("signal_classifier, noise", one_port, [transmitters.noise(rng, LENGTH)]),
+        ("signal_classifier, 16 transmissions a second", one_port, busy),
+        ("signal_classifier, five ports, three continuous signals", five_ports, separated(rng)),
+        ("event_detector, 16 transmissions a second", partial(sparsefusion.event_detector, RATE), busy),
+    ]
     table(
         f"Events at 2.4 MS/s, with {len(model.model):,} examples",
-        ["Work", "Events a second", "Times real time"],
-        ([name, *case()] for name, case in cases.items()),
+        ["Work", "Times real time"],
+        ([name, times_real_time(make, streams)] for name, make, streams in cases),
     )

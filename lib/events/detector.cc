@@ -239,7 +239,7 @@ bool detector::is_background(const track& ended, const profile& shape) const
     return any_track([&](const track& other) {
         return (other.strongest > (ended.was_seen_to_start ? 10 : 3) * ended.strongest ||
                 (other.where.gap_to(ended.where, d_past.bins()) < 0 && ended.lies_under(other))) &&
-               other.when.within(ended.when).length() > 0 &&
+               other.when.within(ended.when.widened(d_pause)).length() > 0 &&
                (other.was_seen_to_start || find_edges(d_past, other) == edges::sharp);
     });
 }
