@@ -24,6 +24,7 @@ endif()
 add_subdirectory(lib)
 if(BUILD_TESTING)
     add_subdirectory(tests)
+    add_subdirectory(bench)
 endif()
 
 install(DIRECTORY examples/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gnuradio/examples/sparsefusion

@@ -1,15 +1,13 @@
 """MultitaskSomp beside SPAMS and NumPy, and on its other paths."""
 
-import ctypes
 import os
-import subprocess
 import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from gnuradio import sparsefusion as sf
-from measure import BENCH, as_peer, seconds, table
+from measure import as_peer, seconds, table
 from somp_problems import SPARSITY, planted, recovered
 
 SHAPES = (64, 256, 3), (128, 1024, 4), (256, 4096, 4)
@@ -62,24 +60,7 @@ def with_threads() -> Iterator[list[object]]:
         yield [threads, elapsed / 4096 * 1e6, np.array_equal(code.coefficients, alone.coefficients)]
 
 
-def kernels() -> Iterator[list[object]]:
-    root, built = BENCH.parent, BENCH.parent / "build" / "pursuit_kernels.so"
-    source, library = BENCH / "pursuit_kernels.cc", root / "build" / "lib" / "libgnuradio-sparsefusion.so"
-    flags = "-std=c++17", "-O2", "-shared", "-fPIC", f"-I{root / 'lib'}", "-lvolk"
-    subprocess.run([os.environ.get("CXX", "c++"), source, library, *flags, "-o", built], check=True)
-    functions = ctypes.CDLL(str(built))
-    for name, work, operations in [
-        ("products", "24 events with 1,024 atoms of 128", 2 * 24 * 1024 * 128),
-        ("scores", "1,024 atoms in 4 views, from 5 Gram rows", 2 * 1024 * 4 * 6),
-        ("gaussians", "1,024 atoms", None),
-    ]:
-        ours, volk = (seconds(functions[f"{name}_{way}"], 0.1) for way in ("highway", "volk"))
-        rate = operations / ours / 1e9 if operations else ""
-        yield [f"{name}: {work}", ours * 1e6, volk * 1e6, f"{volk / ours:.1f}x", rate]
-
-
 def run() -> None:
-    table("The pursuit's kernels (µs)", ("kernel", "Highway", "VOLK", "lead", "GFLOP/s"), kernels())
     header = "(size, atoms, views)", "ours", "NumPy", "SPAMS", "lead", "planted atoms found: ours, NumPy"
     for work, singly in (f"batches of {BATCH}", False), ("one event per call", True):
         title = f"MultitaskSomp, K = {SPARSITY}, float32, {work} (µs per event)"

@@ -1,4 +1,4 @@
-// The pursuit's Highway kernels and the VOLK way of doing the same, for bench_somp.py to time.
+// The pursuit's Highway kernels and the VOLK way of doing the same, for the benchmarks to time.
 
 #include "kernels/atom_scores.h"
 

@@ -42,13 +42,13 @@ class Score:
 def score(scene: Scene, outputs: np.ndarray) -> Score:
     if outputs.shape[1] != LENGTH or not np.isfinite(outputs).all():
         return Score(np.inf, np.inf, 1)
-    truths = list(zip(scene.sources, scene.scored))
+    truths = list(zip(scene.sources, scene.scored, strict=True))
     got = np.array([[sinr_db(output, *truth) for output in outputs] for truth in truths])
     rows, ports = optimize.linear_sum_assignment(got, maximize=True)
-    best = [sinr_db(ideal, *truth) for ideal, truth in zip(scene.ideal, truths)]
+    best = [sinr_db(ideal, *truth) for ideal, truth in zip(scene.ideal, truths, strict=True)]
     miscounted = (outputs != 0).sum(axis=0) != scene.scored.sum(axis=0)
     return Score(
         float(np.max(best - got[rows, ports])),
-        max(level_swing_db(outputs[port], *truth) for port, truth in zip(ports, truths)),
+        max(level_swing_db(outputs[port], *truth) for port, truth in zip(ports, truths, strict=True)),
         float(miscounted[scene.scored.any(axis=0)].mean()),
     )

@@ -63,7 +63,9 @@ def test_sources_keep_their_row_and_idle_rows_are_zero(solver, is_complex):
     received = mix(rng, sources, 4)
     received = received if is_complex else received.real
     matrices = diagonalize(measure(received), 3, solver=solver)
-    outputs = np.hstack([matrix @ part for matrix, part in zip(matrices, np.split(received, 3, axis=1))])
+    outputs = np.hstack(
+        [matrix @ part for matrix, part in zip(matrices, np.split(received, 3, axis=1), strict=True)]
+    )
     assert purity_db(outputs, sources) > 20
     assert outputs.shape == received.shape
     assert not outputs[2:].any()

@@ -21,7 +21,7 @@ def test_a_drifting_channel_is_followed_without_a_spare_antenna():
 
 def bursts(rng, starts, length, total):
     sources = np.zeros((len(starts), total), complex)
-    for source, start, wave in zip(sources, starts, qpsk(rng, len(starts), length)):
+    for source, start, wave in zip(sources, starts, qpsk(rng, len(starts), length), strict=True):
         source[start : start + length] = wave
     return sources
 

@@ -85,7 +85,7 @@ def test_a_finished_graph_runs_again():
     sources = qpsk(rng, 2, 20_000)
     run = SeparatorGraph(mix(rng, sources, 3), tags=[tag(5, "mark", 1)])
     for _ in range(2):
-        for source, sink in zip(run.sources, run.sinks):
+        for source, sink in zip(run.sources, run.sinks, strict=True):
             source.rewind()
             sink.reset()
         run.graph.run()

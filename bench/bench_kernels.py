@@ -1,0 +1,33 @@
+"""Each Highway kernel beside the VOLK way of doing the same, and beside the core's peak."""
+
+import ctypes
+import subprocess
+import sys
+
+from measure import BENCH, seconds, table
+
+# The name in the *_kernels.cc files, the work, and its operations in single precision.
+KERNELS = [
+    ("inner_products", "8 by 8 complex rows of 4,096", 8 * 64 * 4096),
+    ("combine", "8 complex rows of 4,096 into 8", 8 * 64 * 4096),
+    ("products", "24 events with 1,024 atoms of 128", 2 * 24 * 1024 * 128),
+    ("scores", "1,024 atoms in 4 views, from 5 Gram rows", 2 * 1024 * 4 * 6),
+    ("gaussians", "1,024 exponentials", None),
+]
+
+
+def run() -> None:
+    build = BENCH.parent / "build"
+    subprocess.run(["cmake", "--build", build, "--target", "timed_kernels"], stdout=sys.stderr, check=True)
+    functions = ctypes.CDLL(str(build / "bench" / "libtimed_kernels.so"))
+    peak = functions.peak() / seconds(functions.peak)
+
+    def row(name: str, work: str, operations: int | None) -> list[object]:
+        ours, volk = (seconds(functions[f"{name}_{way}"], 0.2) for way in ("highway", "volk"))
+        share = f"{operations / ours / peak:.0%}" if operations else ""
+        return [name, work, ours * 1e6, volk * 1e6, f"{volk / ours:.1f}x", share]
+
+    header = "Kernel", "Work", "Highway, µs", "VOLK, µs", "Lead", "Share of peak"
+    table(
+        f"Kernels, on a core that peaks at {peak / 1e9:.0f} GFLOP/s", header, (row(*each) for each in KERNELS)
+    )

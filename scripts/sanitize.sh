@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs the C++ tests under AddressSanitizer and UndefinedBehaviorSanitizer, with assertions on.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+cmake -B build/sanitized --log-level=WARNING -Wno-dev -DENABLE_SANITIZERS=ON -DENABLE_PYTHON=OFF -DCMAKE_UNITY_BUILD=ON >/dev/null
+cmake --build build/sanitized --parallel "$(nproc)" >/dev/null
+ctest --test-dir build/sanitized --output-on-failure --no-tests=error --parallel "$(nproc)"
