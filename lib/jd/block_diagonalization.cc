@@ -1,7 +1,7 @@
 #include "jd/grouping.h"
 #include "jd/problem.h"
-#include "jd/solvers.h"
 #include "jd/starts.h"
+#include "jd/steps.h"
 #include "kernels/require.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
@@ -10,10 +10,36 @@ namespace gr::sparsefusion {
 namespace jd {
 namespace {
 
+/// A diagonalizer B, and B Cₖ Bᴴ for every Hermitian and antisymmetric part. Unlike a diagonal,
+/// a block can hold an antisymmetric part, which may be all that ties its rows together.
 template <class T>
-matrix<double> affinities_of(const stack<T>& matrices)
+struct block_estimate {
+    explicit block_estimate(const problem<T>& posed)
+        : basis(matrix<T>::Identity(posed.matrices.size(), posed.matrices.size()))
+    {
+        for (Index k = 0; k < posed.matrices.count(); ++k)
+            parts.push_back(posed.matrices.layer(k));
+        for (const matrix<T>& part : posed.antisymmetric)
+            parts.emplace_back(part / posed.scale);
+    }
+
+    void apply(const matrix<T>& step)
+    {
+        basis = product(step, basis);
+        for (matrix<T>& part : parts)
+            part = congruence(step, part);
+    }
+
+    matrix<T> basis;
+    std::vector<matrix<T>> parts;
+};
+
+template <class T>
+matrix<double> affinities_of(const std::vector<matrix<T>>& parts)
 {
-    const matrix<double> energies = matrices.energies();
+    matrix<double> energies = matrix<double>::Zero(parts[0].rows(), parts[0].rows());
+    for (const matrix<T>& part : parts)
+        energies += part.cwiseAbs2();
     const column<double> scales =
         energies.rowwise().sum().cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
     return scales.asDiagonal() * energies * scales.asDiagonal();
@@ -33,9 +59,10 @@ matrix<double> outside_mask(const grouping& groups, Index size)
 /// The Gauss-Newton step for blocks: the E that makes what lies outside the blocks of
 /// Cₖ + E Dₖ + Dₖ Eᴴ least, where Dₖ is the blocks of Cₖ. It is found by conjugate gradients.
 template <class T>
-matrix<T> block_newton_step(const stack<T>& matrices, const matrix<double>& outside, bool unitary)
+matrix<T> block_newton_step(const std::vector<matrix<T>>& parts, const matrix<double>& outside,
+                            bool unitary)
 {
-    const Index size = matrices.size();
+    const Index size = outside.rows();
     const auto admissible = [&](matrix<T> step) {
         step = step.cwiseProduct(outside);
         return unitary ? matrix<T>((step - step.adjoint()) / 2) : step;
@@ -44,13 +71,13 @@ matrix<T> block_newton_step(const stack<T>& matrices, const matrix<double>& outs
         return std::real(a.conjugate().cwiseProduct(b).sum());
     };
 
-    std::vector<matrix<T>> blocks;
+    std::vector<matrix<T>> blocks, adjoints;
     matrix<T> residual = matrix<T>::Zero(size, size), squares = residual, step = residual;
-    for (Index k = 0; k < matrices.count(); ++k) {
-        const matrix<T> whole = matrices.layer(k), stray = whole.cwiseProduct(outside);
-        blocks.emplace_back(whole - stray);
-        residual -= product(stray, blocks[k]);
-        squares += product(blocks[k], blocks[k]);
+    for (const matrix<T>& part : parts) {
+        const matrix<T> stray = part.cwiseProduct(outside);
+        adjoints.emplace_back(blocks.emplace_back(part - stray).adjoint());
+        residual -= product(stray, adjoints.back());
+        squares += product(blocks.back(), adjoints.back());
     }
 
     matrix<T> direction = residual = admissible(residual);
@@ -58,10 +85,13 @@ matrix<T> block_newton_step(const stack<T>& matrices, const matrix<double>& outs
     for (int round = 0; round < 50 && residual.squaredNorm() > enough; ++round) {
         const matrix<T> adjoint = direction.adjoint();
         matrix<T> image = product(direction, squares);
-        for (const matrix<T>& block : blocks)
-            image += product(product(block, adjoint), block);
+        for (size_t k = 0; k < blocks.size(); ++k)
+            image += product(product(blocks[k], adjoint), adjoints[k]);
         image = admissible(image) + 1e-10 * squares.norm() * direction;
-        const double before = residual.squaredNorm(), length = before / inner(direction, image);
+        const double before = residual.squaredNorm(), curvature = inner(direction, image);
+        if (curvature <= 0)
+            break;
+        const double length = before / curvature;
         step += length * direction;
         residual -= length * image;
         direction = residual + residual.squaredNorm() / before * direction;
@@ -85,7 +115,7 @@ diagonalization<T> rough_diagonalization(std::vector<matrix<T>> matrices,
                                          diagonalization_options<T> options,
                                          const matrix<T>& whitener)
 {
-    options.tolerance = std::max(options.tolerance, 1e-6);
+    options.tolerance = std::min(options.tolerance, 1e-5);
     options.max_iterations = std::min(options.max_iterations, 100);
     if (options.method != solver::automatic || options.start.size() > 0)
         return joint_diagonalize(matrices, options);
@@ -148,7 +178,7 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
     const matrix<T> metric = congruence(inverse(whitener), identity);
 
     block_diagonalization<T> result{ rough_diagonalization(matrices, options, whitener), {} };
-    estimate<T> now{ identity, posed.matrices };
+    block_estimate<T> now(posed);
     now.apply(result.diagonalizer);
     now.apply(orthonormal_blocks<T>(now.basis, metric, 1 - identity.real().array()));
 
@@ -156,14 +186,14 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
     grouping groups;
     result.converged = false;
     for (result.iterations = 0;; ++result.iterations) {
-        const matrix<double> affinities = affinities_of(now.matrices);
+        const matrix<double> affinities = affinities_of(now.parts);
         groups =
             block_sizes.empty() ? find_groups(affinities) : fill_groups(affinities, block_sizes);
         if (result.converged || result.iterations >= std::min(options.max_iterations, 100))
             break;
         const matrix<double> outside = outside_mask(groups, size);
         now.apply(orthonormal_blocks(now.basis, metric, outside));
-        const matrix<T> step = block_newton_step(now.matrices, outside, unitary);
+        const matrix<T> step = block_newton_step(now.parts, outside, unitary);
         now.apply(cayley(step, safe_length(step)));
         result.converged = largest_entry(step) <= options.tolerance;
     }

@@ -2,43 +2,53 @@
 #include "jd/solvers.h"
 
 namespace gr::sparsefusion::jd {
+namespace {
+
+/// A step as it would be if all rows had the same power, so that their scales do not matter.
+template <class T>
+matrix<T> at_equal_levels(const matrix<T>& step, const column<double>& powers)
+{
+    const column<double> levels = powers.cwiseMax(1e-150).cwiseSqrt(),
+                         inverses = levels.cwiseInverse();
+    return inverses.asDiagonal() * step * levels.asDiagonal();
+}
+
+} // namespace
+
+template <class T>
+pham_descent<T>::pham_descent(const stack<T>& matrices, column<double> shares, matrix<T> start)
+    : d_matrices(matrices), d_shares(std::move(shares)), d_basis(std::move(start))
+{
+}
 
 // Quasi-Newton descent on Σₖ shareₖ (log det diag(Cₖ) − log det Cₖ), with the Hessian that holds
 // at the solution (Pham; Ablin, Cardoso and Gramfort).
 template <class T>
-double pham_step(estimate<T>& now, const column<double>& shares, double tolerance)
+double pham_descent<T>::step()
 {
-    const Index size = now.matrices.size(), count = now.matrices.count();
-    const matrix<T> diagonals = now.matrices.diagonals();
-    const matrix<double> powers = diagonals.leftCols(count).real();
-    matrix<T> inverses = matrix<T>::Zero(size, diagonals.cols());
-    inverses.leftCols(count) = (powers.cwiseInverse() * shares.asDiagonal()).template cast<T>();
+    const Index size = d_matrices.size(), count = d_matrices.count();
+    const auto now = d_sums ? std::move(*d_sums) : d_matrices.sums_in(d_basis, d_shares);
+    d_sums.reset();
+    const matrix<double> curvature = row_products(now.factors, now.diagonals);
+    const matrix<T> direction =
+        pairwise_newton_step(now.row_sums, curvature, matrix<double>::Ones(size, size), 1e-9);
+    const matrix<double> powers = now.diagonals.leftCols(count).real();
+    const matrix<T> relative = at_equal_levels(direction, powers.rowwise().sum());
 
-    const matrix<double> curvature = row_products(inverses, diagonals);
-    const matrix<T> direction = pairwise_newton_step(now.matrices.row_sums(inverses), curvature,
-                                                     matrix<double>::Ones(size, size), 1e-9);
-    // Measured between rows of equal power, so that their scales do not matter.
-    const column<double> levels = powers.rowwise().sum().cwiseSqrt();
-    const matrix<T> relative = levels.cwiseInverse().asDiagonal() * direction * levels.asDiagonal();
-    const double reach = largest_entry(relative);
-    if (reach <= tolerance)
-        return reach;
     // So short a step stays where the quadratic model holds.
-    if (direction.cwiseAbs2().cwiseProduct(curvature).rowwise().sum().maxCoeff() < 1e-3 / count) {
-        now.apply(identity_plus(direction, 1));
-        return reach;
+    if (direction.cwiseAbs2().cwiseProduct(curvature).rowwise().sum().maxCoeff() < 0.02) {
+        d_basis += product(direction, d_basis);
+        return largest_entry(relative);
     }
-
-    for (double length = safe_length(relative); length * reach > 1e-12; length /= 2) {
-        const matrix<T> step = identity_plus(direction, length);
-        estimate<T> trial = now;
-        trial.apply(step);
-        const matrix<double> growth =
-            trial.matrices.diagonals().leftCols(count).real().cwiseQuotient(powers);
-        const double change = growth.array().log().colwise().sum().matrix().dot(shares);
-        if (change < 2 * log_determinant(step)) {
-            now = std::move(trial);
-            return reach;
+    for (double length = safe_length(relative); length > 1e-12; length /= 2) {
+        const matrix<T> change = identity_plus(direction, length), basis = product(change, d_basis);
+        auto trial = d_matrices.sums_in(basis, d_shares);
+        const matrix<double> growth = trial.diagonals.leftCols(count).real().cwiseQuotient(powers);
+        if (growth.colwise().prod().array().log().matrix().dot(d_shares) <
+            2 * log_determinant(change)) {
+            d_basis = basis;
+            d_sums = std::move(trial);
+            return largest_entry(relative);
         }
     }
     return 0;
@@ -47,21 +57,16 @@ double pham_step(estimate<T>& now, const column<double>& shares, double toleranc
 // Ziehe, Laskov, Nolte and Müller: the step that cancels what is off the diagonals, to first
 // order and by least squares.
 template <class T>
-double ffdiag_step(estimate<T>& now, double tolerance)
+double ffdiag_step(const stack<T>& matrices, matrix<T>& basis)
 {
-    const Index size = now.matrices.size();
-    const matrix<T> diagonals = now.matrices.diagonals();
-    const matrix<double> overlaps = row_products(diagonals, diagonals);
-    const matrix<double> curvature = overlaps.diagonal().transpose().replicate(size, 1);
-    const matrix<T> direction = pairwise_newton_step<T>(now.matrices.row_sums(diagonals).adjoint(),
-                                                        curvature, overlaps, 1e-9);
-
-    const column<double> levels = overlaps.diagonal().cwiseSqrt().cwiseSqrt().cwiseMax(1e-75);
-    const matrix<T> relative = levels.cwiseInverse().asDiagonal() * direction * levels.asDiagonal();
-    const double reach = largest_entry(relative);
-    if (reach > tolerance)
-        now.apply(identity_plus(direction, safe_length(relative)));
-    return reach;
+    const auto now = matrices.sums_in(basis);
+    const matrix<double> overlaps = row_products(now.diagonals, now.diagonals);
+    const matrix<double> curvature = overlaps.diagonal().transpose().replicate(matrices.size(), 1);
+    const matrix<T> direction =
+        pairwise_newton_step<T>(now.row_sums.adjoint(), curvature, overlaps, 1e-9);
+    const matrix<T> relative = at_equal_levels(direction, overlaps.diagonal().cwiseSqrt());
+    basis += safe_length(relative) * product(direction, basis);
+    return largest_entry(relative);
 }
 
 // Yeredor: the best diagonals for these columns, then each column in turn with the rest held.
@@ -97,8 +102,8 @@ double acdc_step(const stack<T>& matrices, matrix<T>& mixing)
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template double pham_step(estimate<T>&, const column<double>&, double);                        \
-    template double ffdiag_step(estimate<T>&, double);                                             \
+    template class pham_descent<T>;                                                                \
+    template double ffdiag_step(const stack<T>&, matrix<T>&);                                      \
     template double acdc_step(const stack<T>&, matrix<T>&);
 INSTANTIATE(double)
 INSTANTIATE(std::complex<double>)

@@ -27,6 +27,13 @@ void check_options(const diagonalization_options<T>& options, Index size)
     require(std::isfinite(log_determinant(start)), "start must be finite and invertible");
 }
 
+/// Judged by the diagonal, since a whitener is triangular.
+template <class T>
+bool is_well_conditioned(const matrix<T>& whitener)
+{
+    return whitener.norm() < 1e4 * whitener.diagonal().cwiseAbs().minCoeff();
+}
+
 /// One run of one solver, from its start to its result.
 template <class T>
 class solver_run
@@ -92,30 +99,37 @@ private:
         if (pair && whitener)
             return settle(general_start(d_now.matrices, *whitener));
 
-        const matrix<T> start =
+        matrix<T> start =
             warm() ? matrix<T>(d_options.start.rowwise().normalized())
                    : general_start(d_now.matrices,
                                    whitener ? *whitener : balancing_whitener(d_now.matrices));
         if (method == solver::acdc)
             return solve_acdc(start);
-        d_now.apply(start);
-        if (method == solver::ffdiag)
-            return iterate([&](double tolerance) { return ffdiag_step(d_now, tolerance); });
-        const column<double> shares = d_posed.weights / d_posed.weights.sum();
-        iterate([&](double tolerance) { return pham_step(d_now, shares, tolerance); });
+        // Each step rounds anew by the square of the basis's condition, so a poor one is applied
+        // first.
+        if (!whitener || !is_well_conditioned(*whitener)) {
+            d_now.apply(start);
+            start.setIdentity();
+        }
+        if (method == solver::ffdiag) {
+            iterate([&](double) { return ffdiag_step(d_now.matrices, start); });
+            return d_now.apply(start);
+        }
+        pham_descent<T> descent(d_now.matrices, d_posed.weights / d_posed.weights.sum(), start);
+        iterate([&](double) { return descent.step(); });
+        d_now.apply(descent.basis());
     }
 
     // AC-DC crawls unless A is near unitary and the start is near A. So it works on whitened
     // matrices, and takes a cold start from a few FFDIAG steps.
-    void solve_acdc(const matrix<T>& start)
+    void solve_acdc(matrix<T> start)
     {
-        estimate<T> rough = d_now;
-        rough.apply(start);
-        for (int step = 0; step < 100 && !warm() && ffdiag_step(rough, 1e-9) > 1e-9;)
+        for (int step = 0;
+             step < 100 && !warm() && ffdiag_step(d_now.matrices, start) > d_options.tolerance;)
             ++step;
         const auto whitener = definite_whitener(d_now.matrices);
         d_now.apply(whitener ? *whitener : balancing_whitener(d_now.matrices));
-        matrix<T> mixing = product(d_now.basis, inverse(rough.basis)).colwise().normalized();
+        matrix<T> mixing = product(d_now.basis, inverse(start)).colwise().normalized();
         iterate([&](double) { return acdc_step(d_now.matrices, mixing); });
         d_now.apply(inverse(mixing));
     }
@@ -156,7 +170,7 @@ diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
 
     solver method = options.method;
     if (method == solver::automatic || method == solver::pham) {
-        const auto indefinite = jd::first_indefinite(posed.matrices);
+        const auto indefinite = posed.matrices.first_indefinite();
         if (indefinite)
             require(method == solver::automatic,
                     "pham needs positive definite matrices, but matrix ",

@@ -14,7 +14,7 @@ struct problem {
     std::vector<Index> origins;
     /// Keeps fourth powers of the entries far from overflow and underflow.
     double scale;
-    /// Real matrices' weighted antisymmetric parts. No real B diagonalizes them.
+    /// Real matrices' weighted antisymmetric parts. No real B can diagonalize them.
     std::vector<matrix<T>> antisymmetric;
 };
 

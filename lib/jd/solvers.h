@@ -21,20 +21,32 @@ struct estimate {
     }
 };
 
-/// One sweep over all planes. It skips rotations whose sine is below `tolerance`.
+/// One sweep over all planes. Rotations far below `tolerance` are skipped, here and in the next.
 template <class T>
 double jacobi_step(estimate<T>& now, double tolerance);
 
-/// A step that is below `tolerance` is measured but not taken, here and in the next two.
 template <class T>
 double gradient_step(estimate<T>& now, double tolerance);
 
-/// The matrices are positive definite, and `shares` are their weights, which add up to one.
+/// Pham's criterion on positive definite matrices, whose weights `shares` add up to one.
+/// It and ffdiag_step change only the basis, which is cheaper than changing the matrices.
 template <class T>
-double pham_step(estimate<T>& now, const column<double>& shares, double tolerance);
+class pham_descent
+{
+public:
+    pham_descent(const stack<T>& matrices, column<double> shares, matrix<T> start);
+    double step();
+    const matrix<T>& basis() const { return d_basis; }
+
+private:
+    const stack<T>& d_matrices;
+    column<double> d_shares;
+    matrix<T> d_basis;
+    std::optional<typename stack<T>::sums> d_sums; ///< in d_basis, if a line search left them
+};
 
 template <class T>
-double ffdiag_step(estimate<T>& now, double tolerance);
+double ffdiag_step(const stack<T>& matrices, matrix<T>& basis);
 
 /// Improves `mixing`, the A of Cₖ ≈ A Λₖ Aᴴ, whose columns have unit length.
 template <class T>

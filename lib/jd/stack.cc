@@ -1,5 +1,6 @@
 #include "jd/stack.h"
 
+#include "jd/decompositions.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
 #include "kernels/row_pointers.h"
@@ -9,59 +10,154 @@ namespace gr::sparsefusion::jd {
 using kernels::row_pointers;
 using kernels::rows_of;
 
+namespace {
+
+constexpr Index line_bytes = 64;
+
+/// Entry (i, j) of one cache line's worth of the matrices.
 template <class T>
-stack<T>::stack(Index size, Index count) : d_size(size), d_count(count)
+using line = Eigen::Array<T, line_bytes / sizeof(T), 1>;
+
+template <class T>
+void copy_run(const T* from, Index depth, T* to, bool conjugated = false)
 {
-    constexpr Index line = 64, per_line = line / sizeof(T);
-    d_depth = (count + per_line - 1) / per_line * per_line;
-    const size_t bytes = size * size * d_depth * sizeof(T);
-    size_t room = bytes + line;
+    for (Index k = 0; k < depth; k += line<T>::SizeAtCompileTime)
+        if (conjugated)
+            line<T>::Map(to + k) = line<T>::Map(from + k).conjugate();
+        else
+            line<T>::Map(to + k) = line<T>::Map(from + k);
+}
+
+} // namespace
+
+template <class T>
+stack<T>::stack(Index rows, Index columns, Index count) : d_size(rows), d_count(count)
+{
+    // Rows lie an odd number of lines apart, so that they do not all share one cache set.
+    constexpr Index per_line = line<T>::SizeAtCompileTime;
+    const Index lines = (count + per_line - 1) / per_line;
+    d_depth = lines * per_line;
+    d_stride = (columns * lines | 1) * per_line;
+    const size_t bytes = rows * d_stride * sizeof(T);
+    size_t room = bytes + line_bytes;
     d_memory.reset(new char[room]);
     void* first = d_memory.get();
-    d_entries = static_cast<T*>(std::align(line, bytes, first, room));
+    d_entries = static_cast<T*>(std::align(line_bytes, bytes, first, room));
 }
 
 template <class T>
 stack<T>::stack(const stack& other) : stack(other.d_size, other.d_count)
 {
-    std::copy_n(other.d_entries, d_size * d_size * d_depth, d_entries);
+    for (Index i = 0; i < d_size; ++i)
+        std::copy_n(other.run(i, 0), d_size * d_depth, run(i, 0));
 }
 
 template <class T>
 void stack<T>::transform(const matrix<T>& basis)
 {
-    // B C is one long product. Its adjoint is C Bᴴ, and of B C Bᴴ one triangle is enough.
-    const Index row = d_size * d_depth;
-    stack half(d_size, d_count);
-    kernels::combine<T>(basis.data(), row_pointers(d_entries, d_size, row), d_size,
-                        row_pointers(half.d_entries, d_size, row), d_size, row);
-    for (Index i = 0; i < d_size; ++i)
-        for (Index j = 0; j < d_size; ++j)
-            std::transform(half.run(i, j), half.run(i, j + 1), run(j, i), conjugate<T>);
-    constexpr Index band = 8;
-    for (Index i = 0; i < d_size; i += band) {
-        const Index rows = std::min(band, d_size - i);
-        kernels::combine<T>(&basis(i, 0), row_pointers(run(0, i), d_size, row), d_size,
-                            row_pointers(half.run(i, i), rows, row), rows, row - i * d_depth);
+    // First B C, a few columns at a time. Then B (B C)ᴴ, of which one triangle is enough.
+    constexpr Index band = 4;
+    stack in(d_size, band, d_count), out(d_size, band, d_count);
+    const auto multiply = [&](const T* rows, Index stride, Index first, Index width) {
+        kernels::combine<T>(&basis(first, 0), row_pointers(rows, d_size, stride), d_size,
+                            row_pointers(out.run(first, 0), d_size - first, out.d_stride),
+                            d_size - first, width * d_depth);
+    };
+    for (Index j = 0; j < d_size; j += band) {
+        const Index width = std::min(band, d_size - j);
+        multiply(run(0, j), d_stride, 0, width);
+        for (Index i = 0; i < d_size; ++i)
+            copy_run(out.run(i, 0), width * d_depth, run(i, j));
     }
-    *this = std::move(half);
+    for (Index i = 0; i < d_size; i += band) {
+        const Index width = std::min(band, d_size - i);
+        for (Index r = 0; r < width; ++r)
+            for (Index j = 0; j < d_size; ++j)
+                copy_run(run(i + r, j), d_depth, in.run(j, r), true);
+        multiply(in.d_entries, in.d_stride, i, width);
+        for (Index r = 0; r < width; ++r)
+            for (Index j = i + r; j < d_size; ++j)
+                copy_run(out.run(j, r), d_depth, run(i + r, j), true);
+    }
     mirror();
+}
+
+template <class T>
+typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
+                                          const column<double>& shares) const
+{
+    // Row i of B C gives diagonal i and then row i of the sums, all before the last factor Bᴴ.
+    const Index band = std::min<Index>(d_size, 16);
+    const matrix<T> conjugated = basis.conjugate();
+    stack half(band, d_size, d_count);
+    sums found{ matrix<T>(d_size, d_depth), matrix<T>::Zero(d_size, d_depth),
+                matrix<T>(d_size, d_size) };
+    for (Index i = 0; i < d_size; ++i) {
+        if (i % band == 0)
+            kernels::combine<T>(&basis(i, 0), row_pointers(run(0, 0), d_size, d_stride), d_size,
+                                row_pointers(half.d_entries, band, half.d_stride),
+                                std::min(band, d_size - i), d_size * d_depth);
+        const row_pointers<const T> runs(half.run(i % band, 0), d_size, d_depth);
+        T *diagonal = &found.diagonals(i, 0), *factors = &found.factors(i, 0);
+        kernels::combine<T>(&conjugated(i, 0), runs, d_size, &diagonal, 1, d_depth);
+        for (Index k = 0; k < d_count; ++k) {
+            const double value = std::real(diagonal[k]);
+            diagonal[k] = value;
+            factors[k] = shares.size() > 0 ? shares[k] / value : value;
+        }
+        kernels::inner_products<T>(runs, d_size, &factors, 1, d_depth, &found.row_sums(i, 0));
+    }
+    found.row_sums = product<T>(found.row_sums, conjugated.transpose());
+    return found;
+}
+
+// L D Lᴴ, on a line's worth of matrices at a time.
+template <class T>
+std::optional<Index> stack<T>::first_indefinite() const
+{
+    constexpr Index per_line = line<T>::SizeAtCompileTime;
+    std::vector<line<T>> lower(d_size * (d_size + 1) / 2), scaled(d_size), inverses(d_size);
+    for (Index first = 0; first < d_count; first += per_line) {
+        Index failed = d_count;
+        for (Index i = 0; i < d_size; ++i) {
+            line<T>* own = &lower[i * (i + 1) / 2];
+            for (Index j = 0; j <= i; ++j) {
+                const line<T>* other = &lower[j * (j + 1) / 2];
+                line<T> rest = line<T>::Map(run(i, j) + first);
+                for (Index l = 0; l < j; ++l)
+                    rest -= scaled[l] * other[l].conjugate();
+                scaled[j] = rest;
+                if (j < i)
+                    own[j] = rest * inverses[j];
+            }
+            inverses[i] = scaled[i].real().inverse();
+            for (Index k = first; k < std::min(failed, first + per_line); ++k)
+                if (!(std::real(scaled[i][k - first]) > 1e-14 * std::abs(std::real(run(i, i)[k]))))
+                    failed = k;
+        }
+        if (failed < d_count)
+            return failed;
+    }
+    return std::nullopt;
 }
 
 template <class T>
 void stack<T>::mirror()
 {
-    for (Index i = 0; i < d_size; ++i)
+    for (Index i = 0; i < d_size; ++i) {
+        std::transform(run(i, i), run(i, i + 1), run(i, i), [](T v) { return std::real(v); });
         for (Index j = i + 1; j < d_size; ++j)
-            std::transform(run(i, j), run(i, j + 1), run(j, i), conjugate<T>);
+            copy_run(run(i, j), d_depth, run(j, i), true);
+    }
 }
 
 template <class T>
 matrix<T> stack<T>::layer(Index k) const
 {
     matrix<T> result(d_size, d_size);
-    for (Index entry = 0; entry < result.size(); ++entry)
-        result.data()[entry] = d_entries[entry * d_depth + k];
+    for (Index i = 0; i < d_size; ++i)
+        for (Index j = 0; j < d_size; ++j)
+            result(i, j) = run(i, j)[k];
     return result;
 }
 

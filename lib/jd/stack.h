@@ -5,7 +5,7 @@
 #include <gnuradio/sparsefusion/matrix.h>
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 namespace gr::sparsefusion::jd {
 
@@ -19,7 +19,7 @@ class stack
 {
 public:
     /// The entries are left unset.
-    stack(Index size, Index count);
+    stack(Index size, Index count) : stack(size, size, count) {}
     stack(const stack& other);
     stack(stack&&) noexcept = default;
     stack& operator=(stack&&) noexcept = default;
@@ -29,13 +29,16 @@ public:
     /// The length of a run with its padding.
     Index depth() const { return d_depth; }
 
-    T* run(Index i, Index j) { return d_entries + (i * d_size + j) * d_depth; }
-    const T* run(Index i, Index j) const { return d_entries + (i * d_size + j) * d_depth; }
+    /// From one row of runs to the next.
+    Index stride() const { return d_stride; }
+
+    T* run(Index i, Index j) { return d_entries + i * d_stride + j * d_depth; }
+    const T* run(Index i, Index j) const { return d_entries + i * d_stride + j * d_depth; }
 
     /// Every Cₖ becomes `basis` Cₖ `basis`ᴴ.
     void transform(const matrix<T>& basis);
 
-    /// Copies the upper triangle to the lower, after work that kept only the upper.
+    /// Makes the matrices exactly Hermitian from their upper triangles.
     void mirror();
 
     matrix<T> layer(Index k) const;
@@ -49,11 +52,23 @@ public:
     /// Entry (i, j) is Σₖ Cₖ(i, j) · factors(i, k), for real factors laid out as diagonals().
     matrix<T> row_sums(const matrix<T>& factors) const;
 
+    /// diagonals() and row_sums() as they would be after transform(`basis`), at half its cost.
+    /// Each factor is the diagonal entry itself or, if `shares` are given, its share over it.
+    struct sums {
+        matrix<T> diagonals, factors, row_sums;
+    };
+    sums sums_in(const matrix<T>& basis, const column<double>& shares = {}) const;
+
+    /// The first matrix that is not positive definite, if any.
+    std::optional<Index> first_indefinite() const;
+
     /// Entry (i, j) is Σₖ |Cₖ(i, j)|².
     matrix<double> energies() const;
 
 private:
-    Index d_size, d_count, d_depth;
+    stack(Index rows, Index columns, Index count);
+
+    Index d_size, d_count, d_depth, d_stride;
     std::unique_ptr<char[]> d_memory;
     T* d_entries;
 };

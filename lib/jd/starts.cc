@@ -59,7 +59,7 @@ matrix<T> sum_of_squares(const stack<T>& matrices)
 {
     const Index size = matrices.size(), row = size * matrices.depth();
     matrix<T> squares(size, size);
-    kernels::gram<T>(kernels::row_pointers(matrices.run(0, 0), size, row), size, row,
+    kernels::gram<T>(kernels::row_pointers(matrices.run(0, 0), size, matrices.stride()), size, row,
                      squares.data());
     if (squares.isZero(0))
         squares.setIdentity();
@@ -95,11 +95,15 @@ matrix<T> exact_balancing_whitener(stack<T> matrices)
     for (int round = 0; round < 40; ++round) {
         // A quarter would balance one matrix at once; a third converges faster on many.
         const matrix<T> squares = sum_of_squares(matrices);
-        if (squares.isIdentity(1e-9) || whitener.norm() > 1e7)
+        if (squares.isIdentity(1e-9))
             break;
         const matrix<T> step = hermitian_power(squares, round == 0 ? -0.25 : -1.0 / 3, 1e-12);
+        // Singular matrices cannot be balanced, and would only have their rounding magnified.
+        const matrix<T> next = product(step, whitener);
+        if (round > 0 && next.norm() * inverse(next).norm() > 1e7)
+            break;
         matrices.transform(step);
-        whitener = product(step, whitener);
+        whitener = next;
     }
     return whitener;
 }
@@ -111,22 +115,12 @@ matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener)
     return product<T>(hermitian_eigen(whitened).vectors.adjoint(), whitener);
 }
 
-template <class T>
-std::optional<Index> first_indefinite(const stack<T>& matrices)
-{
-    for (Index k = 0; k < matrices.count(); ++k)
-        if (!cholesky(matrices.layer(k)))
-            return k;
-    return std::nullopt;
-}
-
 #define INSTANTIATE(T)                                                                             \
     template matrix<T> unitary_start(const stack<T>&);                                             \
     template std::optional<matrix<T>> definite_whitener(const stack<T>&);                          \
     template matrix<T> balancing_whitener(const stack<T>&);                                        \
     template matrix<T> exact_balancing_whitener(stack<T>);                                         \
-    template matrix<T> general_start(const stack<T>&, const matrix<T>&);                           \
-    template std::optional<Index> first_indefinite(const stack<T>&);
+    template matrix<T> general_start(const stack<T>&, const matrix<T>&);
 INSTANTIATE(double)
 INSTANTIATE(std::complex<double>)
 #undef INSTANTIATE

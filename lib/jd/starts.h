@@ -11,8 +11,8 @@ namespace gr::sparsefusion::jd {
 template <class T>
 matrix<T> unitary_start(const stack<T>& matrices);
 
-/// A W that turns some combination of the matrices into the identity. For two matrices it is
-/// found whenever there is one. For more, only their sum is tried.
+/// A triangular W that turns some combination of the matrices into the identity. For two matrices
+/// it is found whenever there is one. For more, only their sum is tried.
 template <class T>
 std::optional<matrix<T>> definite_whitener(const stack<T>& matrices);
 
@@ -28,9 +28,5 @@ matrix<T> exact_balancing_whitener(stack<T> matrices);
 /// `whitener`, turned so that it also diagonalizes one combination of the matrices.
 template <class T>
 matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener);
-
-/// The first matrix that is not positive definite, if any.
-template <class T>
-std::optional<Index> first_indefinite(const stack<T>& matrices);
 
 } // namespace gr::sparsefusion::jd

@@ -44,17 +44,17 @@ template <class T>
 double jacobi_step(estimate<T>& now, double tolerance)
 {
     auto& [basis, matrices] = now;
-    const Index size = matrices.size(), depth = matrices.depth();
+    const Index size = matrices.size(), stride = matrices.stride(), depth = matrices.depth();
     const double negligible = rounding_energy(matrices);
     double largest = 0;
     for (Index p = 0; p < size; ++p)
         for (Index q = p + 1; q < size; ++q) {
-            const auto moments = kernels::plane_moments(matrices.run(0, 0), size, depth, p, q);
+            const auto moments = kernels::plane_moments(matrices.run(0, 0), stride, depth, p, q);
             if (moments[2] + moments[5] <= negligible)
                 continue;
             const auto [x, y, z] = principal_axis<T>(moments);
             const double across = y * y + z * z, along = x + std::sqrt(x * x + across);
-            if (across <= tolerance * tolerance * (along * along + across))
+            if (across <= 1e-4 * tolerance * tolerance * (along * along + across))
                 continue;
             const double scale = 1 / std::sqrt(along * along + across), cosine = along * scale;
             T sine = y * scale;
@@ -62,7 +62,7 @@ double jacobi_step(estimate<T>& now, double tolerance)
                 sine.imag(z * scale);
             largest = std::max(largest, std::norm(sine));
 
-            kernels::rotate_plane(matrices.run(0, 0), size, depth, p, q, cosine, sine);
+            kernels::rotate_plane(matrices.run(0, 0), size, stride, depth, p, q, cosine, sine);
             for (Index j = 0; j < size; ++j) {
                 const T first = basis(p, j), second = basis(q, j);
                 basis(p, j) = cosine * first + sine * second;
@@ -89,7 +89,7 @@ double gradient_step(estimate<T>& now, double tolerance)
                                energies(i, j) + negligible;
 
     const double before = off_diagonal_sum(energies), reach = largest_entry(direction);
-    for (double length = 1; length * reach > tolerance && length > 1e-9; length /= 2) {
+    for (double length = 1; length * reach > tolerance / 100 && length > 1e-9; length /= 2) {
         estimate<T> trial = now;
         trial.apply(cayley(direction, length));
         if (off_diagonal_sum(trial.matrices.energies()) < before) {

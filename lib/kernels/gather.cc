@@ -26,6 +26,8 @@ struct gather_job {
 
 #include "kernels/tiles-inl.h"
 
+#include <hwy/cache_control.h>
+
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 
@@ -47,6 +49,11 @@ size_t transpose_squares(const gather_job<T> job, size_t t, size_t end)
         std::copy_n(job.outputs + first, side, outputs);
         const auto gain = hn::LoadU(d, gains), offset = hn::LoadU(d, lanes_of(job.offsets + first));
         for (size_t s = t; s < whole; s += side) {
+            // The reads jump about too much for the processor to foresee the next strip.
+            if (next % (64 / sizeof(T)) == 0 && end + (s - t) + side <= job.length)
+                for (size_t k = 0; k < side; ++k)
+                    hwy::Prefetch(job.input + first +
+                                  std::ptrdiff_t(end + (s - t) + k) * job.sample_step);
             const auto sample = [&](std::ptrdiff_t k) HWY_ATTR {
                 const T* values = job.input + first + (std::ptrdiff_t(s) + k) * job.sample_step;
                 return hn::Mul(hn::Sub(hn::LoadU(d, lanes_of(values)), offset), gain);

@@ -80,10 +80,11 @@ HWY_INLINE void turn_runs(T* a, T* b, size_t length, double cosine, T sine)
 }
 
 template <class T>
-void rotate(T* entries, size_t size, size_t depth, size_t p, size_t q, double cosine, T sine)
+void rotate(T* entries, size_t size, size_t stride, size_t depth, size_t p, size_t q, double cosine,
+            T sine)
 {
     const doubles d;
-    const auto at = [=](size_t i, size_t j) HWY_ATTR { return entries + (i * size + j) * depth; };
+    const auto at = [=](size_t i, size_t j) HWY_ATTR { return entries + i * stride + j * depth; };
     double *pp = lanes_of(at(p, p)), *pq = lanes_of(at(p, q)), *qq = lanes_of(at(q, q));
     for (size_t k = 0; k < depth * parts<T>; k += hn::Lanes(d)) {
         auto top = hn::LoadU(d, pp + k), right = hn::LoadU(d, pq + k);
@@ -115,16 +116,16 @@ void complex_moments(const std::complex<double>* pp, const std::complex<double>*
     moments(pp, qq, pq, depth, sums);
 }
 
-void rotate_real(double* entries, size_t size, size_t depth, size_t p, size_t q, double cosine,
-                 double sine)
+void rotate_real(double* entries, size_t size, size_t stride, size_t depth, size_t p, size_t q,
+                 double cosine, double sine)
 {
-    rotate(entries, size, depth, p, q, cosine, sine);
+    rotate(entries, size, stride, depth, p, q, cosine, sine);
 }
 
-void rotate_complex(std::complex<double>* entries, size_t size, size_t depth, size_t p, size_t q,
-                    double cosine, std::complex<double> sine)
+void rotate_complex(std::complex<double>* entries, size_t size, size_t stride, size_t depth,
+                    size_t p, size_t q, double cosine, std::complex<double> sine)
 {
-    rotate(entries, size, depth, p, q, cosine, sine);
+    rotate(entries, size, stride, depth, p, q, cosine, sine);
 }
 
 } // namespace gr::sparsefusion::kernels::HWY_NAMESPACE
@@ -139,9 +140,10 @@ HWY_EXPORT(rotate_real);
 HWY_EXPORT(rotate_complex);
 
 template <class T>
-std::array<double, 6> plane_moments(const T* entries, size_t size, size_t depth, size_t p, size_t q)
+std::array<double, 6> plane_moments(const T* entries, size_t stride, size_t depth, size_t p,
+                                    size_t q)
 {
-    const auto at = [=](size_t i, size_t j) { return entries + (i * size + j) * depth; };
+    const auto at = [=](size_t i, size_t j) { return entries + i * stride + j * depth; };
     std::array<double, 6> sums{};
     if constexpr (is_complex<T>)
         HWY_DYNAMIC_DISPATCH(complex_moments)(at(p, p), at(q, q), at(p, q), depth, sums.data());
@@ -151,17 +153,18 @@ std::array<double, 6> plane_moments(const T* entries, size_t size, size_t depth,
 }
 
 template <class T>
-void rotate_plane(T* entries, size_t size, size_t depth, size_t p, size_t q, double cosine, T sine)
+void rotate_plane(T* entries, size_t size, size_t stride, size_t depth, size_t p, size_t q,
+                  double cosine, T sine)
 {
     if constexpr (is_complex<T>)
-        HWY_DYNAMIC_DISPATCH(rotate_complex)(entries, size, depth, p, q, cosine, sine);
+        HWY_DYNAMIC_DISPATCH(rotate_complex)(entries, size, stride, depth, p, q, cosine, sine);
     else
-        HWY_DYNAMIC_DISPATCH(rotate_real)(entries, size, depth, p, q, cosine, sine);
+        HWY_DYNAMIC_DISPATCH(rotate_real)(entries, size, stride, depth, p, q, cosine, sine);
 }
 
 #define INSTANTIATE(T)                                                                             \
     template std::array<double, 6> plane_moments(const T*, size_t, size_t, size_t, size_t);        \
-    template void rotate_plane(T*, size_t, size_t, size_t, size_t, double, T);
+    template void rotate_plane(T*, size_t, size_t, size_t, size_t, size_t, double, T);
 INSTANTIATE(double)
 INSTANTIATE(std::complex<double>)
 #undef INSTANTIATE

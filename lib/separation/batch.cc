@@ -56,14 +56,15 @@ matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t thre
 template <class T>
 channel_axes<wide<T>> measure_axes(input<T>& reader, typename input<T>::moments& moments)
 {
-    const double precision = 2 * std::numeric_limits<real_of<T>>::epsilon();
+    const double precision = 8 * std::numeric_limits<real_of<T>>::epsilon();
     const column<double> rounding =
         (precision * (moments.mean + reader.offsets().cwiseProduct(reader.gains()))).cwiseAbs2();
     channel_axes<wide<T>> axes(moments.covariance, rounding);
     if (!std::is_same_v<T, narrow<T>> || !axes.has_faint_axis())
         return axes;
     const matrix<wide<T>> rough = axes.rough_whitener().template cast<T>().template cast<wide<T>>();
-    moments.covariance = congruence(inverse(rough), reader.measure(rough).covariance);
+    const auto whitened = reader.measure(rough, -rough.lazyProduct(moments.mean));
+    moments.covariance = congruence(inverse(rough), whitened.covariance);
     return { moments.covariance, rounding };
 }
 
@@ -107,9 +108,7 @@ separation<T> separate_aligned(const recording_view<T>& channels, const separati
     reader.template project<narrow<T>>(white.forward, -white.forward.lazyProduct(moments.mean),
                                        whitened);
     const matrix<W> covariance = congruence(white.forward, moments.covariance);
-    const matrix<W> noise =
-        product<W>(white.forward * white.noise.asDiagonal(), white.forward.adjoint());
-    const auto found = demix<narrow<T>>(whitened, covariance, noise, options);
+    const auto found = demix<narrow<T>>(whitened, covariance, options);
 
     matrix<W> basis = found.diagonalizer;
     basis = product(group_whitener(congruence(basis, covariance), found.block_sizes), basis);
@@ -154,11 +153,13 @@ matrix<T> remix(const matrix<wide<T>>& weights, const recording_view<T>& rows,
     require(rows.rows() == weights.cols(), "the input has ", rows.rows(),
             " signals, but the separation takes ", weights.cols());
     input<T> reader(rows, threads);
-    matrix<T> result(weights.rows(), rows.cols());
+
     if (any_delay(delays)) {
         reader.require_finite();
         return remix<T>(weights, remove_delays<T>(rows, delays), before, after, {}, threads);
     }
+    matrix<T> result(weights.rows(), rows.cols());
+    prefer_huge_pages(result.data(), result.size() * sizeof(T));
     reader.template project<T>(weights * reader.gains().cwiseInverse().asDiagonal(),
                                after + weights.lazyProduct(reader.offsets() - before), result);
     // A sample that is not finite spreads to every output.
@@ -178,9 +179,12 @@ separation<T> separate(const recording_view<T>& channels, const separation_optio
         return batch::separate_aligned(channels, options);
     const auto delays =
         find_delays<batch::narrow<T>>(batch::loudest_stretch(channels, options.threads));
-    auto result = batch::any_delay(delays)
-                      ? batch::separate_aligned<T>(remove_delays<T>(channels, delays), options)
-                      : batch::separate_aligned(channels, options);
+    if (!batch::any_delay(delays))
+        return batch::separate_aligned(channels, options);
+    // At the ends the interpolator had to guess, and its errors would look like sources.
+    const matrix<T> aligned = remove_delays<T>(channels, delays);
+    auto result = batch::separate_aligned<T>(
+        aligned.middleCols(interpolation_reach, aligned.cols() - 2 * interpolation_reach), options);
     result.delays = delays;
     return result;
 }

@@ -72,9 +72,9 @@ block_diagonalization<wide<T>> demix_groups(const matrix_view<T>& whitened,
 } // namespace
 
 template <class T>
-block_diagonalization<wide<T>>
-demix(const matrix_view<T>& whitened, const matrix<wide<T>>& covariance,
-      const matrix<wide<T>>& noise, const separation_options& options)
+block_diagonalization<wide<T>> demix(const matrix_view<T>& whitened,
+                                     const matrix<wide<T>>& covariance,
+                                     const separation_options& options)
 {
     const bool spatial = options.condition == method::mdsobi;
     require(spatial || options.shape.empty(), "shape is for method 'mdsobi', but the method is '",
@@ -92,15 +92,14 @@ demix(const matrix_view<T>& whitened, const matrix<wide<T>>& covariance,
                                options.blocks == 0;
     const bool refined =
         all_automatic && whitened.rows() > 1 && whitened.cols() >= fewest_for_likelihood;
-    return { refined ? demix_by_likelihood<T>(whitened, covariance, noise, options.threads)
+    return { refined ? demix_by_likelihood<T>(whitened, covariance, options.threads)
                      : condition.demix(whitened, options.diagonalizer),
              std::vector<Index>(whitened.rows(), 1) };
 }
 
 #define INSTANTIATE(T)                                                                             \
     template block_diagonalization<wide<T>> demix<T>(                                              \
-        const matrix_view<T>&, const matrix<wide<T>>&, const matrix<wide<T>>&,                     \
-        const separation_options&);
+        const matrix_view<T>&, const matrix<wide<T>>&, const separation_options&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE

@@ -7,10 +7,10 @@
 namespace gr::sparsefusion::batch {
 
 /// Applies the method that `options` names to whitened rows of float or std::complex<float>.
-/// `covariance` is theirs, and `noise` is the part of it that is no source.
+/// `covariance` is theirs, which is the identity plus that of the noise.
 template <class T>
-block_diagonalization<wide<T>>
-demix(const matrix_view<T>& whitened, const matrix<wide<T>>& covariance,
-      const matrix<wide<T>>& noise, const separation_options& options);
+block_diagonalization<wide<T>> demix(const matrix_view<T>& whitened,
+                                     const matrix<wide<T>>& covariance,
+                                     const separation_options& options);
 
 } // namespace gr::sparsefusion::batch

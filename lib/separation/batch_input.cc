@@ -53,7 +53,8 @@ void input<T>::require_finite() const
 }
 
 template <class T>
-typename input<T>::moments input<T>::measure(const matrix<wide<T>>& basis)
+typename input<T>::moments input<T>::measure(const matrix<wide<T>>& basis,
+                                             const column<wide<T>>& shift)
 {
     const Index size = channels();
     const bool turned = basis.size() > 0;
@@ -62,7 +63,7 @@ typename input<T>::moments input<T>::measure(const matrix<wide<T>>& basis)
             auto rows = scratch(turned ? 2 * size : size, length);
             read(start, rows.topRows(size));
             if (turned)
-                apply_matrix<T>(basis, rows.topRows(size), rows.bottomRows(size));
+                apply_matrix<T>(basis, rows.topRows(size), rows.bottomRows(size), shift);
             const double share = double(length) / samples();
             sum.topRows(size) += covariance<T>(rows.bottomRows(size)) * share;
             sum.row(size) += row_means<T>(rows.bottomRows(size)) * share;

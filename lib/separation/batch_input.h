@@ -32,8 +32,9 @@ public:
         matrix<wide<T>> covariance;
     };
 
-    /// Those of x, or of `basis` · x. Throws std::invalid_argument if a sample is not finite.
-    moments measure(const matrix<wide<T>>& basis = {});
+    /// Those of x, or of `basis` · x + `shift`. Throws std::invalid_argument if a sample is not
+    /// finite.
+    moments measure(const matrix<wide<T>>& basis = {}, const column<wide<T>>& shift = {});
 
     /// out(t) = weights · x(t) + shift. Out is T or narrow<T>.
     template <class Out>

@@ -53,9 +53,12 @@ public:
             // Sources that lags have set apart are held in place.
             matrix<W> turn = -scores.leaks;
             turn.diagonal() = gains + distinctness(d_sources).array() + 1e-6;
-            turn = product(hermitian_power(congruence(turn, d_sources.covariance), -0.5), turn);
-            const Eigen::ArrayXd stayed =
-                product(turn, d_sources.covariance).diagonal().cwiseAbs2();
+            const matrix<W> signal = d_sources.covariance - d_sources.noise;
+            turn = product(hermitian_power(congruence(turn, signal), -0.5), turn);
+            const Eigen::ArrayXd stayed = product(turn, signal)
+                                              .diagonal()
+                                              .cwiseAbs2()
+                                              .cwiseQuotient(signal.diagonal().real());
             apply(turn);
 
             const double found = (gains.abs() / chance).square().log1p().sum();
@@ -99,7 +102,10 @@ public:
             const matrix<W> step = evidence.step();
             d_result.converged = evidence.significance(step) < enough;
             adapt_pace(step, previous);
-            const matrix<W> paced = step.cwiseProduct(d_pace);
+            // Only the part of a source that is not noise cancels a leak.
+            const column<double> signal =
+                (d_sources.covariance - d_sources.noise).diagonal().real();
+            const matrix<W> paced = step.cwiseProduct(d_pace) * signal.cwiseInverse().asDiagonal();
             apply(jd::cayley(paced, jd::safe_length(paced)));
             previous = step;
         }
@@ -138,21 +144,20 @@ private:
 
 template <class T>
 diagonalization<wide<T>> demix_by_likelihood(const matrix_view<T>& whitened,
-                                             const matrix<wide<T>>& covariance,
-                                             const matrix<wide<T>>& noise, size_t threads)
+                                             const matrix<wide<T>>& covariance, size_t threads)
 {
     using W = wide<T>;
     const Index size = whitened.rows();
     excerpt<T> part(whitened, std::max<Index>(8192, 256 * size));
     scratch_rows<T> memory;
     const matrix_view<T> joined = part.joined(memory);
-    second_order<W> second{ covariance, noise, {}, 1 };
+    second_order<W> second{ covariance, covariance - matrix<W>::Identity(size, size), {}, 1 };
     measure_colour<T>(whitened, joined, threads, second);
     refinement<T> refined(std::move(second), threads);
 
     // Cumulants cost the cube of the rows. Complex rows need them for longer, as a score that is
     // blind to phase cannot part two sources that each keep to a line in the plane.
-    if (size <= (is_complex<T> ? 32 : 8))
+    if (size <= (is_complex<T> ? 64 : 8))
         refined.apply(
             source_condition<T>(method::automatic, {}, 0, threads).demix(joined).diagonalizer);
     else
@@ -174,8 +179,8 @@ diagonalization<wide<T>> demix_by_likelihood(const matrix_view<T>& whitened,
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template diagonalization<wide<T>> demix_by_likelihood<T>(                                      \
-        const matrix_view<T>&, const matrix<wide<T>>&, const matrix<wide<T>>&, size_t);
+    template diagonalization<wide<T>> demix_by_likelihood<T>(const matrix_view<T>&,                \
+                                                             const matrix<wide<T>>&, size_t);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE

@@ -11,11 +11,10 @@ constexpr Eigen::Index fewest_for_likelihood = 128;
 
 /// The `auto` method for whole recordings. Joint diagonalization on an excerpt gives a start,
 /// which is then refined on more and more of the samples, by equations that fit each source.
-/// `covariance` is that of `whitened`, and `noise` is the part of it that is no source.
+/// `covariance` is that of `whitened`, which is the identity plus that of the noise.
 /// T is float or std::complex<float>.
 template <class T>
 diagonalization<wide<T>> demix_by_likelihood(const matrix_view<T>& whitened,
-                                             const matrix<wide<T>>& covariance,
-                                             const matrix<wide<T>>& noise, size_t threads);
+                                             const matrix<wide<T>>& covariance, size_t threads);
 
 } // namespace gr::sparsefusion::batch

@@ -72,11 +72,9 @@ diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver 
     return joint_diagonalize(matrices, options);
 }
 
-/// Weights that trust each matrix as far as `basis` diagonalizes it. The matrices are scaled so
-/// that chance alone leaves about 1 in each entry.
+/// For each matrix, the mean square that `basis` leaves off its diagonal.
 template <class W>
-std::vector<double> trust_by_residual(const std::vector<matrix<W>>& matrices,
-                                      const matrix<W>& basis)
+std::vector<double> residuals_of(const std::vector<matrix<W>>& matrices, const matrix<W>& basis)
 {
     std::vector<double> residuals;
     for (const matrix<W>& one : matrices) {
@@ -85,6 +83,13 @@ std::vector<double> trust_by_residual(const std::vector<matrix<W>>& matrices,
         residuals.push_back(turned.squaredNorm() /
                             std::max<Index>(turned.size() - turned.rows(), 1));
     }
+    return residuals;
+}
+
+/// Weights that trust each matrix as far as its residual is small. The matrices are scaled so
+/// that chance alone leaves about 1.
+std::vector<double> trust_by_residual(std::vector<double> residuals)
+{
     // With few rows one residual says little, so none counts as less than the typical one.
     std::vector<double> sorted = residuals;
     std::nth_element(sorted.begin(), sorted.begin() + sorted.size() / 2, sorted.end());
@@ -95,18 +100,21 @@ std::vector<double> trust_by_residual(const std::vector<matrix<W>>& matrices,
 }
 
 /// Diagonalizes twice: the first answer shows which conditions hold, and the second relies on
-/// those.
+/// those. `misfit` receives the first one's mean residual.
 template <class W>
-diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver with)
+diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver with,
+                                        double& misfit)
 {
     diagonalization_options<W> options;
     options.method = solver::jacobi;
     options.tolerance = 1e-2;
     options.max_iterations = 8;
     options.start = joint_diagonalize(matrices, options).diagonalizer;
-    options.weights = trust_by_residual(matrices, options.start);
-    if (with == solver::jacobi) {
-        options.tolerance = 1e-4;
+    const std::vector<double> residuals = residuals_of(matrices, options.start);
+    misfit = std::accumulate(residuals.begin(), residuals.end(), 0.0) / residuals.size();
+    options.weights = trust_by_residual(residuals);
+    if (with == solver::jacobi || with == solver::automatic) {
+        options.tolerance = 1e-3;
         options.max_iterations = 20;
         return joint_diagonalize(matrices, options);
     }
@@ -193,11 +201,12 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
 }
 
 template <class T>
-matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows, bool every_cumulant)
+matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows, Index block_count,
+                                             bool every_cumulant)
 {
     // Each kind is divided by the error that it has for white Gaussian rows.
     const double precision = std::sqrt(rows.cols());
-    matrix_set<T> matrices, blocks = block_covariances<T>(rows, blocks_for(rows));
+    matrix_set<T> matrices, blocks = block_covariances<T>(rows, block_count);
     append_scaled(matrices, lagged_covariances<T>(rows, lags_for(rows.cols()), d_work), precision);
     append_scaled(matrices,
                   every_cumulant ? all_cumulants<T>(rows, blocks, d_work)
@@ -217,7 +226,7 @@ matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
             "' needs at least ", fewest);
     switch (d_kind) {
     case method::automatic:
-        return all_kinds(rows, rows.rows() <= most_rows_for_all_cumulants);
+        return all_kinds(rows, blocks_for(rows), rows.rows() <= most_rows_for_all_cumulants);
     case method::fobi:
         return { summed_cumulants<T>(rows, d_work) };
     case method::jade:
@@ -239,8 +248,17 @@ matrix_set<T> source_condition<T>::group_matrices(const matrix_view<T>& rows)
     require(d_kind != method::amuse && d_kind != method::fobi && d_kind != method::sparse,
             "method '", name_of(d_kind),
             "' cannot find groups; 'auto', 'jade', 'sobi', 'mdsobi' and 'nonstationary' can");
-    return d_kind == method::automatic ? all_kinds(rows, rows.rows() <= most_jade_rows)
-                                       : matrices(rows);
+    const bool all = d_kind == method::automatic;
+    matrix_set<T> set =
+        all ? all_kinds(rows, blocks_for(rows), rows.rows() <= most_jade_rows) : matrices(rows);
+    // That one real row follows another may show only in the antisymmetric part of a lag.
+    if (!is_complex<T> && d_kind != method::jade && d_kind != method::nonstationary)
+        for (const Index lag : lags_for(rows.cols())) {
+            const matrix<wide<T>> lagged = lagged_covariance<T>(rows, lag);
+            set.emplace_back((lagged - lagged.transpose()) *
+                             (all ? std::sqrt(rows.cols()) / 2 : 0.5));
+        }
+    return set;
 }
 
 template <class T>
@@ -250,7 +268,8 @@ diagonalization<wide<T>> source_condition<T>::demix_matrices(const matrix_set<T>
     require(!whitened.empty(), "there are no matrices to diagonalize");
     if (with == solver::automatic)
         with = d_kind == method::nonstationary ? solver::pham : solver::jacobi;
-    return d_kind == method::automatic ? diagonalize_by_trust(whitened, with)
+    double misfit = 0;
+    return d_kind == method::automatic ? diagonalize_by_trust(whitened, with, misfit)
                                        : diagonalize_whitened(whitened, with);
 }
 
@@ -259,15 +278,41 @@ diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whiten
 {
     if (whitened.rows() <= 1)
         return { matrix<wide<T>>::Identity(whitened.rows(), whitened.rows()), 0, 0, true, with };
-    if (d_kind != method::automatic || whitened.rows() <= most_rows_for_all_cumulants)
+    if (d_kind != method::automatic)
         return demix_matrices(matrices(whitened), with);
 
+    // Sources that stay coherent for a whole block, as close carriers do, make the blocks
+    // mislead. The sign is a correlation that no basis removes, and the cure is a single block.
+    constexpr double coherent = 0.02;
+    const Index blocks = blocks_for(whitened);
+    double misfit = 0, whole_misfit = 0;
+    auto result = demix_by_all_kinds(whitened, blocks, with, misfit);
+    if (misfit < std::max(3.0, coherent * whitened.cols() / blocks))
+        return result;
+    auto whole = demix_by_all_kinds(whitened, 1, with, whole_misfit);
+    return whole_misfit < misfit ? whole : result;
+}
+
+template <class T>
+diagonalization<wide<T>> source_condition<T>::demix_by_all_kinds(const matrix_view<T>& whitened,
+                                                                 Index blocks, solver with,
+                                                                 double& misfit)
+{
+    if (whitened.rows() <= most_rows_for_all_cumulants)
+        return diagonalize_by_trust(all_kinds(whitened, blocks, true), with, misfit);
+
     // One cumulant matrix per row is enough only once the rows are roughly separated.
-    const matrix<wide<T>> rough = demix_matrices(matrices(whitened)).diagonalizer;
+    auto result = diagonalize_by_trust(all_kinds(whitened, blocks, false), solver::jacobi, misfit);
     auto turned = d_turned(whitened.rows(), whitened.cols());
-    apply_matrix<T>(rough, whitened, turned);
-    auto result = demix_matrices(matrices(turned), with);
-    result.diagonalizer = product(result.diagonalizer, rough);
+    for (int round = 0; round < 2; ++round) {
+        const matrix<wide<T>> rough = result.diagonalizer;
+        apply_matrix<T>(rough, whitened, turned);
+        result = diagonalize_by_trust(all_kinds(turned, blocks, false), with, misfit);
+        const bool settled = result.diagonalizer.cwiseAbs2().rowwise().maxCoeff().minCoeff() > 0.8;
+        result.diagonalizer = product(result.diagonalizer, rough);
+        if (settled || (with != solver::automatic && with != solver::jacobi))
+            break;
+    }
     return result;
 }
 

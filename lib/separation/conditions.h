@@ -46,7 +46,10 @@ private:
     std::vector<Eigen::Index> lags_for(Eigen::Index samples) const;
     Eigen::Index blocks_for(const matrix_view<T>& rows) const;
     matrix_set<T> changing_covariances(const matrix_view<T>& rows);
-    matrix_set<T> all_kinds(const matrix_view<T>& rows, bool every_cumulant);
+    matrix_set<T> all_kinds(const matrix_view<T>& rows, Eigen::Index block_count,
+                            bool every_cumulant);
+    diagonalization<wide<T>> demix_by_all_kinds(const matrix_view<T>& whitened, Eigen::Index blocks,
+                                                solver with, double& misfit);
 
     method d_kind;
     std::vector<Eigen::Index> d_lags;

@@ -6,6 +6,10 @@
 
 namespace gr::sparsefusion {
 
+/// Advice for fresh memory that will all be written. Faulting it in 4 KiB at a time costs more
+/// than most passes over it.
+void prefer_huge_pages(void* memory, size_t bytes);
+
 /// Reusable memory for rows of samples. It grows to the largest request and stays.
 template <class T>
 class scratch_rows
@@ -19,8 +23,10 @@ public:
         // Rows start on cache lines, an odd number apart, so that they share no cache set.
         constexpr Eigen::Index line = 64, per_line = line / sizeof(T);
         const Eigen::Index stride = ((columns + per_line - 1) / per_line | 1) * per_line;
-        if (d_memory.size() < rows * stride + per_line)
+        if (d_memory.size() < rows * stride + per_line) {
             d_memory.resize(rows * stride + per_line);
+            prefer_huge_pages(d_memory.data(), d_memory.size() * sizeof(T));
+        }
         void* first = d_memory.data();
         size_t room = d_memory.size() * sizeof(T);
         std::align(line, rows * stride * sizeof(T), first, room);

@@ -530,7 +530,7 @@ def joint_block_diagonalize(
     method: str = "auto",
     weights: Sequence[float] | None = None,
     start: typing.Any = None,
-    tolerance: float = 1e-06,
+    tolerance: float = 0.0001,
     max_iterations: int = 1000,
 ) -> Diagonalization:
     """
@@ -547,7 +547,7 @@ def joint_diagonalize(
     *,
     weights: Sequence[float] | None = None,
     start: typing.Any = None,
-    tolerance: float = 1e-06,
+    tolerance: float = 0.0001,
     max_iterations: int = 1000,
 ) -> Diagonalization:
     """

@@ -1,0 +1,73 @@
+#include "separation/statistics.h"
+#include "random.h"
+
+#include <boost/test/unit_test.hpp>
+
+using namespace gr::sparsefusion;
+
+namespace {
+
+using narrow_types = std::tuple<float, std::complex<float>>;
+
+/// cum(xᵢ, conj xⱼ, xₖ, conj xₗ), from its definition.
+template <class W>
+W naive_cumulant(const matrix<W>& x, int i, int j, int k, int l)
+{
+    using row = Eigen::Array<W, 1, Eigen::Dynamic>;
+    const row a = x.row(i), b = x.row(j).conjugate(), c = x.row(k), d = x.row(l).conjugate();
+    const auto mean = [](const row& first, const row& second) { return (first * second).mean(); };
+    return mean(a * b, c * d) - mean(a, b) * mean(c, d) - mean(a, c) * mean(b, d) -
+           mean(a, d) * mean(b, c);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(statistics)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(lagged_covariances_match_their_definition, T, narrow_types)
+{
+    std::mt19937 random(1);
+    workspace<T> work;
+    const std::vector<Eigen::Index> lags{ 1, 7, 1100 };
+    for (const Eigen::Index size : { 3, 11 }) { // many real rows take another path
+        const matrix<T> rows = testing::gaussian<T>(random, size, 2345);
+        const matrix<wide<T>> x = rows.template cast<wide<T>>();
+        const auto found = lagged_covariances<T>(rows, lags, work);
+        for (size_t k = 0; k < lags.size(); ++k) {
+            const Eigen::Index pairs = x.cols() - lags[k];
+            matrix<wide<T>> expected =
+                x.rightCols(pairs).lazyProduct(x.leftCols(pairs).adjoint()) / double(pairs);
+            if (!is_complex<T>)
+                expected = (expected + expected.transpose()).eval() / 2;
+            BOOST_TEST((found[k] - expected).norm() < 1e-5);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(cumulants_match_their_definition, T, narrow_types)
+{
+    std::mt19937 random(2);
+    workspace<T> work;
+    matrix<T> rows = testing::gaussian<T>(random, 3, 1500);
+    rows.row(0) = rows.row(0).real().array().cube() / 3; // neither Gaussian nor circular
+    rows.row(1) += rows.row(0);
+    const matrix<wide<T>> x = rows.template cast<wide<T>>();
+    const matrix_set<T> whole{ covariance<T>(rows) };
+    const auto all = all_cumulants<T>(rows, whole, work), own = row_cumulants<T>(rows, whole, work);
+    matrix<wide<T>> summed = summed_cumulants<T>(rows, work);
+
+    auto next = all.begin();
+    for (int k = 0; k < 3; ++k) {
+        BOOST_TEST((own[k] - *next).norm() < 1e-4);
+        summed -= own[k];
+        for (int l = k; l < 3; ++l, ++next)
+            for (int entry = 0; entry < 9; ++entry) {
+                const int i = entry / 3, j = entry % 3;
+                BOOST_TEST(std::abs((*next)(i, j) -
+                                    naive_cumulant(x, i, j, k, l) * (k == l ? 1 : M_SQRT2)) < 1e-4);
+            }
+    }
+    BOOST_TEST(summed.norm() < 1e-4);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
