@@ -9,6 +9,8 @@
 #include <volk/volk.h>
 #include <volk/volk_alloc.hh>
 
+#include <algorithm>
+
 namespace {
 
 namespace kernels = gr::sparsefusion::kernels;
@@ -51,7 +53,7 @@ void rotations_volk()
 // 1,024 real samples: 33 * 1024 operations, of which 4 * 1024 are divisions.
 void score_features_highway()
 {
-    kernels::score_features(input.data(), samples, block, 2.0F / block, rows, slopes);
+    kernels::score_features<float>(input.data(), samples, block, 2.0F / block, rows, slopes);
 }
 
 void score_features_volk()
