@@ -31,32 +31,47 @@ struct gather_job {
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 
-/// Transposes squares of 16 bytes a side, while whole ones fit before `end`, and returns the
-/// sample that it reached. The last square across may overlap the one before.
+/// 16 bytes from `first`, and 16 from `second` if the vector has room for them.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> load_blocks(D d, const T* first, [[maybe_unused]] const T* second)
+{
+    if constexpr (hn::MaxLanes(D()) * sizeof(real_of<T>) > 16) {
+        const hn::Half<D> half;
+        return hn::Combine(d, hn::LoadU(half, lanes_of(second)), hn::LoadU(half, lanes_of(first)));
+    } else {
+        return hn::LoadU(d, lanes_of(first));
+    }
+}
+
+/// Transposes squares of 16 bytes a side, two at a time if vectors allow, while whole ones fit
+/// before `end`. Returns the sample that it reached. The last square across may overlap another.
 template <class T>
 size_t transpose_squares(const gather_job<T> job, size_t t, size_t end)
 {
-    constexpr size_t side = 16 / sizeof(T);
-    const hn::Full128<real_of<T>> d;
-    const hn::Full128<double> halves;
-    const size_t whole = end - (end - t) % side;
+    constexpr std::ptrdiff_t side = 16 / sizeof(T);
+    const hn::CappedTag<real_of<T>, 32 / sizeof(real_of<T>)> d;
+    const hn::Repartition<double, decltype(d)> halves;
+    const size_t step = hn::Lanes(d) / parts<T>, whole = end - (end - t) % step;
+    const std::ptrdiff_t stride = job.sample_step, strip = end - t;
     for (size_t next = 0; next < job.channels; next += side) {
         const size_t first = std::min(next, job.channels - side);
-        real_of<T> gains[side * parts<T>];
+        T gains[side];
         T* outputs[side];
         for (size_t k = 0; k < side * parts<T>; ++k)
-            gains[k] = job.gains[first + k / parts<T>];
+            lanes_of(gains)[k] = job.gains[first + k / parts<T>];
         std::copy_n(job.outputs + first, side, outputs);
-        const auto gain = hn::LoadU(d, gains), offset = hn::LoadU(d, lanes_of(job.offsets + first));
-        for (size_t s = t; s < whole; s += side) {
-            // The reads jump about too much for the processor to foresee the next strip.
-            if (next % (64 / sizeof(T)) == 0 && end + (s - t) + side <= job.length)
-                for (size_t k = 0; k < side; ++k)
-                    hwy::Prefetch(job.input + first +
-                                  std::ptrdiff_t(end + (s - t) + k) * job.sample_step);
+        const auto gain = load_blocks(d, gains, gains);
+        const auto offset = load_blocks(d, job.offsets + first, job.offsets + first);
+        // Reads of many channels jump about too much for the processor to foresee the next strip.
+        const bool fetch =
+            job.channels > 8 && next % (64 / sizeof(T)) == 0 && end + strip <= job.length;
+        for (size_t s = t; s < whole; s += step) {
+            const T* values = job.input + first + std::ptrdiff_t(s) * stride;
+            for (size_t k = 0; fetch && k < step; ++k)
+                hwy::Prefetch(values + (strip + k) * stride);
             const auto sample = [&](std::ptrdiff_t k) HWY_ATTR {
-                const T* values = job.input + first + (std::ptrdiff_t(s) + k) * job.sample_step;
-                return hn::Mul(hn::Sub(hn::LoadU(d, lanes_of(values)), offset), gain);
+                const T* own = values + k * stride;
+                return hn::Mul(hn::Sub(load_blocks(d, own, own + side * stride), offset), gain);
             };
             const auto store_halves = [&](auto a, auto b, size_t row) HWY_ATTR {
                 const auto x = hn::BitCast(halves, a), y = hn::BitCast(halves, b);

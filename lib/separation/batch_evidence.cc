@@ -1,6 +1,7 @@
 #include "separation/batch_evidence.h"
 
 #include "jd/decompositions.h"
+#include "jd/stack.h"
 #include "jd/steps.h"
 
 namespace gr::sparsefusion::batch {
@@ -28,26 +29,38 @@ matrix<double> lag_information(const matrix<double>& filtered_powers, Index spac
 
 template <class W>
 pair_evidence<W>::pair_evidence(const second_order<W>& second, const score_evidence<W>& scores,
-                                Index samples)
+                                Index samples, bool wary)
     : d_samples(samples)
 {
     const matrix<W> colours = second.colours();
     const matrix<double> repeats =
         second.spacing * (1 + 2 * product<W>(colours, colours.adjoint()).real().array()).max(0.5);
-    d_coupling = repeats.cwiseInverse();
-    d_slope = (second.covariance - second.noise).cwiseProduct(d_coupling);
-
+    const matrix<W> correlations = second.covariance - second.noise;
+    d_coupling = (wary ? 100 : 1) * repeats.cwiseInverse();
     const matrix<double> weights = scores.gains.asDiagonal() * scores.precisions;
-    d_slope += scores.leaks.cwiseProduct(weights);
-    d_curvature = d_coupling + scores.gains.asDiagonal() * weights;
-    if (!second.lagged.empty())
-        add_lags(second);
+    const matrix<double> information = scores.gains.asDiagonal() * weights;
+    d_slope = correlations.cwiseProduct(d_coupling) + scores.leaks.cwiseProduct(weights);
+    d_curvature = d_coupling + information;
+
+    // A leak counts for no more than it would from a mildly non-Gaussian source.
+    const matrix<double> misfits = correlations.cwiseAbs2().cwiseQuotient(repeats) +
+                                   scores.leaks.cwiseAbs2()
+                                       .cwiseProduct(scores.precisions)
+                                       .cwiseQuotient(information.cwiseMax(1));
+    d_misfit = d_samples * jd::off_diagonal_sum(misfits) / (misfits.size() - misfits.rows());
+
+    if (!second.lagged.empty()) {
+        const double telling = wary ? 0.01 / second.spacing : INFINITY;
+        add_lags(
+            second,
+            (1 + ((information + information.transpose()) / telling).array().square()).inverse());
+    }
     // A pair that nothing tells apart, such as two white Gaussians, then stays nearly as it is.
     d_curvature.array() += 10 / d_samples;
 }
 
 template <class W>
-void pair_evidence<W>::add_lags(const second_order<W>& second)
+void pair_evidence<W>::add_lags(const second_order<W>& second, const matrix<double>& trusts)
 {
     const matrix<W> filters = gaussian_filters(second);
     const matrix<W> sums = second.filtered_covariance(filters) -
@@ -64,9 +77,10 @@ void pair_evidence<W>::add_lags(const second_order<W>& second)
             const W turn = sums(i, j) - conjugate(sums(j, i)) -
                            (second.covariance(i, j) - second.noise(i, j)) * (own + other) / 2.0;
 
-            d_slope(i, j) += turn / (2.0 * second.spacing);
-            d_curvature(i, j) += information(i, j) / 4;
-            d_coupling(i, j) -= information(i, j) / 4;
+            const double trust = trusts(i, j);
+            d_slope(i, j) += trust * turn / (2.0 * second.spacing);
+            d_curvature(i, j) += trust * information(i, j) / 4;
+            d_coupling(i, j) -= trust * information(i, j) / 4;
         }
 }
 

@@ -13,19 +13,24 @@ template <class W>
 class pair_evidence
 {
 public:
+    /// A `wary` one keeps the sources uncorrelated, and heeds lags only where scores say little.
     pair_evidence(const second_order<W>& second, const score_evidence<W>& scores,
-                  Eigen::Index samples);
+                  Eigen::Index samples, bool wary);
 
     /// The E for which (I + E) y fits the equations best.
     matrix<W> step() const;
+
+    /// The mean square by which the equations disagree, in standard errors. Once steps have
+    /// settled it is below about 2, unless the channels are not just a mixture of these sources.
+    double misfit() const { return d_misfit; }
 
     /// The mean square of `step`, in standard errors.
     double significance(const matrix<W>& step) const;
 
 private:
-    void add_lags(const second_order<W>& second);
+    void add_lags(const second_order<W>& second, const matrix<double>& trusts);
 
-    double d_samples;
+    double d_samples, d_misfit;
     matrix<W> d_slope;
     matrix<double> d_curvature, d_coupling;
 };

@@ -11,6 +11,10 @@ namespace {
 
 using Eigen::Index;
 
+/// Values of pair_evidence::misfit: below the first the model holds, and no more steps will help
+/// beyond the second.
+constexpr double agreeing = 2.5, hopeless = 10;
+
 /// The state of a refinement: the basis, and the scores that were fitted to its sources.
 template <class T>
 class refinement
@@ -22,7 +26,7 @@ public:
         : d_second(std::move(second)), d_scores(threads)
     {
         const Index size = d_second.covariance.rows();
-        d_pace.setOnes(size, size);
+
         d_result.method = solver::jacobi;
         d_result.diagonalizer.setIdentity(size, size);
         apply(d_result.diagonalizer);
@@ -41,7 +45,7 @@ public:
     /// pairs are slow. Returns whether `part` was enough to find all the sources.
     bool search(const excerpt<T>& part)
     {
-        d_scores.start(part, d_result.diagonalizer, d_sources, true);
+        d_scores.start(part, d_result.diagonalizer, d_sources, score_use::search);
         const double size = part.rows().rows();
         // A search among this many directions finds less than this gain in mere noise.
         const double chance = 10 * size * d_second.spacing / part.samples();
@@ -86,21 +90,38 @@ public:
         apply(identity + product<W>(picks.adjoint(), product(turn, picks) - picks));
     }
 
-    /// Fits the scores that polish() begins with.
-    void fit_scores(const excerpt<T>& part)
+    /// Takes Newton steps, on `part` and then on all the samples. Returns whether the equations
+    /// agree. If they do not, and `use` is exact, it may stop early.
+    bool polish(const excerpt<T>& part, score_use use)
     {
-        d_scores.start(part, d_result.diagonalizer, d_sources, false);
+
+        const bool wary = use == score_use::wary;
+        d_scores.start(part, d_result.diagonalizer, d_sources, use);
+        d_pace.setOnes(part.rows().rows(), part.rows().rows());
+        if (!part.is_whole() && take_steps(part, wary, 0.3, 20) > hopeless && !wary)
+            return false;
+        // The last tenth of a standard error is worth having only while passes are cheap.
+        const excerpt<T> whole(part.rows(), part.rows().cols());
+        return take_steps(whole, wary, part.rows().size() < 100000 ? 0.01 : 0.1, wary ? 100 : 30) <
+               agreeing;
     }
 
-    /// Takes Newton steps until they are smaller than `enough`, in squared standard errors.
-    void polish(const excerpt<T>& part, double enough, int most_rounds)
+    const diagonalization<W>& result() const { return d_result; }
+
+private:
+    /// Steps until a step is smaller than `enough`, in squared standard errors. Returns the misfit.
+    double take_steps(const excerpt<T>& part, bool wary, double enough, int most_rounds)
     {
         matrix<W> previous = matrix<W>::Zero(d_pace.rows(), d_pace.rows());
+        double misfit = 0;
         d_result.converged = false;
         for (int round = 0; round < most_rounds && !d_result.converged; ++round) {
-            const pair_evidence<W> evidence(d_sources, measure(part), part.samples());
+            const pair_evidence<W> evidence(d_sources, measure(part), part.samples(), wary);
             const matrix<W> step = evidence.step();
             d_result.converged = evidence.significance(step) < enough;
+            misfit = evidence.misfit();
+            if (!wary && round >= 8 && misfit > hopeless)
+                break;
             adapt_pace(step, previous);
             // Only the part of a source that is not noise cancels a leak.
             const column<double> signal =
@@ -109,11 +130,9 @@ public:
             apply(jd::cayley(paced, jd::safe_length(paced)));
             previous = step;
         }
+        return misfit;
     }
 
-    const diagonalization<W>& result() const { return d_result; }
-
-private:
     score_evidence<W> measure(const excerpt<T>& part)
     {
         ++d_result.iterations;
@@ -169,12 +188,13 @@ diagonalization<wide<T>> demix_by_likelihood(const matrix_view<T>& whitened,
     if (const auto turn = escape_from_saddles<T>(joined, refined.result().diagonalizer))
         refined.apply(*turn);
 
-    refined.fit_scores(part);
-    if (!part.is_whole())
-        refined.polish(part, 0.3, 20);
-    // The last tenth of a standard error is worth having only while passes are cheap.
-    refined.polish(excerpt<T>(whitened, whitened.cols()), whitened.size() < 100000 ? 0.01 : 0.1,
-                   100);
+    // Real recordings often hold more sources than channels, or noise in every channel. Steps that
+    // trust the model then chase its flaws, and the broad shapes of the sources are a safer guide.
+    const matrix<W> searched = refined.result().diagonalizer;
+    if (!refined.polish(part, score_use::exact)) {
+        refined.apply(product(searched, inverse(refined.result().diagonalizer)));
+        refined.polish(part, score_use::wary);
+    }
     return refined.result();
 }
 

@@ -168,7 +168,9 @@ column<double> score_model<T>::refit(const matrix<W>& means, Index samples)
     for (Index i = 0; i < means.rows(); ++i) {
         const feature_means features(means.row(i), feature_count<T>);
         const column<double> score =
-            d_smooth ? features.smooth_score(cubic_like) : features.best_score(samples);
+            d_use == score_use::exact
+                ? features.best_score(samples)
+                : features.smooth_score(d_use == score_use::search ? cubic_like : tanh_like);
         gains[i] = features.slopes.dot(score);
         d_coefficients.row(i) = score.cast<float>();
     }
@@ -177,9 +179,9 @@ column<double> score_model<T>::refit(const matrix<W>& means, Index samples)
 
 template <class T>
 void score_model<T>::start(const excerpt<T>& part, const matrix<W>& basis,
-                           const second_order<W>& second, bool mixed)
+                           const second_order<W>& second, score_use use)
 {
-    d_smooth = mixed;
+    d_use = use;
     d_coefficients.setZero(basis.rows(), feature_count<T>);
     d_innovations.setConstant(basis.rows(), false);
     Eigen::ArrayXd plain = refit(means(part, basis, second), part.samples() / second.spacing);
@@ -189,12 +191,12 @@ void score_model<T>::start(const excerpt<T>& part, const matrix<W>& basis,
     const matrix<float> plain_coefficients = d_coefficients;
     d_innovations.setConstant(true);
     Eigen::ArrayXd filtered = refit(means(part, basis, second), part.samples() / second.spacing);
-    if (mixed) {
+    if (use == score_use::search) { // mixtures are too alike to choose one by one
         plain += plain.mean();
         filtered += filtered.mean();
     }
     // Filtering raises the sensors' noise, so it is for sources that show little without it.
-    d_innovations = filtered.min(1) > 1.5 * plain;
+    d_innovations = filtered.min(use == score_use::wary ? 0.05 : 1.0) > 1.5 * plain;
     for (Index i = 0; i < basis.rows(); ++i)
         if (!d_innovations[i])
             d_coefficients.row(i) = plain_coefficients.row(i);

@@ -17,6 +17,12 @@ struct score_evidence {
     matrix<double> precisions;
 };
 
+enum class score_use {
+    search, ///< the sources are still mixed, so scores are smooth enough to have no false optima
+    exact,  ///< scores follow the sources as closely as the samples allow
+    wary,   ///< the model is known not to hold, so they follow only a source's broad shape
+};
+
 /// A score function for each source, fitted by least squares (Pham and Garat) out of
 /// kernels::score_features. It adapts to heavy tails, light tails, skew and changing power, of the
 /// source itself or of its innovations. T is float or std::complex<float>.
@@ -30,10 +36,9 @@ public:
 
     explicit score_model(size_t threads) : d_work(threads) {}
 
-    /// Chooses between each source and its innovations, and fits the first scores. While sources
-    /// are still `mixed`, they choose together, and take smooth scores that have no false optima.
+    /// Chooses between each source and its innovations, and fits the first scores.
     void start(const excerpt<T>& part, const matrix<W>& basis, const second_order<W>& second,
-               bool mixed);
+               score_use use);
 
     /// Measures with the scores that were last fitted, and refits them in the same pass.
     score_evidence<W> measure(const excerpt<T>& part, const matrix<W>& basis,
@@ -52,7 +57,7 @@ private:
     workspace<T> d_work;
     matrix<float> d_coefficients;
     Eigen::Array<bool, Eigen::Dynamic, 1> d_innovations;
-    bool d_smooth = false;
+    score_use d_use = score_use::search;
 };
 
 } // namespace gr::sparsefusion::batch

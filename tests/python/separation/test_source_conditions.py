@@ -148,6 +148,26 @@ def test_slow_waves_do_not_mislead_the_blocks(rates, samples):
     assert error(SourceSeparation(solver="jacobi"), *mixture(lambda _: waves)) < 0.1
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.filterwarnings("ignore:FastICA did not converge")
+def test_a_faint_heartbeat_among_more_sources_than_channels(seed):
+    rng = np.random.default_rng(seed)
+    time = np.arange(10_000)
+
+    def beats(period, width, order):
+        return ndimage.gaussian_filter1d(1.0 * (time % period == 100), width, order=order)
+
+    mother, foetus = [beats(743, 9, order) for order in range(3)], beats(431, 5, 1)
+    sources = np.array([*mother, foetus, np.sin(0.314 * time), np.cos(0.314 * time)])
+    sources *= np.array([[10], [5], [1], [1.5], [0.7], [0.7]]) / sources.std(axis=1, keepdims=True)
+    leads = (rng.standard_normal((5, 6)) @ sources + 0.5 * rng.standard_normal((5, len(time)))).T
+
+    def share(estimator):
+        return np.max(np.corrcoef(foetus, estimator.fit_transform(leads).T)[0, 1:] ** 2)
+
+    assert share(SourceSeparation()) > 0.95 * share(FastICA(whiten="unit-variance", random_state=0))
+
+
 def on_spheres(rng):
     """Points on a sphere and on a circle, whose coordinates are uncorrelated but dependent."""
     groups = [rng.standard_normal((size, SAMPLES)) for size in (3, 2)]
