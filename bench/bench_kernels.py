@@ -10,6 +10,9 @@ from measure import BENCH, seconds, table
 KERNELS = [
     ("inner_products", "8 by 8 complex rows of 4,096", 8 * 64 * 4096),
     ("combine", "8 complex rows of 4,096 into 8", 8 * 64 * 4096),
+    ("rotations", "a plane of 24 matrices of size 32, in doubles", 2 * 6 * 32 * 24),
+    ("score_features", "9 features of 1,024 samples", 33 * 1024),
+    ("gather", "4 interleaved channels of 1,024 into rows", None),
     ("products", "24 events with 1,024 atoms of 128", 2 * 24 * 1024 * 128),
     ("scores", "1,024 atoms in 4 views, from 5 Gram rows", 2 * 1024 * 4 * 6),
     ("gaussians", "1,024 exponentials", None),

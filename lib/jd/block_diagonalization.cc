@@ -168,7 +168,7 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
                                                  const diagonalization_options<T>& options)
 {
     using namespace jd;
-    const problem<T> posed = pose(matrices, options.weights);
+    const problem<T> posed = pose(maps_of(matrices), options.weights);
     const Index size = posed.matrices.size();
     check_sizes(block_sizes, size);
 

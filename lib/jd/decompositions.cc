@@ -48,7 +48,7 @@ matrix<T> inverse(const matrix<T>& square)
 template <class T>
 matrix<T> pseudo_inverse(const matrix<T>& any)
 {
-    const matrix<T> adjoint = any.adjoint();
+    matrix<T> adjoint = any.adjoint();
     if (any.size() == 0)
         return adjoint;
     if (any.rows() < any.cols())

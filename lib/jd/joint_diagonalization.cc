@@ -151,6 +151,25 @@ private:
     diagonalization<T> d_result;
 };
 
+template <class T>
+diagonalization<T> diagonalize(const matrix_maps<T>& matrices,
+                               const diagonalization_options<T>& options)
+{
+    problem<T> posed = pose(matrices, options.weights);
+    check_options(options, posed.matrices.size());
+
+    solver method = options.method;
+    if (method == solver::automatic || method == solver::pham) {
+        const auto indefinite = posed.matrices.first_indefinite();
+        if (indefinite)
+            require(method == solver::automatic,
+                    "pham needs positive definite matrices, but matrix ",
+                    posed.origins[*indefinite], " is not; ffdiag takes any");
+        method = indefinite ? solver::ffdiag : solver::pham;
+    }
+    return solver_run<T>(posed, std::move(posed.matrices), options).solve(method);
+}
+
 } // namespace
 } // namespace jd
 
@@ -165,19 +184,18 @@ template <class T>
 diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
                                      const diagonalization_options<T>& options)
 {
-    jd::problem<T> posed = jd::pose(matrices, options.weights);
-    jd::check_options(options, posed.matrices.size());
+    return jd::diagonalize(jd::maps_of(matrices), options);
+}
 
-    solver method = options.method;
-    if (method == solver::automatic || method == solver::pham) {
-        const auto indefinite = posed.matrices.first_indefinite();
-        if (indefinite)
-            require(method == solver::automatic,
-                    "pham needs positive definite matrices, but matrix ",
-                    posed.origins[*indefinite], " is not; ffdiag takes any");
-        method = indefinite ? solver::ffdiag : solver::pham;
-    }
-    return jd::solver_run<T>(posed, std::move(posed.matrices), options).solve(method);
+template <class T>
+diagonalization<T> joint_diagonalize(const T* entries, Eigen::Index count, Eigen::Index rows,
+                                     Eigen::Index columns,
+                                     const diagonalization_options<T>& options)
+{
+    jd::matrix_maps<T> maps;
+    for (Eigen::Index k = 0; k < count; ++k)
+        maps.emplace_back(entries + k * rows * columns, rows, columns);
+    return jd::diagonalize(maps, options);
 }
 
 template <class T>
@@ -201,6 +219,8 @@ double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing)
 #define INSTANTIATE(T)                                                                             \
     template diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>&,                   \
                                                   const diagonalization_options<T>&);              \
+    template diagonalization<T> joint_diagonalize(                                                 \
+        const T*, Eigen::Index, Eigen::Index, Eigen::Index, const diagonalization_options<T>&);    \
     template double amari_index(const matrix<T>&, const matrix<T>&);
 INSTANTIATE(double)
 INSTANTIATE(std::complex<double>)

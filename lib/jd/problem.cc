@@ -20,7 +20,7 @@ void check_weights(const std::vector<double>& weights, size_t count)
 
 /// The Frobenius norm of matrix k, once it is known to be fit for use.
 template <class T>
-double checked_norm(const matrix<T>& one, size_t k, Index size)
+double checked_norm(const Eigen::Map<const matrix<T>>& one, size_t k, Index size)
 {
     require(one.rows() == size && one.cols() == size && size > 0, "matrix ", k, " is ", one.rows(),
             " by ", one.cols(), ", but the matrices must be square, of one size and not empty");
@@ -32,7 +32,7 @@ double checked_norm(const matrix<T>& one, size_t k, Index size)
 }
 
 template <class T>
-bool is_hermitian(const matrix<T>& one, double norm)
+bool is_hermitian(const Eigen::Map<const matrix<T>>& one, double norm)
 {
     // Single precision leaves a Hermitian matrix this far from its adjoint.
     return norm == 0 || ((one - one.adjoint()) * (1 / norm)).squaredNorm() < 1e-12;
@@ -41,7 +41,7 @@ bool is_hermitian(const matrix<T>& one, double norm)
 } // namespace
 
 template <class T>
-problem<T> pose(const std::vector<matrix<T>>& matrices, const std::vector<double>& weights)
+problem<T> pose(const matrix_maps<T>& matrices, const std::vector<double>& weights)
 {
     require(!matrices.empty(), "matrices is empty, but must hold at least one matrix");
     check_weights(weights, matrices.size());
@@ -76,7 +76,7 @@ problem<T> pose(const std::vector<matrix<T>>& matrices, const std::vector<double
     for (Index i = 0; i < size; ++i) {
         std::fill(parts.run(i, i), parts.run(i, size), 0);
         for (Index k = 0; k < count; ++k) {
-            const matrix<T>& one = matrices[origins[k]];
+            const auto& one = matrices[origins[k]];
             const T factor = factors[k] / scale;
             for (Index j = i; j < size; ++j)
                 parts.run(i, j)[k] = factor * one(i, j) + conjugate(factor * one(j, i));
@@ -86,8 +86,8 @@ problem<T> pose(const std::vector<matrix<T>>& matrices, const std::vector<double
     return { std::move(parts), kept_weights, std::move(origins), scale, std::move(antisymmetric) };
 }
 
-template problem<double> pose(const std::vector<matrix<double>>&, const std::vector<double>&);
-template problem<std::complex<double>> pose(const std::vector<matrix<std::complex<double>>>&,
+template problem<double> pose(const matrix_maps<double>&, const std::vector<double>&);
+template problem<std::complex<double>> pose(const matrix_maps<std::complex<double>>&,
                                             const std::vector<double>&);
 
 } // namespace gr::sparsefusion::jd

@@ -18,9 +18,22 @@ struct problem {
     std::vector<matrix<T>> antisymmetric;
 };
 
+template <class T>
+using matrix_maps = std::vector<Eigen::Map<const matrix<T>>>;
+
+template <class T>
+matrix_maps<T> maps_of(const std::vector<matrix<T>>& matrices)
+{
+    matrix_maps<T> maps;
+    maps.reserve(matrices.size());
+    for (const matrix<T>& one : matrices)
+        maps.emplace_back(one.data(), one.rows(), one.cols());
+    return maps;
+}
+
 /// Throws std::invalid_argument unless the matrices are square, alike and finite, and the weights
 /// (which may be empty) suit them.
 template <class T>
-problem<T> pose(const std::vector<matrix<T>>& matrices, const std::vector<double>& weights);
+problem<T> pose(const matrix_maps<T>& matrices, const std::vector<double>& weights);
 
 } // namespace gr::sparsefusion::jd

@@ -88,7 +88,7 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
 {
     // Row i of B C gives diagonal i and then row i of the sums, all before the last factor Bᴴ.
     const Index band = std::min<Index>(d_size, 16);
-    const matrix<T> conjugated = basis.conjugate();
+    const matrix<T>& conjugated = basis.conjugate();
     stack half(band, d_size, d_count);
     sums found{ matrix<T>(d_size, d_depth), matrix<T>::Zero(d_size, d_depth),
                 matrix<T>(d_size, d_size) };

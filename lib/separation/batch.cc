@@ -101,7 +101,9 @@ separation<T> separate_aligned(const recording_view<T>& channels, const separati
     input<T> reader(channels, options.threads);
     auto moments = reader.measure();
     const channel_axes<W> axes = measure_axes(reader, moments);
-    const whitening<W> white = axes.whiten(choose_source_count(channels, axes.rank(), options));
+    const column<double> gains = reader.gains(), units = gains.cwiseInverse();
+    const whitening<W> white =
+        axes.whiten(choose_source_count(channels, axes.rank(), options), units);
 
     scratch_rows<narrow<T>> memory;
     auto whitened = memory(white.forward.rows(), channels.cols());
@@ -118,7 +120,6 @@ separation<T> separate_aligned(const recording_view<T>& channels, const separati
     const matrix<W> order =
         standard_order<W>(spreads.cwiseInverse().asDiagonal() * mixing, found.block_sizes);
 
-    const column<double> gains = reader.gains(), units = gains.cwiseInverse();
     return { product(product(order, basis), white.forward) * gains.asDiagonal(),
              units.asDiagonal() * product<W>(mixing, order.adjoint()),
              reader.offsets() + moments.mean.cwiseProduct(units),

@@ -47,9 +47,10 @@ void input<T>::require_finite() const
 {
     for (Index t = 0; t < samples(); ++t)
         for (Index i = 0; i < channels(); ++i)
-            if (const T value = d_channels(i, t); value - value != T(0))
-                require(false, "the input contains ", value == value ? "infinity" : "NaN",
-                        " at sample ", t, " of channel ", i, ", but must be finite");
+            if (const T value = d_channels(i, t); !Eigen::numext::isfinite(value))
+                require(false, "the input contains ",
+                        Eigen::numext::isnan(value) ? "NaN" : "infinity", " at sample ", t,
+                        " of channel ", i, ", but must be finite");
 }
 
 template <class T>

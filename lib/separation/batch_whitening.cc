@@ -40,11 +40,13 @@ matrix<W> channel_axes<W>::rough_whitener() const
 // Few channels cannot show each one's own noise. If they seem to share their units, equal noise
 // is then the best guess. If not, only equal shares of their variances make sense.
 template <class W>
-column<double> channel_axes<W>::first_noise_shares(Index sources) const
+column<double> channel_axes<W>::first_noise_shares(Index sources, const column<double>& units) const
 {
     const Index size = d_correlation.rows();
-    const bool comparable = d_spreads.maxCoeff() < 30 * d_spreads.minCoeff();
-    const column<double> scales = comparable ? d_spreads : column<double>::Ones(size);
+    const column<double> spreads = d_spreads.cwiseProduct(units);
+    const bool comparable = spreads.maxCoeff() < 30 * spreads.minCoeff();
+    const column<double> scales =
+        comparable ? column<double>(spreads / spreads.maxCoeff()) : column<double>::Ones(size);
     const column<double> values =
         hermitian_eigen<W>(scales.asDiagonal() * d_correlation * scales.asDiagonal()).values;
     return std::max(values.segment(sources, d_rank - sources).mean(), 1e-14 * values[0]) *
@@ -54,10 +56,10 @@ column<double> channel_axes<W>::first_noise_shares(Index sources) const
 // Factor analysis, by its fixed point: scale the channels to equal noise, take the strongest
 // axes as signal, and call the rest of each channel's variance its noise.
 template <class W>
-column<double> channel_axes<W>::noise_shares(Index sources) const
+column<double> channel_axes<W>::noise_shares(Index sources, const column<double>& units) const
 {
     const Index size = d_correlation.rows();
-    column<double> shares = first_noise_shares(sources);
+    column<double> shares = first_noise_shares(sources, units);
     const column<double> least = shares / 100;
     for (int round = 0; round < 12; ++round) {
         const column<double> scales = shares.cwiseSqrt().cwiseInverse();
@@ -76,11 +78,11 @@ column<double> channel_axes<W>::noise_shares(Index sources) const
 }
 
 template <class W>
-whitening<W> channel_axes<W>::whiten(Index sources) const
+whitening<W> channel_axes<W>::whiten(Index sources, const column<double>& units) const
 {
     const Index size = d_correlation.rows();
     const bool noisy = sources < d_rank;
-    const column<double> shares = noisy ? noise_shares(sources) : column<double>::Ones(size);
+    const column<double> shares = noisy ? noise_shares(sources, units) : column<double>::Ones(size);
     const column<double> roots = shares.cwiseSqrt(), scales = roots.cwiseInverse();
     const eigensystem<W> axes =
         noisy ? hermitian_eigen<W>(scales.asDiagonal() * d_correlation * scales.asDiagonal())

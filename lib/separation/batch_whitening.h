@@ -32,11 +32,12 @@ public:
     matrix<W> rough_whitener() const;
 
     /// For 0 ≤ sources ≤ rank(). What lies beyond the sources is taken as each channel's own noise.
-    whitening<W> whiten(Eigen::Index sources) const;
+    /// `units` take each channel back to the scale at which it was recorded.
+    whitening<W> whiten(Eigen::Index sources, const column<double>& units) const;
 
 private:
-    column<double> first_noise_shares(Eigen::Index sources) const;
-    column<double> noise_shares(Eigen::Index sources) const;
+    column<double> first_noise_shares(Eigen::Index sources, const column<double>& units) const;
+    column<double> noise_shares(Eigen::Index sources, const column<double>& units) const;
 
     column<double> d_spreads, d_scales; ///< standard deviations and their inverses; 0 if constant
     matrix<W> d_correlation;

@@ -52,8 +52,8 @@ template <class T>
 void apply_matrix(const matrix<wide<T>>& weights, const matrix_view<T>& rows, matrix_span<T> out,
                   const column<wide<T>>& offsets)
 {
-    const matrix<T> narrow_weights = weights.template cast<T>();
-    const column<T> narrow_offsets = offsets.template cast<T>();
+    const matrix<T>& narrow_weights = weights.template cast<T>();
+    const column<T>& narrow_offsets = offsets.template cast<T>();
     kernels::combine<T>(narrow_weights.data(), rows_of(rows), rows.rows(), rows_of(out), out.rows(),
                         rows.cols(), offsets.size() > 0 ? narrow_offsets.data() : nullptr);
 }

@@ -14,7 +14,7 @@ public:
     using Index = Eigen::Index;
 
     /// Samples are visited in runs of this many, so that the rows of a run stay in cache.
-    static constexpr Index run = 1024;
+    static constexpr Index run = is_complex<T> ? 1024 : 2048;
 
     /// Zero threads means one per core.
     explicit workspace(size_t threads = 1) : d_threads(threads) {}

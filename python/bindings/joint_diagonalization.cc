@@ -42,18 +42,17 @@ matrix<T> to_matrix(const py::array& array)
 }
 
 template <class T>
-std::vector<matrix<T>> to_matrices(const py::array& array)
+std::vector<matrix<T>> to_matrices(const T* entries, const py::ssize_t* shape)
 {
-    const dense_array<T> dense(array);
-    const auto rows = dense.shape(1), columns = dense.shape(2);
     std::vector<matrix<T>> matrices;
-    matrices.reserve(dense.shape(0));
-    for (py::ssize_t k = 0; k < dense.shape(0); ++k)
-        matrices.emplace_back(matrix<T>::Map(dense.data() + k * rows * columns, rows, columns));
+    matrices.reserve(shape[0]);
+    for (py::ssize_t k = 0; k < shape[0]; ++k)
+        matrices.emplace_back(
+            matrix<T>::Map(entries + k * shape[1] * shape[2], shape[1], shape[2]));
     return matrices;
 }
 
-/// Converts the arguments to double or complex, and returns `solve(matrices, options)`.
+/// Converts the arguments to double or complex, and returns `solve(entries, shape, options)`.
 template <class Solve>
 any_diagonalization solve_arrays(const py::object& matrices, const std::string& method,
                                  const std::optional<std::vector<double>>& weights,
@@ -69,8 +68,9 @@ any_diagonalization solve_arrays(const py::object& matrices, const std::string& 
                                                   weights.value_or(std::vector<double>()),
                                                   from ? to_matrix<T>(*from) : matrix<T>(),
                                                   tolerance, max_iterations };
-        const auto copies = to_matrices<T>(set);
-        block_diagonalization<T> result = (py::gil_scoped_release(), solve(copies, options));
+        const dense_array<T> dense(set);
+        block_diagonalization<T> result =
+            (py::gil_scoped_release(), solve(dense.data(), dense.shape(), options));
         return any_diagonalization{ py::cast(std::move(result.diagonalizer)),
                                     result.criterion,
                                     result.iterations,
@@ -86,13 +86,14 @@ any_diagonalization diagonalize_array(const py::object& matrices, const std::str
                                       const std::optional<std::vector<double>>& weights,
                                       const py::object& start, double tolerance, int max_iterations)
 {
-    return solve_arrays(
-        matrices, method, weights, start, tolerance, max_iterations,
-        [](const auto& set, const auto& options) {
-            using T = typename decltype(options.start)::Scalar;
-            return block_diagonalization<T>{ joint_diagonalize(set, options),
-                                             std::vector<Eigen::Index>(set[0].rows(), 1) };
-        });
+    return solve_arrays(matrices, method, weights, start, tolerance, max_iterations,
+                        [](const auto* entries, const py::ssize_t* shape, const auto& options) {
+                            using T = typename decltype(options.start)::Scalar;
+                            return block_diagonalization<T>{
+                                joint_diagonalize(entries, shape[0], shape[1], shape[2], options),
+                                std::vector<Eigen::Index>(shape[1], 1)
+                            };
+                        });
 }
 
 any_diagonalization block_diagonalize_array(
@@ -101,9 +102,10 @@ any_diagonalization block_diagonalize_array(
     const py::object& start, double tolerance, int max_iterations)
 {
     return solve_arrays(matrices, method, weights, start, tolerance, max_iterations,
-                        [&](const auto& set, const auto& options) {
+                        [&](const auto* entries, const py::ssize_t* shape, const auto& options) {
                             return joint_block_diagonalize(
-                                set, block_sizes.value_or(std::vector<Eigen::Index>()), options);
+                                to_matrices(entries, shape),
+                                block_sizes.value_or(std::vector<Eigen::Index>()), options);
                         });
 }
 

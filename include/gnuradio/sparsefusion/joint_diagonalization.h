@@ -54,6 +54,12 @@ template <class T>
 diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
                                      const diagonalization_options<T>& options = {});
 
+/// The same, with no copy, for `count` row-major matrices that lie one after another.
+template <class T>
+diagonalization<T> joint_diagonalize(const T* entries, Eigen::Index count, Eigen::Index rows,
+                                     Eigen::Index columns,
+                                     const diagonalization_options<T>& options = {});
+
 template <class T>
 struct block_diagonalization : diagonalization<T> {
     /// The blocks, in the order of B's rows. The criterion counts what lies outside them.
