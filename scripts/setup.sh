@@ -95,7 +95,7 @@ compile() {
     [[ -f $build/CMakeCache.txt && (-f $build/Makefile || -f $build/build.ninja) ]] || configure
     [[ $(cached ENABLE_PYTHON) != OFF ]] || fail "build/ was configured without Python. Run: cmake -B build -DENABLE_PYTHON=ON"
     touch "$stamp.started"
-    cmake --build "$build" --target "$1" --parallel "$(job_count)" |
+    cmake --build "$build" --target "$1" --parallel "$(job_count)" 2>&1 |
         sed -Eu '/Re-checking globbed|no work to do|Built target|^-- /d'
     mv "$stamp.started" "$stamp"
 }

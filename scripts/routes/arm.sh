@@ -43,4 +43,4 @@ grep -l HWY_DYNAMIC_DISPATCH "$root"/lib/kernels/*.cc | while read -r kernel; do
         fail "$kernel depends on the crypto extension"
 done
 
-ctest --test-dir "$out" --output-on-failure --no-tests=error "$@"
+HOME=$work ctest --test-dir "$out" --output-on-failure --no-tests=error "$@"

@@ -13,7 +13,7 @@ for processor in Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid Westmere Con
     for layer; do
         for program in "$build"/tests/test_$layer; do
             say "${processor%%[-,]*}: $(basename "$program")"
-            qemu-x86_64 -cpu "$processor" "$program"
+            HOME=$work qemu-x86_64 -cpu "$processor" "$program" # FFTW keeps its plans in HOME
         done
     done
 done
