@@ -10,10 +10,13 @@ install_system_packages qemu-user
 
 # Haswell's extra flags name features that qemu would warn of.
 for processor in Haswell-noTSX,-pcid,-x2apic,-tsc-deadline,-invpcid Westmere Conroe; do
+    home=$(mktemp -d -p "$work") # FFTW keeps its plans for one processor there
+    # On so old a processor VOLK asks /proc/cpuinfo, which describes the real one.
+    [[ $processor != Conroe ]] || export VOLK_GENERIC=1
     for layer; do
         for program in "$build"/tests/test_$layer; do
             say "${processor%%[-,]*}: $(basename "$program")"
-            HOME=$work qemu-x86_64 -cpu "$processor" "$program" # FFTW keeps its plans in HOME
+            HOME=$home qemu-x86_64 -cpu "$processor" "$program"
         done
     done
 done
