@@ -14,7 +14,7 @@ else()
 endif()
 
 foreach(layer kernels jd separation sparse events blocks)
-    file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
     target_sources(gnuradio-sparsefusion PRIVATE ${sources})
     # Highway includes each kernel's file once per instruction set, so those stay on their own.
     if(layer STREQUAL kernels)

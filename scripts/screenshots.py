@@ -1,10 +1,12 @@
-"""Draws docs/images/flowgraph.png and panel.png from examples/colliding_bursts.grc.
+"""Draws docs/images: the demo, and the flowgraph and panel of examples/colliding_bursts.grc.
 
 xvfb-run -a -s '-screen 0 1600x1200x24' ./gr-sparsefusion python scripts/screenshots.py
 """
 
 import os
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -65,5 +67,6 @@ with TemporaryDirectory() as home:
     # Companion's default look, whatever the user's own settings are.
     os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home)
     draw_panel(IMAGES / "panel.png", draw_flowgraph(IMAGES / "flowgraph.png", home))
-for name in "flowgraph.png", "panel.png":
+subprocess.run([sys.executable, "-m", "gnuradio.sparsefusion", "demo", "-o", IMAGES / "demo.png"], check=True)
+for name in "demo.png", "flowgraph.png", "panel.png":
     shrink(IMAGES / name)

@@ -2,9 +2,9 @@
 
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
-#include "separation/aligned_windows.h"
-#include "separation/stream_limits.h"
-#include "separation/window_matrices.h"
+#include "separation/stream/aligned_windows.h"
+#include "separation/stream/stream_limits.h"
+#include "separation/stream/window_matrices.h"
 
 #include <gnuradio/io_signature.h>
 

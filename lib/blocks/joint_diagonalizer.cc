@@ -2,8 +2,8 @@
 
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
-#include "separation/stream_limits.h"
-#include "separation/window_matrices.h"
+#include "separation/stream/stream_limits.h"
+#include "separation/stream/window_matrices.h"
 
 #include <gnuradio/io_signature.h>
 

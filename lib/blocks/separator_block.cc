@@ -2,7 +2,7 @@
 #include "blocks/support.h"
 #include "blocks/tag_relay.h"
 #include "kernels/require.h"
-#include "separation/stream_separator.h"
+#include "separation/stream/stream_separator.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sparsefusion/separator.h>

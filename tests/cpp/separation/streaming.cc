@@ -1,9 +1,9 @@
 #include "kernels/row_pointers.h"
 #include "random.h"
-#include "separation/alignment.h"
+#include "separation/alignment/alignment.h"
+#include "separation/alignment/interpolation.h"
 #include "separation/counting.h"
-#include "separation/interpolation.h"
-#include "separation/stream_separator.h"
+#include "separation/stream/stream_separator.h"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,0 +1,59 @@
+#include "separation/alignment/cross_spectra.h"
+
+#include "separation/rows.h"
+
+#include <gnuradio/fft/window.h>
+
+#include <algorithm>
+
+namespace gr::sparsefusion {
+
+cross_spectra cross_spectrum_meter::measure(const matrix<gr_complex>& channels)
+{
+    static const auto taper = gr::fft::window::hann(segment_length);
+    const Eigen::Index count = channels.rows();
+    const Eigen::Index segments = channels.cols() / (segment_length / 2) - 1;
+
+    matrix<gr_complex> by_bin(bins * count, segments);
+    for (Eigen::Index i = 0; i < count; ++i)
+        for (Eigen::Index segment = 0; segment < segments; ++segment) {
+            // Not VOLK's product: on unaligned rows it leaves flush-to-zero on in the caller's
+            // thread.
+            std::transform(taper.begin(), taper.end(), &channels(i, segment * segment_length / 2),
+                           d_fft.get_inbuf(), std::multiplies<>());
+            d_fft.execute();
+            const gr_complex* spectrum = d_fft.get_outbuf();
+            for (int bin = 0; bin < bins; ++bin)
+                by_bin(bin * count + i, segment) =
+                    spectrum[(bin + segment_length - bins / 2) % segment_length];
+        }
+
+    cross_spectra spectra(bins);
+    for (int bin = 0; bin < bins; ++bin)
+        spectra[bin] = covariance<gr_complex>(by_bin.middleRows(bin * count, count));
+    return spectra;
+}
+
+double band_frequency(int band, int bands)
+{
+    constexpr double bins = cross_spectrum_meter::bins;
+    const double bin = (band + 0.5) * bins / bands - 0.5;
+    return 2 * M_PI * (bin - bins / 2) / cross_spectrum_meter::segment_length;
+}
+
+cross_spectra advanced_bands(const cross_spectra& spectra, const column<double>& delays, int bands)
+{
+    const Eigen::Index count = delays.size();
+    const int bins = spectra.size();
+    cross_spectra result(bands, matrix<gr_complexd>::Zero(count, count));
+    column<gr_complexd> turn(count);
+    for (int bin = 0; bin < bins; ++bin) {
+        for (Eigen::Index i = 0; i < count; ++i)
+            turn[i] = std::polar(1.0, band_frequency(bin, bins) * delays[i]);
+        result[bin * bands / bins] +=
+            turn.asDiagonal() * spectra[bin] * turn.conjugate().asDiagonal();
+    }
+    return result;
+}
+
+} // namespace gr::sparsefusion

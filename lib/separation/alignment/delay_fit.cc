@@ -1,0 +1,132 @@
+#include "separation/alignment/delay_fit.h"
+
+#include "jd/decompositions.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
+#include <Eigen/LU>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// The bands at some delays, as diagonal as they get.
+struct diagonal_bands {
+    column<double> delays;
+    matrix<gr_complexd> diagonalizer; ///< B
+    cross_spectra bands;              ///< B S Bᴴ
+    double cost = 0;
+
+    double power(size_t band, Eigen::Index i) const { return bands[band](i, i).real(); }
+};
+
+diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<double>& delays,
+                                 int band_count, const matrix<gr_complexd>& start)
+{
+    diagonal_bands result{ delays, {}, advanced_bands(spectra, delays, band_count) };
+    column<gr_complexd> total = column<gr_complexd>::Zero(delays.size());
+    for (const auto& band : result.bands)
+        total += band.diagonal();
+    // Keeps empty bands and noiseless mixtures positive definite, in spite of float sums.
+    for (auto& band : result.bands)
+        band.diagonal() += 2e-6 * (band.diagonal() + total / band_count);
+
+    const int iterations = start.size() == 0 ? 20 : 5;
+    result.diagonalizer =
+        joint_diagonalize<gr_complexd>(result.bands, { solver::pham, {}, start, 1e-3, iterations })
+            .diagonalizer;
+    result.cost = -2 * log_determinant(result.diagonalizer);
+    for (auto& band : result.bands) {
+        band = congruence(result.diagonalizer, band);
+        result.cost += band.diagonal().real().array().log().sum() / band_count;
+    }
+    return result;
+}
+
+delay_fit fit_of(const diagonal_bands& fitted)
+{
+    double misfit = 0;
+    for (const auto& band : fitted.bands)
+        misfit += band.diagonal().real().array().log().sum() - log_determinant(band);
+    return { fitted.delays, fitted.cost, misfit / fitted.bands.size() };
+}
+
+/// What the bands say about one pair of sources. Across the bands, a leak of j into i shows as a
+/// coherence in proportion to r = √(power j / power i), a leak of i into j to 1 / r, and the noise
+/// that they share to 1 / √(power i · power j). A delay adds the first two shapes times the
+/// frequency. These are the normal equations of a delay's shapes, with the others projected out.
+struct pair_equations {
+    Eigen::Matrix2d curvature;
+    Eigen::Vector2cd slope;
+
+    pair_equations(const diagonal_bands& fitted, Eigen::Index i, Eigen::Index j)
+    {
+        const int count = fitted.bands.size();
+        Eigen::Matrix<double, 5, 5> products = Eigen::Matrix<double, 5, 5>::Zero();
+        Eigen::Vector<gr_complexd, 5> projections = Eigen::Vector<gr_complexd, 5>::Zero();
+        for (int band = 0; band < count; ++band) {
+            const double r = std::sqrt(fitted.power(band, j) / fitted.power(band, i));
+            const double frequency = band_frequency(band, count);
+            const double per_power = 1 / (r * fitted.power(band, i));
+            const Eigen::Vector<double, 5> shapes(r, 1 / r, per_power, frequency * r,
+                                                  frequency / r);
+            products += shapes * shapes.transpose() / count;
+            projections += shapes * (fitted.bands[band](i, j) * (per_power / count));
+        }
+        products.diagonal().head<3>() *= 1 + 1e-4; // sources of one spectrum have one shape
+        const Eigen::Matrix<double, 2, 3> explained =
+            products.bottomLeftCorner<2, 3>() * products.topLeftCorner<3, 3>().inverse();
+        curvature =
+            products.bottomRightCorner<2, 2>() - explained * products.topRightCorner<3, 2>();
+        slope = projections.tail<2>() - explained * projections.head<3>();
+    }
+};
+
+/// The Gauss-Newton step of the delays, and the fall in cost that it promises.
+std::pair<column<double>, double> delay_step(const diagonal_bands& fitted)
+{
+    const matrix<gr_complexd>& unmixing = fitted.diagonalizer;
+    const matrix<gr_complexd> mixing = inverse(unmixing);
+    const Eigen::Index count = unmixing.rows();
+    matrix<double> curvature = 1e-4 * matrix<double>::Identity(count, count);
+    column<double> slope = column<double>::Zero(count);
+    matrix<gr_complexd> effect(2, count); // of each channel's delay on a pair's two shapes
+    for (Eigen::Index i = 0; i < count; ++i)
+        for (Eigen::Index j = 0; j < i; ++j) {
+            const pair_equations pair(fitted, i, j);
+            effect.row(0) = unmixing.row(i).cwiseProduct(mixing.col(j).transpose());
+            effect.row(1) = -unmixing.row(j).cwiseProduct(mixing.col(i).transpose()).conjugate();
+            effect *= gr_complexd(0, 1);
+            const matrix<gr_complexd> weighted = pair.curvature.lazyProduct(effect);
+            curvature += effect.adjoint().lazyProduct(weighted).real();
+            slope += effect.adjoint().lazyProduct(pair.slope).real();
+        }
+    column<double> step = column<double>::Zero(count);
+    step.tail(count - 1) =
+        -solve<double>(curvature.bottomRightCorner(count - 1, count - 1), slope.tail(count - 1));
+    return { step, -slope.dot(step) };
+}
+
+} // namespace
+
+delay_descent descend_to_delays(const cross_spectra& spectra, int bands)
+{
+    diagonal_bands best =
+        diagonalize_bands(spectra, column<double>::Zero(spectra.front().rows()), bands, {});
+    const delay_fit start = fit_of(best);
+    for (int iteration = 0; iteration < 30; ++iteration) {
+        const auto [step, promise] = delay_step(best);
+        if (!(promise > 2e-4))
+            break;
+        const column<double> delays =
+            best.delays + step * std::min(1.0, 0.5 / step.cwiseAbs().maxCoeff());
+        diagonal_bands next = diagonalize_bands(spectra, delays, bands, best.diagonalizer);
+        if (next.cost > best.cost) // B may have been left too far behind
+            next = diagonalize_bands(spectra, delays, bands, {});
+        if (next.cost > best.cost)
+            break;
+        best = std::move(next);
+    }
+    return { start, fit_of(best) };
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "separation/alignment/cross_spectra.h"
+
+namespace gr::sparsefusion {
+
+/// Delays, and how well one mixing matrix explains all bands once they are removed.
+///
+/// Channels in step have jointly diagonalizable cross spectra, so the measure is Pham's, which
+/// is a likelihood. The log det of the covariance would be cheaper, but delays can lower it by
+/// folding two sources at different frequencies onto one direction.
+struct delay_fit {
+    column<double> delays; ///< in samples; the first is 0
+    double cost = 0;       ///< minus the log likelihood per sample, up to a constant
+    double misfit = 0;     ///< the part of the cost that lies off the diagonals
+};
+
+struct delay_descent {
+    delay_fit start; ///< with no delays removed
+    delay_fit end;   ///< at the nearest minimum
+};
+
+/// Gauss-Newton descent. It reaches minima a sample or two away.
+delay_descent descend_to_delays(const cross_spectra& spectra, int bands);
+
+} // namespace gr::sparsefusion

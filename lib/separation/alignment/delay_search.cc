@@ -1,0 +1,85 @@
+#include "separation/alignment/delay_search.h"
+
+#include "jd/decompositions.h"
+#include "separation/alignment/interpolation.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+/// Evens out the spectrum, which sharpens the peaks, without raising empty bands all the way.
+/// Returns the sum over all frequencies.
+matrix<gr_complexd> flatten(cross_spectra& spectra)
+{
+    double mean = 0;
+    for (const auto& bin : spectra)
+        mean += bin.trace().real() / spectra.size();
+    matrix<gr_complexd> total = matrix<gr_complexd>::Zero(spectra[0].rows(), spectra[0].cols());
+    for (auto& bin : spectra) {
+        bin /= bin.trace().real() + 0.1 * mean;
+        total += bin;
+    }
+    return total;
+}
+
+void advance_channel(cross_spectra& spectra, matrix<gr_complexd>& total, Eigen::Index channel,
+                     double delay)
+{
+    total.row(channel).setZero();
+    for (size_t bin = 0; bin < spectra.size(); ++bin) {
+        const gr_complexd turn = std::polar(1.0, band_frequency(bin, spectra.size()) * delay);
+        spectra[bin].row(channel) *= turn;
+        spectra[bin].col(channel) *= std::conj(turn);
+        total.row(channel) += spectra[bin].row(channel);
+    }
+    total.col(channel) = total.row(channel).adjoint().eval();
+}
+
+} // namespace
+
+column<double> delay_search::search(cross_spectra spectra, int first_pass, int end_pass)
+{
+    matrix<gr_complexd> total = flatten(spectra);
+    const Eigen::Index count = total.rows();
+    column<double> delays = column<double>::Zero(count);
+    for (int pass = first_pass; pass < end_pass; ++pass)
+        for (Eigen::Index turn = 1; turn < count + (pass > 0); ++turn) {
+            const Eigen::Index channel = turn % count; // the first one moves last
+            const double delay = best_delay(spectra, total, channel, pass == 0 ? channel : count);
+            advance_channel(spectra, total, channel, delay);
+            delays[channel] += delay;
+        }
+    return delays.array() - delays[0];
+}
+
+double delay_search::best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total,
+                                Eigen::Index channel, Eigen::Index end)
+{
+    constexpr int bins = cross_spectrum_meter::bins;
+    constexpr int size = 2 * cross_spectrum_meter::segment_length;
+    constexpr int reach = 2 * longest_delay; // in half samples
+
+    std::vector<Eigen::Index> others;
+    for (Eigen::Index other = 0; other < end; ++other)
+        if (other != channel)
+            others.push_back(other);
+
+    matrix<gr_complexd> correlations(others.size(), 2 * reach + 1);
+    for (size_t k = 0; k < others.size(); ++k) {
+        gr_complex* padded = d_fft.get_inbuf();
+        std::fill_n(padded, size, 0);
+        for (int bin = 0; bin < bins; ++bin)
+            padded[(bin - bins / 2 + size) % size] = spectra[bin](others[k], channel);
+        d_fft.execute();
+        const gr_complex* by_lag = d_fft.get_outbuf();
+        for (int lag = -reach; lag <= reach; ++lag)
+            correlations(k, lag + reach) = by_lag[(lag + size) % size];
+    }
+
+    const matrix<gr_complexd> whitener =
+        hermitian_power<gr_complexd>(total(others, others), -0.5, 1e-6);
+    Eigen::Index best = 0;
+    product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
+    return (best - reach) / 2.0;
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,107 @@
+#include "separation/batch/demixing.h"
+
+#include "jd/decompositions.h"
+#include "kernels/require.h"
+#include "separation/batch/likelihood.h"
+#include "separation/conditions.h"
+
+namespace gr::sparsefusion::batch {
+namespace {
+
+using Eigen::Index;
+
+/// Shifts along each axis, as lags between the points in row-major order. A lag that wraps round
+/// an edge still pairs each source with itself, so it does no harm.
+std::vector<Index> shifts_as_lags(const separation_options& options, Index samples)
+{
+    require(!options.shape.empty(), "method 'mdsobi' needs the shape of the image or volume");
+    const std::vector<Index> shifts =
+        options.lags.empty() ? std::vector<Index>{ 1, 2, 3, 4 } : options.lags;
+    double points = 1;
+    for (const Index extent : options.shape) {
+        require(extent > 0, "shape holds ", extent, ", but each size must be at least 1");
+        points *= extent;
+    }
+    require(points == samples, "shape makes ", points, " points, but there are ", samples,
+            " samples");
+
+    std::vector<Index> lags;
+    Index step = samples;
+    for (const Index extent : options.shape) {
+        step /= extent;
+        for (const Index shift : shifts)
+            if (shift < extent)
+                lags.push_back(std::max<Index>(shift, 0) * step);
+    }
+    require(!lags.empty(), "lags holds no shift that is smaller than the shape");
+    return lags;
+}
+
+void check_groups(const std::vector<Index>& sizes, Index sources)
+{
+    Index total = 0;
+    for (const Index size : sizes) {
+        require(size > 0 && size <= sources, "groups holds ", size, ", but each must be from 1 to ",
+                sources);
+        total += size;
+    }
+    require(sizes.empty() || total == sources, "groups add up to ", total, ", but there are ",
+            sources, " sources");
+}
+
+template <class T>
+block_diagonalization<wide<T>> demix_groups(const matrix_view<T>& whitened,
+                                            source_condition<T>& condition,
+                                            const separation_options& options)
+{
+    using W = wide<T>;
+    const Index size = whitened.rows();
+    matrix_set<T> matrices = condition.group_matrices(whitened);
+    // The identity keeps the sources white, and gives featureless ones a scale to be judged by.
+    double energy = 0;
+    for (const matrix<W>& one : matrices)
+        energy += one.squaredNorm();
+    matrices.push_back(matrix<W>::Identity(size, size) * (std::sqrt(energy / size) + 1e-30));
+    diagonalization_options<W> settings;
+    settings.method =
+        options.diagonalizer == solver::automatic ? solver::jacobi : options.diagonalizer;
+    require(settings.method != solver::pham, "solver 'pham' cannot find groups; the others can");
+    return joint_block_diagonalize(matrices, *options.groups, settings);
+}
+
+} // namespace
+
+template <class T>
+block_diagonalization<wide<T>> demix(const matrix_view<T>& whitened,
+                                     const matrix<wide<T>>& covariance,
+                                     const separation_options& options)
+{
+    const bool spatial = options.condition == method::mdsobi;
+    require(spatial || options.shape.empty(), "shape is for method 'mdsobi', but the method is '",
+            name_of(options.condition), "'");
+    source_condition<T> condition(options.condition,
+                                  spatial ? shifts_as_lags(options, whitened.cols()) : options.lags,
+                                  options.blocks, options.threads);
+    if (options.groups)
+        check_groups(*options.groups, whitened.rows());
+    if (options.groups && whitened.rows() > 1)
+        return demix_groups(whitened, condition, options);
+
+    const bool all_automatic = options.condition == method::automatic &&
+                               options.diagonalizer == solver::automatic && options.lags.empty() &&
+                               options.blocks == 0;
+    const bool refined =
+        all_automatic && whitened.rows() > 1 && whitened.cols() >= fewest_for_likelihood;
+    return { refined ? demix_by_likelihood<T>(whitened, covariance, options.threads)
+                     : condition.demix(whitened, options.diagonalizer),
+             std::vector<Index>(whitened.rows(), 1) };
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template block_diagonalization<wide<T>> demix<T>(                                              \
+        const matrix_view<T>&, const matrix<wide<T>>&, const separation_options&);
+INSTANTIATE(float)
+INSTANTIATE(std::complex<float>)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::batch

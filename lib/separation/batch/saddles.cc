@@ -1,0 +1,69 @@
+#include "separation/batch/saddles.h"
+
+#include "separation/conditions.h"
+
+namespace gr::sparsefusion::batch {
+namespace {
+
+using Eigen::Index;
+
+/// Entry (i, j) is the fourth-order cumulant of sources i, i, j and j, at unit power.
+template <class T>
+matrix<double> shared_kurtosis(const matrix_view<T>& rows, const matrix<wide<T>>& basis)
+{
+    const Index size = basis.rows();
+    const matrix<double> moments =
+        workspace<T>()
+            .sum(rows.cols(), size + 1, size,
+                 [&](Index start, Index length, auto& scratch, auto& sum) {
+                     auto powers = scratch(size, length);
+                     apply_matrix<T>(basis, rows.middleCols(start, length), powers);
+                     powers = powers.cwiseAbs2();
+                     const double share = double(length) / rows.cols();
+                     sum.topRows(size) += covariance<T>(powers) * share;
+                     sum.row(size) += row_means<T>(powers) * share;
+                 })
+            .real();
+    const column<double> scales = moments.row(size).cwiseMax(1e-30).cwiseInverse();
+    matrix<double> kurtosis =
+        (scales.asDiagonal() * moments.topRows(size) * scales.asDiagonal()).array() - 1;
+    kurtosis.diagonal().array() -= is_complex<T> ? 1 : 2;
+    return kurtosis;
+}
+
+} // namespace
+
+template <class T>
+std::optional<matrix<wide<T>>> escape_from_saddles(const matrix_view<T>& rows,
+                                                   const matrix<wide<T>>& basis)
+{
+    using W = wide<T>;
+    const Index size = basis.rows();
+    const matrix<double> kurtosis = shared_kurtosis<T>(rows, basis);
+    const double chance = 20 / std::sqrt(rows.cols());
+    matrix<W> turn = matrix<W>::Identity(size, size);
+    std::vector<bool> turned(size);
+    for (Index i = 0; i < size; ++i)
+        for (Index j = 0; j < i && !turned[i]; ++j) {
+            const double own = (kurtosis(i, i) + kurtosis(j, j)) / 2;
+            if (turned[j] || std::abs(own) < chance || kurtosis(i, j) / own < 0.6)
+                continue;
+            const std::array<Index, 2> both{ i, j };
+            matrix<T> pair(2, rows.cols());
+            matrix<W> weights(2, basis.cols());
+            weights << basis.row(i), basis.row(j);
+            apply_matrix<T>(weights, rows, pair);
+            turn(both, both) = source_condition<T>(method::jade).demix(pair).diagonalizer;
+            turned[i] = turned[j] = true;
+        }
+    return turn.isIdentity(0) ? std::nullopt : std::optional(turn);
+}
+
+#define INSTANTIATE(T)                                                                             \
+    template std::optional<matrix<wide<T>>> escape_from_saddles<T>(const matrix_view<T>&,          \
+                                                                   const matrix<wide<T>>&);
+INSTANTIATE(float)
+INSTANTIATE(std::complex<float>)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::batch
