@@ -72,9 +72,14 @@ private:
     void iterate(const Step& step)
     {
         d_result.converged = false;
-        while (!d_result.converged && d_result.iterations < d_options.max_iterations) {
+        for (double last = 0;
+             !d_result.converged && d_result.iterations < d_options.max_iterations;) {
             ++d_result.iterations;
-            d_result.converged = step(d_options.tolerance) <= d_options.tolerance;
+            const double size = step(d_options.tolerance);
+            // While steps shrink fast, the next one can be foreseen instead of taken.
+            const double next = size < last / 4 ? 2 * size * size / last : size;
+            d_result.converged = next <= d_options.tolerance;
+            last = size;
         }
     }
 

@@ -5,6 +5,8 @@
 namespace gr::sparsefusion::jd {
 namespace {
 
+constexpr Index most_rows = 2048, most_entries = 1 << 28;
+
 void check_weights(const std::vector<double>& weights, size_t count)
 {
     if (weights.empty())
@@ -46,6 +48,9 @@ problem<T> pose(const matrix_maps<T>& matrices, const std::vector<double>& weigh
     require(!matrices.empty(), "matrices is empty, but must hold at least one matrix");
     check_weights(weights, matrices.size());
     const Index size = matrices[0].rows();
+    require(size <= most_rows && double(size) * size * matrices.size() <= most_entries,
+            "there are ", matrices.size(), " matrices of size ", size, ", but the limits are size ",
+            most_rows, " and ", most_entries, " entries in all");
 
     // Part k is factors[k] · C plus its adjoint, so an imaginary factor takes the anti-Hermitian.
     std::vector<T> factors;

@@ -91,7 +91,7 @@ template <class T>
 void product_tiles(const products_job<T>& job, size_t begin, size_t end)
 {
     constexpr size_t tall = many_registers ? 4 : is_complex<T> ? 2 : 3;
-    constexpr size_t broad = (many_registers ? 4 : 3) - is_complex<T>;
+    constexpr size_t broad = many_registers ? (is_complex<T> ? 3 : 6) : is_complex<T> ? 2 : 3;
     for (size_t i = 0; i < job.a_count; i += tall) {
         wide<T>* sums = job.sums + i * job.b_count;
         with_size<tall>(job.a_count - i, [&](auto rows) HWY_ATTR {
@@ -113,7 +113,7 @@ void products(const products_job<T>& job)
 {
     // A run is short enough for the rows to stay in cache, and for a float sum to stay exact
     // to about 1e-7.
-    const size_t run = (job.a_count + job.b_count > 128 ? 4096 : 8192) / sizeof(T);
+    const size_t run = (job.a_count + job.b_count > 32 ? 4096 : 8192) / sizeof(T);
     const size_t step = hn::Lanes(hn::ScalableTag<real_of<T>>()) / parts<T>;
     const size_t whole = job.length - job.length % step;
     std::fill_n(job.sums, job.a_count * job.b_count, 0.0);

@@ -145,7 +145,7 @@ method: "jacobi" or "gradient" for a unitary B; "pham" (positive definite matric
     or "ffdiag" for any B; "auto" chooses.
 weights: one per matrix, none negative.
 start: an earlier diagonalizer to go on from.
-tolerance: converged once a step mixes no row into another by more than this.)");
+tolerance: converged once a step, taken or foreseen, mixes no two rows by more than this.)");
 
     module.def("joint_block_diagonalize", &block_diagonalize_array, py::arg("matrices"),
                py::arg("block_sizes") = py::none(), py::kw_only(), py::arg("method") = "auto",

@@ -29,8 +29,7 @@ struct diagonalization_options {
     std::vector<double> weights;
     /// An earlier diagonalizer to go on from. Empty lets the solver find its own start.
     matrix<T> start;
-    /// Converged once a step mixes no row into another by more than this. That step is taken, so
-    /// the error that remains is usually far smaller.
+    /// Converged once a step, taken or foreseen, mixes no row into another by more than this.
     double tolerance = 1e-4;
     int max_iterations = 1000;
 };

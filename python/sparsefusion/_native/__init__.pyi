@@ -558,7 +558,7 @@ def joint_diagonalize(
         or "ffdiag" for any B; "auto" chooses.
     weights: one per matrix, none negative.
     start: an earlier diagonalizer to go on from.
-    tolerance: converged once a step mixes no row into another by more than this.
+    tolerance: converged once a step, taken or foreseen, mixes no two rows by more than this.
     """
 
 def signal_examples(

@@ -62,6 +62,7 @@ def test_amari_index_runs_from_a_permutation_to_an_even_mixture():
         ("abc", {}, "array of numbers"),
         (IDENTITIES * [[[1]], [[np.nan]], [[1]], [[1]]], {}, "matrix 1 holds NaN"),
         (IDENTITIES * [[[1]], [[1]], [[-1]], [[1]]], {"method": "pham"}, "positive definite.*matrix 2"),
+        (np.zeros((1, 2049, 2049)), {}, "limits are size 2048"),
         (IDENTITIES, {"method": "newton"}, "'newton'.*'jacobi'"),
         (IDENTITIES, {"weights": [1, 2]}, "weights has 2 entries"),
         (IDENTITIES, {"weights": [1, 1, -1, 1]}, "weights holds -1"),
