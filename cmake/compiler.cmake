@@ -12,7 +12,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Complex products are otherwise a library call, for the sake of infinite operands.
     add_compile_options(-fcx-fortran-rules -fno-semantic-interposition)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-        add_compile_options(-Wno-maybe-uninitialized) # false alarms in Eigen's headers
+        add_compile_options(-Wno-maybe-uninitialized -Wno-psabi) # false alarms in Eigen's headers
     endif()
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
         add_compile_options(-Wno-psabi) # notes on how GCC 9 passed arguments

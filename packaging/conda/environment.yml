@@ -23,6 +23,7 @@ dependencies:
   - pyqtgraph
   - pysoundfile
   - pytest
+  - qwt=6.3.0=*_0 # later builds use Qt 6, and GNU Radio's Qt 5 sinks then abort
   - scikit-learn
   - scipy
   - tqdm

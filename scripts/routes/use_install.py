@@ -1,5 +1,6 @@
 """Uses the install in the given prefix from Python, Companion and the command, in the working folder."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -23,7 +24,9 @@ def check_python(prefix: Path) -> None:
 
 
 def check_companion(prefix: Path) -> None:
-    platform = Platform(version=gr.version(), prefs=gr.prefs())
+    wants_prefix = "install_prefix" in inspect.signature(Platform.Config).parameters  # conda-forge's does
+    options = {"install_prefix": gr.prefix()} if wants_prefix else {}
+    platform = Platform(version=gr.version(), prefs=gr.prefs(), **options)
     platform.build_library()
     installed = {path.name.split(".")[0] for path in prefix.glob("share/gnuradio/grc/blocks/sparsefusion_*")}
     assert installed and installed <= set(platform.blocks), installed - set(platform.blocks)

@@ -1,5 +1,7 @@
 """The definitions in grc/, in Companion's own model of a flowgraph, against the blocks themselves."""
 
+import inspect
+
 import pytest
 import yaml
 from companion_support import EXAMPLES, ROOT
@@ -49,7 +51,9 @@ def platform(companion_environment):
         for variable, value in companion_environment.items():
             patch.setenv(variable, value)
         version = (gr.major_version(), gr.api_version(), gr.minor_version())
-        platform = Platform(version=gr.version(), version_parts=version, prefs=gr.prefs())
+        wants_prefix = "install_prefix" in inspect.signature(Platform.Config).parameters  # conda-forge's does
+        options = {"install_prefix": gr.prefix()} if wants_prefix else {}
+        platform = Platform(version=gr.version(), version_parts=version, prefs=gr.prefs(), **options)
         platform.build_library()
     return platform
 
