@@ -1,6 +1,6 @@
 #include "events/history.h"
 
-#include <volk/volk.h>
+#include "kernels/sum.h"
 
 #include <cstring>
 #include <numeric>
@@ -100,8 +100,7 @@ float history::power(int64_t slice, const band& where) const
     const float* values = spectrum(slice);
     const int low = where.low & (bins() - 1), width = std::min(where.width(), bins());
     const int unwrapped = std::min(width, bins() - low);
-    float total = 0;
-    volk_32f_accumulator_s32f(&total, values + low, unwrapped);
+    const float total = kernels::sum(values + low, unwrapped);
     return std::accumulate(values, values + width - unwrapped, total);
 }
 

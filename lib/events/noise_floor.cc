@@ -1,5 +1,7 @@
 #include "events/noise_floor.h"
 
+#include "kernels/sum.h"
+
 #include <volk/volk.h>
 
 #include <array>
@@ -20,8 +22,8 @@ bool has_steady_envelope(const sample* input, int count)
     std::array<float, 1024> power;
     count = std::min<int>(count, power.size());
     volk_32fc_magnitude_squared_32f(power.data(), input, count);
-    float total = 0, squares = 0;
-    volk_32f_accumulator_s32f(&total, power.data(), count);
+    const float total = kernels::sum(power.data(), count);
+    float squares = 0;
     if (total == 0)
         return false;
     volk_32f_s32f_multiply_32f(power.data(), power.data(), count / total, count);
@@ -46,10 +48,8 @@ float noise_floor::measure(const float* spectrum, int bins, const sample* input)
 {
     const int width = bins / subbands;
     std::array<float, subbands> levels;
-    for (int i = 0; i < subbands; ++i) {
-        volk_32f_accumulator_s32f(&levels[i], spectrum + i * width, width);
-        levels[i] /= width;
-    }
+    for (int i = 0; i < subbands; ++i)
+        levels[i] = kernels::sum(spectrum + i * width, width) / width;
     const float middle = quiet_middle(levels);
     std::sort(levels.begin(), levels.end());
     const float lowest = std::accumulate(levels.begin(), levels.begin() + 4, 0.0F) / 4;

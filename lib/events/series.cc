@@ -1,5 +1,7 @@
 #include "events/series.h"
 
+#include "kernels/sum.h"
+
 #include <volk/volk.h>
 
 #include <cmath>
@@ -21,12 +23,7 @@ float quantile(const series& values, double share)
     return *place;
 }
 
-double sum(const series& values)
-{
-    float total = 0;
-    volk_32f_accumulator_s32f(&total, values.data(), values.size());
-    return total;
-}
+double sum(const series& values) { return kernels::sum(values.data(), values.size()); }
 
 double dot(const series& a, const series& b)
 {

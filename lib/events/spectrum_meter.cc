@@ -1,6 +1,7 @@
 #include "events/spectrum_meter.h"
 
 #include "kernels/require.h"
+#include "kernels/sum.h"
 
 #include <volk/volk.h>
 
@@ -76,8 +77,7 @@ void spectrum_meter::measure_frame()
     d_filled = 0;
     d_gap_left = d_gap;
     d_periodogram.measure(d_frame.data(), 1, d_powers.data());
-    float total = 0;
-    volk_32f_accumulator_s32f(&total, d_powers.data(), d_powers.size());
+    const float total = kernels::sum(d_powers.data(), d_powers.size());
     if (!std::isfinite(total * most_frames_per_reading))
         return;
     volk_32f_x2_add_32f(d_sums.data(), d_sums.data(), d_powers.data(), d_sums.size());

@@ -1,6 +1,7 @@
 #include "separation/profile.h"
 
 #include "kernels/inner_products.h"
+#include "kernels/sum.h"
 
 #include <volk/volk.h>
 
@@ -40,8 +41,7 @@ envelope_sums sum_envelope(const T* samples, size_t block_length)
             square_magnitudes(squares.data(), samples + begin, run);
             volk_32f_x2_dot_prod_32f(&part, squares.data(), squares.data(), run);
             sums.fourth_powers += part;
-            volk_32f_accumulator_s32f(&part, squares.data(), run);
-            sums.energies[block] += part;
+            sums.energies[block] += kernels::sum(squares.data(), run);
         }
     return sums;
 }

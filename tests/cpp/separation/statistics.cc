@@ -55,6 +55,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(cumulants_match_their_definition, T, narrow_types)
     const matrix_set<T> whole{ covariance<T>(rows) };
     const auto all = all_cumulants<T>(rows, whole, work), own = row_cumulants<T>(rows, whole, work);
     matrix<wide<T>> summed = summed_cumulants<T>(rows, work);
+    const double scale = summed.norm();
 
     auto next = all.begin();
     for (int k = 0; k < 3; ++k) {
@@ -67,7 +68,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(cumulants_match_their_definition, T, narrow_types)
                                     naive_cumulant(x, i, j, k, l) * (k == l ? 1 : M_SQRT2)) < 1e-4);
             }
     }
-    BOOST_TEST(summed.norm() < 1e-4);
+    BOOST_TEST(summed.norm() <
+               5e-6 * scale); // the rounding of a float sum, which varies with its lanes
 }
 
 BOOST_AUTO_TEST_SUITE_END()
