@@ -20,7 +20,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 if(ENABLE_SANITIZERS)
-    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+    set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1") # optimizing instrumented Eigen takes many minutes
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 endif()

@@ -12,11 +12,15 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE cpp)
 target_compile_definitions(test_settings INTERFACE
     BOOST_TEST_DYN_LINK FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_compile_options(test_settings INTERFACE -O1)
+target_compile_options(test_settings INTERFACE $<$<NOT:$<BOOL:${ENABLE_SANITIZERS}>>:-O1>)
 target_link_libraries(test_settings INTERFACE Boost::unit_test_framework hwy::hwy)
 
 add_library(test_main OBJECT cpp/main.cc)
 target_link_libraries(test_main PRIVATE test_settings)
+
+# Programs that are built elsewhere, listed so that clang-tidy finds how to compile them.
+add_library(linted OBJECT EXCLUDE_FROM_ALL fuzz/model_reader.cc ../examples/cpp/separate_tones.cc)
+target_link_libraries(linted PRIVATE gnuradio-sparsefusion)
 
 if(ENABLE_PYTHON)
     add_test(NAME python COMMAND ${SPARSEFUSION_PYTHON} -m pytest -q

@@ -155,7 +155,7 @@ std::optional<bool> is_made_of(const history& past, tuner& tune, const track& we
     const double half_width =
         std::max(10.0, std::max(strong.where.width(), weak.where.width()) / 2.0 + 4);
     // A filter this wide may let the strong track through.
-    if (weak.where.gap_to(strong.where, past.bins()) + weak.where.width() / 2 < half_width &&
+    if (weak.where.gap_to(strong.where, past.bins()) + weak.where.width() / 2.0 < half_width &&
         strong.where.width() > 20)
         return std::nullopt;
     const closeup cause(past, tune, { strong.where.centre(), half_width }, both, strong.strongest);

@@ -127,18 +127,6 @@ diagonalization<T> rough_diagonalization(std::vector<matrix<T>> matrices,
     return result;
 }
 
-void check_sizes(const std::vector<Index>& sizes, Index size)
-{
-    Index total = 0;
-    for (const Index one : sizes) {
-        require(one > 0 && one <= size, "block_sizes holds ", one, ", but each must be from 1 to ",
-                size);
-        total += one;
-    }
-    require(sizes.empty() || total == size, "block_sizes add up to ", total,
-            ", but the matrices have ", size, " rows");
-}
-
 /// Puts the rows in the order of their groups and at unit length, and measures what is left.
 template <class T>
 void report_blocks(const std::vector<matrix<T>>& matrices, const std::vector<double>& weights,
@@ -170,7 +158,7 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
     using namespace jd;
     const problem<T> posed = pose(maps_of(matrices), options.weights);
     const Index size = posed.matrices.size();
-    check_sizes(block_sizes, size);
+    check_group_sizes("block_sizes", block_sizes, size, "rows");
 
     const bool unitary = options.method == solver::jacobi || options.method == solver::gradient;
     const matrix<T> identity = matrix<T>::Identity(size, size);

@@ -1,5 +1,7 @@
 #include "jd/grouping.h"
 
+#include "kernels/require.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -61,6 +63,19 @@ grouping with_rows_sorted(grouping groups)
 }
 
 } // namespace
+
+void check_group_sizes(const char* name, const std::vector<Eigen::Index>& sizes, Eigen::Index total,
+                       const char* things)
+{
+    Eigen::Index sum = 0;
+    for (const Eigen::Index size : sizes) {
+        require(size > 0 && size <= total, name, " holds ", size, ", but each must be from 1 to ",
+                total);
+        sum += size;
+    }
+    require(sizes.empty() || sum == total, name, " add up to ", sum, ", but there are ", total, " ",
+            things);
+}
 
 grouping find_groups(const matrix<double>& affinities)
 {

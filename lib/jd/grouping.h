@@ -10,6 +10,10 @@ namespace gr::sparsefusion::jd {
 /// Each group lists its rows in rising order.
 using grouping = std::vector<std::vector<Eigen::Index>>;
 
+/// Throws std::invalid_argument unless the argument `name` is empty or divides `total` `things`.
+void check_group_sizes(const char* name, const std::vector<Eigen::Index>& sizes, Eigen::Index total,
+                       const char* things);
+
 /// The groups across which affinities fall most steeply, largest first.
 grouping find_groups(const matrix<double>& affinities);
 

@@ -25,7 +25,7 @@ struct any_diagonalization {
 
 py::array numeric_array(const py::object& values, const char* name, int dimensions)
 {
-    const py::array array = py::array::ensure(values);
+    py::array array = py::array::ensure(values);
     require(array && std::string_view("biufc").find(array.dtype().kind()) != std::string_view::npos,
             name, " must be an array of numbers");
     require(array.ndim() == dimensions, name, " has ", array.ndim(), " dimensions, but must have ",

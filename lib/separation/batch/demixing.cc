@@ -1,6 +1,7 @@
 #include "separation/batch/demixing.h"
 
 #include "jd/decompositions.h"
+#include "jd/grouping.h"
 #include "kernels/require.h"
 #include "separation/batch/likelihood.h"
 #include "separation/conditions.h"
@@ -37,18 +38,6 @@ std::vector<Index> shifts_as_lags(const separation_options& options, Index sampl
     return lags;
 }
 
-void check_groups(const std::vector<Index>& sizes, Index sources)
-{
-    Index total = 0;
-    for (const Index size : sizes) {
-        require(size > 0 && size <= sources, "groups holds ", size, ", but each must be from 1 to ",
-                sources);
-        total += size;
-    }
-    require(sizes.empty() || total == sources, "groups add up to ", total, ", but there are ",
-            sources, " sources");
-}
-
 template <class T>
 block_diagonalization<wide<T>> demix_groups(const matrix_view<T>& whitened,
                                             source_condition<T>& condition,
@@ -83,7 +72,7 @@ block_diagonalization<wide<T>> demix(const matrix_view<T>& whitened,
                                   spatial ? shifts_as_lags(options, whitened.cols()) : options.lags,
                                   options.blocks, options.threads);
     if (options.groups)
-        check_groups(*options.groups, whitened.rows());
+        jd::check_group_sizes("groups", *options.groups, whitened.rows(), "sources");
     if (options.groups && whitened.rows() > 1)
         return demix_groups(whitened, condition, options);
 
