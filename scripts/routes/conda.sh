@@ -9,6 +9,7 @@ micromamba create --yes --quiet --prefix "$work/env" --file "$work/clone/packagi
 
 in_environment() { micromamba run --prefix "$work/env" "$@"; }
 in_environment "$work/clone/gr-sparsefusion" test
-in_environment "$work/clone/gr-sparsefusion" install
+in_environment "$work/clone/gr-sparsefusion" install 2>&1 | tee "$work/log"
+! grep -q '^export' "$work/log" || fail "an environment should need no variable"
 rm -rf "$work/clone"
 in_environment "$root/scripts/routes/use_install.sh" --cpp
