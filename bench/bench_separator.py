@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from flowgraphs import block_rates
+from flowgraphs import BUFFER, block_rates
 from gnuradio import blocks, sparsefusion
 from gnuradio.sparsefusion.simulation import scenes
 from measure import table
@@ -30,7 +30,9 @@ def bursts(channels: int) -> np.ndarray:
     return scenes.receive(rng, keyed, channels).received
 
 
-def beside_stock(name: str, received: np.ndarray, shorter: int = 1, **settings: object) -> list[object]:
+def beside_stock(
+    name: str, received: np.ndarray, shorter: int = 1, buffer: int = BUFFER, **settings: object
+) -> list[object]:
     """Both blocks have an output per channel."""
     channels, kind = len(received), "cc" if np.iscomplexobj(received) else "ff"
     ours, stock = block_rates(
@@ -38,6 +40,7 @@ def beside_stock(name: str, received: np.ndarray, shorter: int = 1, **settings: 
         SAMPLES // channels // shorter,
         partial(getattr(sparsefusion, f"separator_{kind}"), channels, **settings),
         partial(getattr(blocks, f"multiply_matrix_{kind}"), received[:, :channels].tolist()),
+        buffer=buffer,
     )
     return [name, channels, ours, stock, f"{ours / stock:.1f}x"]
 
@@ -65,8 +68,9 @@ def every_window() -> Iterator[list[object]]:
 
 def run() -> None:
     header = "Scene", "Channels", "Separator", "Multiply by Matrix", "Lead"
-    steady = (beside_stock("steady", scene(channels)) for channels in (2, 4, 5, 8, 16))
-    table("separator_cc at its defaults (MS/s per channel)", header, steady)
+    for buffers, buffer in ("as they come", 0), ("made long for every block", BUFFER):
+        steady = (beside_stock("steady", scene(channels), buffer=buffer) for channels in (2, 4, 5, 8, 16))
+        table(f"separator_cc at its defaults, with buffers {buffers} (MS/s per channel)", header, steady)
     table("Other sizes and scenes (MS/s per channel)", header, other_cases())
     header = "Method", "separator_cc", "covariance_cc"
     table("Each method on 4 moving channels, solving every window (MS/s)", header, every_window())

@@ -44,6 +44,13 @@ void ask_for_long_buffers(gr::block& block)
     block.set_relative_rate(1, items / 2);
 }
 
+bool has_gone_round(const gr::block& block, int output, uint64_t items)
+{
+    const auto buffer = block.detail()->output(output);
+    return buffer->get_mapping_type() == gr::buffer_mapping_type::double_mapped &&
+           items >= buffer->bufsize();
+}
+
 pmt::pmt_t entry(const pmt::pmt_t& dictionary, const char* key)
 {
     require(pmt::is_dict(dictionary) && pmt::dict_has_key(dictionary, pmt::mp(key)),

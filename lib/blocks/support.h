@@ -28,6 +28,9 @@ readable_items readable_by_sink(const gr::block& block, const gr_vector_int& ava
 /// when stopped.
 void ask_for_long_buffers(gr::block& block);
 
+/// Whether writing so many items has overwritten all of an output's buffer.
+bool has_gone_round(const gr::block& block, int output, uint64_t items);
+
 /// A handler for set_msg_handler. A message for which `handle` throws is logged and ignored.
 template <class Handler>
 auto logging_errors(gr::logger_ptr logger, std::string port, Handler handle)

@@ -112,6 +112,10 @@ template <class T>
 matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener)
 {
     const matrix<T> whitened = congruence(whitener, generic_combination(matrices));
+    // For two matrices the start is the answer, and must be exact.
+    if constexpr (!is_complex<T>)
+        if (matrices.count() > 2)
+            return product<T>(rough_eigenvectors(whitened).adjoint(), whitener);
     return product<T>(hermitian_eigen(whitened).vectors.adjoint(), whitener);
 }
 

@@ -90,15 +90,11 @@ Eigen::Index stream_separator<T>::read(T* const* ports, Index length)
     length = std::min(length, d_windows.unread());
     if (length == 0)
         return 0;
-    size_t live = 0;
-    for (int port = 0; port < estimate().unmixing.rows(); ++port)
-        if (live < d_live_ports.size() && d_live_ports[live] == port)
-            d_live_outputs[live++] = ports[port];
-        else
-            std::fill_n(reinterpret_cast<float*>(ports[port]), length * sizeof(T) / sizeof(float),
-                        0.0F);
+    for (size_t i = 0; i < d_live_ports.size(); ++i)
+        d_live_outputs[i] = ports[d_live_ports[i]];
     kernels::combine<T>(d_live_rows.data(), kernels::rows_of(d_windows.output(length)), d_channels,
-                        d_live_outputs.data(), live, length, d_live_offsets.data());
+                        d_live_outputs.data(), d_live_outputs.size(), length,
+                        d_live_offsets.data());
     d_windows.mark_read(length);
     return length;
 }

@@ -31,8 +31,14 @@ public:
     /// Returns whether that changed the estimate.
     bool solve();
 
-    /// Gives up to `length` samples per port, and returns how many.
+    /// Gives up to `length` samples per live port, and returns how many. Idle ports are not
+    /// written.
     Index read(T* const* ports, Index length);
+
+    bool is_live(int port) const
+    {
+        return std::binary_search(d_live_ports.begin(), d_live_ports.end(), port);
+    }
 
     bool empty() const { return d_windows.empty(); }
     bool has_output() const { return d_windows.unread() > 0 || d_windows.has_window(); }
@@ -61,7 +67,7 @@ private:
     bool d_frozen = false;
     bool d_resetting = false;
 
-    // The estimate without its idle ports, which are only zeroed.
+    // The estimate without its idle ports.
     std::vector<int> d_live_ports;
     matrix<T> d_live_rows;
     column<T> d_live_offsets;

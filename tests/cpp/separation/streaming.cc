@@ -32,7 +32,7 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
 {
     const Eigen::Index length = channels.cols();
     stream_separator<T> separator(channels.rows(), 0, method::automatic, 1024, true);
-    matrix<T> outputs = matrix<T>::Constant(channels.rows(), length, NAN);
+    matrix<T> outputs = matrix<T>::Zero(channels.rows(), length);
     std::uniform_int_distribution<Eigen::Index> piece(1, most);
     for (Eigen::Index in = 0, out = 0; out < length;) {
         const Eigen::Index end = in < cut ? cut : length;

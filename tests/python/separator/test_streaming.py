@@ -157,3 +157,12 @@ def test_commands_arrive_from_any_thread_and_malformed_ones_are_ignored():
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         sparsefusion.separator_cc(**arguments)
+
+
+def test_a_port_is_zero_through_pauses_longer_than_its_buffer():
+    rng = np.random.default_rng(0)
+    sources = qpsk(rng, 2, 120 * WINDOW)
+    on_air = np.arange(sources.shape[1]) // WINDOW % 60 < 5
+    sources[1] *= on_air
+    outputs = separate(mix(rng, sources, 3), window=WINDOW).outputs
+    assert any(np.array_equal(output != 0, on_air) for output in outputs)
