@@ -167,7 +167,7 @@ def _add_info(commands: Any) -> None:
 def _add_examples(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("examples", nargs="+", metavar="FOLDER", help=EXAMPLES)
     parser.add_argument(
-        "--label", metavar="COLUMN", help='in tables: the one named "label" or "class", or the last'
+        "--label", metavar="COLUMN", help="in tables: the one named label, class or target, or the last"
     )
     _add_tuning(parser.add_argument_group("radio channel"))
     _add_reading(parser)

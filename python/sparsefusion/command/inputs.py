@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..recordings import ReadOptions, Recording, find_recordings, open_recording
-from ..recordings.formats import STANDARD_INPUT, TABLES
+from ..recordings.formats import TABLES
+from ..recordings.recording import STANDARD_INPUT
 
 Options = TypeVar("Options")
 MOST_IN_A_REPORT = 500

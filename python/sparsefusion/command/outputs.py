@@ -100,9 +100,8 @@ class Destination:
         (staged.parent / ".receipt").replace(self._receipt)
         for file in files:
             file.replace(self.path.with_name(file.name))
-        for abandoned in self.path.parent.glob(
-            f".{glob.escape(self.path.name)}.partial-*"
-        ):  # by a killed run
+        # A run that was killed leaves its staging folder behind.
+        for abandoned in self.path.parent.glob(f".{glob.escape(self.path.name)}.partial-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
 
     def _read_receipt(self) -> dict[str, Any]:

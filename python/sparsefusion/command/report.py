@@ -57,7 +57,7 @@ def separation_section(name: str, recording: Recording, sources: Recording, tuni
         colours = ([pictures.MUTED], pictures.PALETTE)
         figures = [
             pictures.trace_figure(r, c, PAGE_INCHES / 2)
-            for r, c in zip((recording, sources), colours, strict=False)
+            for r, c in zip((recording, sources), colours, strict=True)
         ]
     return _section(name, recording, figures, None)
 

@@ -27,8 +27,8 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     method : "auto", "amuse", "sobi", "mdsobi", "fobi", "jade", "nonstationary" or "sparse"
         What tells the sources apart. "auto" uses whichever condition holds.
     solver : "auto", "jacobi", "gradient", "pham", "acdc" or "ffdiag"
-        The joint diagonalizer. With method, solver, lags and blocks at their defaults, its answer
-        is then refined by the sources' likelihood.
+        The joint diagonalizer. With method, solver, lags, blocks and groups at their defaults,
+        its answer is then refined by the sources' likelihood.
     lags : int, sequence of int or None
         The lags in samples, or a number n for 1 to n. For "mdsobi", the shifts along each axis.
     shape : sequence of int or None

@@ -45,7 +45,7 @@ def read(path: Path, options: ReadOptions) -> Recording:
 
 
 def _is_axis(table: Table, column: int) -> bool:
-    """Whether a column tells the time or counts the rows: by its name, or since it steps evenly one way."""
+    """Whether a column tells the time or counts the rows: by its name, or since it never turns back."""
     if CLOCK.match(table.names[column]) or COUNTER.match(table.names[column]):
         return True
     if not table.is_numeric[column] or len(table.cells) < FEWEST_FOR_A_TREND:

@@ -9,9 +9,8 @@ from types import ModuleType
 
 from . import raw
 from .channels import find_channels, join, pair_as_iq
-from .recording import MOST_CHANNELS, ReadOptions, Recording
+from .recording import MOST_CHANNELS, STANDARD_INPUT, ReadOptions, Recording
 
-STANDARD_INPUT = Path("-")
 ARCHIVES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 SIGMF = (".sigmf-meta", ".sigmf-data", ".sigmf-collection")
 TABLES = (".csv", ".tsv", ".txt")
@@ -102,7 +101,8 @@ def _read(path: Path, options: ReadOptions) -> Recording:
     except (ValueError, OSError, MemoryError):
         raise
     except Exception as error:  # each library fails in its own way on a damaged file
-        cause = getattr(error, "error_string", None) or str(error).splitlines()[0].rstrip(":")
+        first_line = str(error).partition("\n")[0].rstrip(":")
+        cause = getattr(error, "error_string", None) or first_line or type(error).__name__
         raise ValueError(f"is damaged, or is not what its name says: {cause}") from error
 
 

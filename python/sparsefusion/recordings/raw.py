@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .packed import Encoding, Packed, Pipe
-from .recording import Capture, ReadOptions, Recording, numbered
+from .recording import STANDARD_INPUT, Capture, ReadOptions, Recording, numbered
 from .units import parse_quantity
 
 COMPONENTS = {"cu8": "u1", "cs8": "i1", "cs16": "<i2", "cf32": "<f4"}
@@ -38,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> Recording:
     if name is None:
         raise ValueError(f"raw samples need --format ({', '.join(COMPONENTS)})")
     encoding = Encoding(np.dtype(COMPONENTS[name]), True, options.num_channels or 1)
-    is_live = path == Path("-")
+    is_live = path == STANDARD_INPUT
     samples = Pipe(sys.stdin.fileno(), encoding) if is_live else Packed.from_path(path, encoding)
     rate, capture = tuning_in_name(path)
     files = () if is_live else (path,)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+STANDARD_INPUT = Path("-")
 MOST_CHANNELS = 1024
 CHUNK_VALUES = 1 << 18  # per read: small enough for the cache, large enough to hide Python
 

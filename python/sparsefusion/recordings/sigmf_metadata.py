@@ -87,7 +87,7 @@ def rebased(metadata: Fields, section: str) -> list[Fields]:
         offset = 0
     entries = [
         entry | {"core:sample_start": start - offset}
-        for entry, start in zip(metadata[section], starts, strict=False)
+        for entry, start in zip(metadata[section], starts, strict=True)
     ]
     return sorted(entries, key=lambda entry: entry["core:sample_start"])
 

@@ -46,7 +46,7 @@ def _read_archive(path: Path, options: ReadOptions) -> Recording:
 
 
 def streams_of(collection: Path) -> list[Path]:
-    """The recordings that a collection joins. None if it is damaged, which reading it will report."""
+    """The recordings that a collection joins. Empty if it is damaged, which reading it will report."""
     with suppress(ValueError, OSError, LookupError, TypeError, AttributeError):
         return _streams(collection, on_disk)
     return []

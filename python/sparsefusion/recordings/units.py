@@ -13,6 +13,6 @@ def parse_quantity(text: str) -> float:
     return float(f"{float(match[1]) * PREFIXES[match[2].replace('m', 'M').replace('g', 'G')]:.15g}")
 
 
-def format_quantity(value: float, unit: str, digits: int = 9) -> str:
+def format_quantity(value: float, unit: str) -> str:
     prefix = next((prefix for prefix, size in PREFIXES.items() if abs(value) >= size), "")
-    return f"{value / PREFIXES[prefix]:.{digits}g} {prefix}{unit}"
+    return f"{value / PREFIXES[prefix]:.9g} {prefix}{unit}"

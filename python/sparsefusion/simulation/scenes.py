@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import signal
 
+from .transmitters import Rng, unit_power
+
 LENGTH = 600_000
 SETTLE = 33_000  # not scored: this long on either side of a change in the scene
-
-Rng = np.random.Generator
 
 
 def white(rng: Rng, *shape: int) -> np.ndarray:
@@ -18,8 +18,7 @@ def white(rng: Rng, *shape: int) -> np.ndarray:
 
 def on_air(rng: Rng, baseband: np.ndarray, offset: float) -> np.ndarray:
     """Unit power, a random phase, and a carrier offset in cycles per sample."""
-    wave = baseband * np.exp(2j * np.pi * (offset * np.arange(LENGTH) + rng.random()))
-    return wave / np.sqrt(np.mean(np.abs(wave) ** 2))
+    return unit_power(baseband * np.exp(2j * np.pi * (offset * np.arange(LENGTH) + rng.random())))
 
 
 def linear(rng: Rng, levels: Sequence[int], quadrature: bool, sps: int, offset: float) -> np.ndarray:

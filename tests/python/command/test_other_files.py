@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 from command_samples import read, save_sigmf
+from gnuradio.sparsefusion.recordings import npy
 from gnuradio.sparsefusion.recordings.packed import Encoding, Pipe
 
 PAIRS = np.random.default_rng(0).uniform(-0.9, 0.9, (200, 4)).astype(np.float32)
@@ -147,3 +148,13 @@ def test_a_damaged_file_never_crashes_its_reader(suffix):
         except (ValueError, OSError):
             refusals += 1
     assert refusals
+
+
+def test_a_library_that_fails_without_a_word_still_gives_a_cause(monkeypatch):
+    def fail(*_):
+        raise EOFError
+
+    np.save("x.npy", PAIRS)
+    monkeypatch.setattr(npy, "read", fail)
+    with pytest.raises(ValueError, match=r"is damaged.*EOFError"):
+        read("x.npy")
