@@ -4,23 +4,16 @@ import json
 import os
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from command_samples import COMMAND, radio_mixture, read, recovers, save_sigmf, transmission
+from graph_support import wait_until
 
 SENT, RECEIVED = radio_mixture()
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-
-
-def wait_until(happened):
-    deadline = time.monotonic() + 60
-    while not happened():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def archive(count, samples=RECEIVED):

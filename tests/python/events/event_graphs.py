@@ -1,11 +1,10 @@
 """Running the event blocks, and making what they listen to."""
 
-import time
-
 import numpy as np
 import pmt
 from gnuradio import blocks, gr, sparsefusion
 from gnuradio.sparsefusion.simulation import transmitters
+from graph_support import messages
 
 RATE = 250e3
 
@@ -16,10 +15,6 @@ def connected(block, *streams, tags=(), repeat=False):
         graph.connect(blocks.vector_source_c(samples.astype(np.complex64), repeat, 1, tags), (block, port))
     graph.msg_connect(block, "events", store, "store")
     return graph, store
-
-
-def messages(store):
-    return [store.get_message(n) for n in range(store.num_messages())]
 
 
 def verdicts(*streams, model="", rate=RATE, tags=(), chunk=10_000_000, **settings):
@@ -58,10 +53,3 @@ def band(rng, rate, seconds, *placed, noise_db=-20):
         first = round(start * rate)
         samples[first : first + len(wave)] += transmitters.tuned(rng, wave, rate, offset)
     return samples
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)

@@ -3,8 +3,9 @@
 import numpy as np
 import pmt
 import pytest
-from event_graphs import RATE, connected, device, messages, pdus, verdicts, wait_until
+from event_graphs import RATE, connected, device, pdus, verdicts
 from gnuradio import blocks, gr, sparsefusion
+from graph_support import messages, wait_until
 
 
 @pytest.fixture

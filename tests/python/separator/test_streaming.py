@@ -1,12 +1,12 @@
 """The promises to the scheduler, and control while running."""
 
 import threading
-import time
 
 import numpy as np
 import pmt
 import pytest
 from gnuradio import blocks, gr, sparsefusion
+from graph_support import wait_until
 from separator_graph import WINDOW, SeparatorGraph, mix, purity_db, qpsk, separate, tag
 
 LENGTHS = [0, 1, 31, 79, 81, *(n * WINDOW + more for n in (1, 2) for more in (-1, 0, 1, 79, 80, 81, 900))]
@@ -46,13 +46,6 @@ def test_the_stream_ends_with_its_shortest_channel():
     run.sources[1].set_data(received[1, :5000].astype(np.complex64))
     run.graph.run()
     assert run.result().outputs.shape == (3, 5000)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def test_separation_goes_on_after_a_lock_and_after_a_stop():
