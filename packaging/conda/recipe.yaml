@@ -71,7 +71,10 @@ tests:
         - pytest
     files:
       source:
+        - LICENSE
+        - README.md
         - docs/
+        - examples/
         - pyproject.toml
         - tests/fixtures/
         - tests/python/
