@@ -6,11 +6,6 @@
 namespace gr::sparsefusion {
 namespace {
 
-bool has_entry(const pmt::pmt_t& message, const char* key)
-{
-    return pmt::is_dict(message) && pmt::dict_has_key(message, pmt::mp(key));
-}
-
 std::string text_entry(const pmt::pmt_t& message, const char* key)
 {
     const pmt::pmt_t value = entry(message, key);
@@ -67,16 +62,16 @@ const std::vector<double>& enrolment::recent_features(const pmt::pmt_t& message)
 /// Writes on another thread, after any earlier save, so that a slow disk costs no samples.
 void enrolment::save(std::string path)
 {
-    d_saving = std::async(std::launch::async,
-                          [this, path = std::move(path), earlier = std::move(d_saving)]() mutable {
-                              earlier = {};
-                              try {
-                                  d_classifier.settled().taught().save(path);
-                                  d_logger->info("saved the model to {}", path);
-                              } catch (const std::exception& error) {
-                                  d_logger->error("the model was not saved: {}", error.what());
-                              }
-                          });
+    auto write = [this, path = std::move(path), earlier = std::move(d_saving)]() mutable {
+        earlier = {}; // waits for it
+        try {
+            d_classifier.settled().taught().save(path);
+            d_logger->info("saved the model to {}", path);
+        } catch (const std::exception& error) {
+            d_logger->error("the model was not saved: {}", error.what());
+        }
+    };
+    d_saving = std::async(std::launch::async, std::move(write));
 }
 
 void enrolment::wait_for_saves() const

@@ -20,20 +20,22 @@ public:
                     gr::io_signature::make(0, 0, 0)),
           d_sources(sources), d_solver(with)
     {
-        message_port_register_in(pmt::mp("matrices"));
         message_port_register_out(d_port);
-        set_msg_handler(pmt::mp("matrices"),
-                        logging_errors(d_logger, "matrices", [this](const pmt::pmt_t& message) {
-                            const matrix<gr_complexd> covariance =
-                                matrix_from(entry(message, "covariance"));
-                            if (is_complex_matrix(entry(message, "covariance")))
-                                follow<gr_complex>(message, covariance);
-                            else
-                                follow<float>(message, covariance);
-                        }));
+        add_message_input(*this, d_logger, "matrices",
+                          [this](const pmt::pmt_t& message) { receive(message); });
     }
 
 private:
+    void receive(const pmt::pmt_t& message)
+    {
+        const pmt::pmt_t rows = entry(message, "covariance");
+        const matrix<gr_complexd> covariance = matrix_from(rows);
+        if (is_complex_matrix(rows))
+            follow<gr_complex>(message, covariance);
+        else
+            follow<float>(message, covariance);
+    }
+
     template <class T>
     void follow(const pmt::pmt_t& message, const matrix<gr_complexd>& covariance)
     {

@@ -26,10 +26,8 @@ public:
         this->set_tag_propagation_policy(gr::block::TPP_DONT);
         ask_for_long_buffers(*this);
         this->message_port_register_out(d_mixing_port);
-        this->message_port_register_in(pmt::mp("command"));
-        this->set_msg_handler(pmt::mp("command"),
-                              logging_errors(this->d_logger, "command",
-                                             [this](const pmt::pmt_t& message) { obey(message); }));
+        add_message_input(*this, this->d_logger, "command",
+                          [this](const pmt::pmt_t& message) { obey(message); });
     }
 
     void set_frozen(bool frozen) override { d_frozen = frozen; }
@@ -38,9 +36,8 @@ public:
 
     bool stop() override
     {
-        std::fill(d_zeros_in_a_row.begin(), d_zeros_in_a_row.end(),
-                  0); // the buffers may be replaced
-
+        // The next run may have other buffers.
+        std::fill(d_zeros_in_a_row.begin(), d_zeros_in_a_row.end(), 0);
         ask_for_long_buffers(*this);
         return true;
     }

@@ -19,14 +19,11 @@ public:
     signal_classifier_impl(const classifier& start, const events::detector_settings& settings,
                            int inputs)
         : gr::block("signal_classifier", iq_inputs(inputs), gr::io_signature::make(0, 0, 0)),
-          event_sink(settings, inputs), d_enrolment(start, d_logger, [this](const pmt::pmt_t& pdu) {
-              return d_views.describe(read_event_pdu(pdu));
-          })
+          event_sink(settings, inputs),
+          d_enrolment(start, d_logger, [this](const pmt::pmt_t& pdu) { return features_in(pdu); })
     {
-        message_port_register_in(pmt::mp("enrol"));
-        set_msg_handler(pmt::mp("enrol"), logging_errors(d_logger, "enrol", [this](auto& message) {
-                            d_enrolment.handle(message);
-                        }));
+        add_message_input(*this, d_logger, "enrol",
+                          [this](const pmt::pmt_t& message) { d_enrolment.handle(message); });
     }
 
     void set_sample_rate(double sample_rate) override { request_sample_rate(sample_rate); }
@@ -40,6 +37,11 @@ public:
     }
 
 private:
+    std::vector<double> features_in(const pmt::pmt_t& pdu)
+    {
+        return d_views.describe(read_event_pdu(pdu));
+    }
+
     bool publish(const events::event& found, pmt::pmt_t description) override
     {
         std::vector<double> features = d_views.describe(found.signal);

@@ -36,8 +36,10 @@ public:
           d_enrolment(start, d_logger, [this](auto& pdu) { return features_in(pdu); })
     {
         message_port_register_out(d_events_port);
-        listen("views", [this](auto& message) { classify_message(message); });
-        listen("enrol", [this](auto& message) { d_enrolment.handle(message); });
+        add_message_input(*this, d_logger, "views",
+                          [this](const pmt::pmt_t& message) { classify_message(message); });
+        add_message_input(*this, d_logger, "enrol",
+                          [this](const pmt::pmt_t& message) { d_enrolment.handle(message); });
         // The scheduler may take a publisher's "done" before its last messages, and drop those.
         set_msg_handler(pmt::mp("system"), [this](const pmt::pmt_t& message) {
             for (const auto& port : { pmt::mp("views"), pmt::mp("enrol") })
@@ -65,8 +67,10 @@ public:
 
     int work(int available, gr_vector_const_void_star& inputs, gr_vector_void_star&) override
     {
+        constexpr int most_per_call = 96;
         const classifier current = d_enrolment.classifier().current();
-        const size_t count = std::min(available, 96), size = current.taught().feature_count();
+        const size_t count = std::min(available, most_per_call);
+        const size_t size = current.taught().feature_count();
         d_features.resize(count * size);
         for (size_t q = 0, first = 0; q < inputs.size(); ++q) {
             const size_t floats = input_signature()->sizeof_stream_item(q) / sizeof(float);
@@ -86,13 +90,6 @@ public:
     }
 
 private:
-    template <class Handler>
-    void listen(const char* port, Handler handle)
-    {
-        message_port_register_in(pmt::mp(port));
-        set_msg_handler(pmt::mp(port), logging_errors(d_logger, port, handle));
-    }
-
     std::vector<double> features_in(const pmt::pmt_t& message) const
     {
         return read_view_message(message, d_enrolment.classifier().current().taught());

@@ -34,8 +34,7 @@ void ask_for_long_buffers(gr::block& block)
     constexpr long items = 1 << 16;
     for (int port = 0; port < block.output_signature()->max_streams(); ++port) {
         block.set_min_output_buffer(port, items);
-        // A run records its buffer's size as the maximum, and then the next would ignore the
-        // minimum.
+        // A run records its buffer's size as the maximum, so the next would ignore the minimum.
         if (block.max_output_buffer(port) >= items)
             block.set_max_output_buffer(port, -1);
     }
@@ -51,10 +50,14 @@ bool has_gone_round(const gr::block& block, int output, uint64_t items)
            items >= buffer->bufsize();
 }
 
+bool has_entry(const pmt::pmt_t& message, const char* key)
+{
+    return pmt::is_dict(message) && pmt::dict_has_key(message, pmt::mp(key));
+}
+
 pmt::pmt_t entry(const pmt::pmt_t& dictionary, const char* key)
 {
-    require(pmt::is_dict(dictionary) && pmt::dict_has_key(dictionary, pmt::mp(key)),
-            "expected a dictionary with the key '", key, "'");
+    require(has_entry(dictionary, key), "expected a dictionary with the key '", key, "'");
     return pmt::dict_ref(dictionary, pmt::mp(key), pmt::PMT_NIL);
 }
 

@@ -6,7 +6,7 @@
 #include <exception>
 #include <string>
 
-// What the blocks share in dealing with the scheduler.
+// What the blocks share in dealing with the scheduler and with messages.
 namespace gr::sparsefusion {
 
 /// Whether nothing will arrive on `input` beyond the `unread` items that it holds. Upstream may
@@ -31,18 +31,23 @@ void ask_for_long_buffers(gr::block& block);
 /// Whether writing so many items has overwritten all of an output's buffer.
 bool has_gone_round(const gr::block& block, int output, uint64_t items);
 
-/// A handler for set_msg_handler. A message for which `handle` throws is logged and ignored.
+/// Gives a block an input port. A message for which `handle` throws is logged and ignored.
 template <class Handler>
-auto logging_errors(gr::logger_ptr logger, std::string port, Handler handle)
+void add_message_input(gr::block& block, gr::logger_ptr logger, const char* port, Handler handle)
 {
-    return [logger = std::move(logger), port = std::move(port), handle](const pmt::pmt_t& message) {
+    const pmt::pmt_t name = pmt::mp(port);
+    block.message_port_register_in(name);
+    block.set_msg_handler(name, [logger = std::move(logger), name, handle](const auto& message) {
         try {
             handle(message);
         } catch (const std::exception& error) {
-            logger->warn("ignored a message on {}: {}", port, error.what());
+            logger->warn("ignored a message on {}: {}", pmt::symbol_to_string(name), error.what());
         }
-    };
+    });
 }
+
+/// Whether `message` is a dictionary with the entry `key`.
+bool has_entry(const pmt::pmt_t& message, const char* key);
 
 /// The entry `key` of a dictionary. Throws std::invalid_argument if there is none.
 pmt::pmt_t entry(const pmt::pmt_t& dictionary, const char* key);

@@ -12,7 +12,7 @@ namespace gr::sparsefusion {
 /// Carries the tags of a block that holds samples back, and watches them for breaks in the
 /// stream. A tag that several inputs carry at one offset, as a radio's are, is passed on once.
 ///
-/// Offsets here count the block's own samples, since the scheduler's restart with the flowgraph.
+/// Offsets here count the block's own samples, because the scheduler's offsets restart each run.
 class tag_relay
 {
 public:
@@ -52,7 +52,7 @@ private:
     std::multimap<uint64_t, unread_tag> d_unread;
     std::deque<gr::tag_t> d_held;
     uint64_t d_in = 0, d_out = 0;
-    uint64_t d_taken_before = 0;
+    uint64_t d_taken_before = 0; ///< tags under this offset have been taken already
 };
 
 } // namespace gr::sparsefusion

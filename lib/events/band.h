@@ -34,7 +34,8 @@ struct band {
     /// way, it is the way that avoids the edge of the sampled band.
     band joined(const band& other, int size) const
     {
-        const band middle{ low - beside({}, size).low, low - beside({}, size).low };
+        const int zero = low - beside({}, size).low; // 0 Hz, as this band numbers its bins
+        const band middle{ zero, zero };
         const band near = other.beside(3 * gap_to(other, size) > size ? middle : *this, size);
         const int lowest = std::min(low, near.low);
         return { lowest, std::min(std::max(high, near.high), lowest + size - 1) };

@@ -2,6 +2,7 @@
 
 #include "events/event.h"
 #include "events/profile.h"
+#include "events/tuner.h"
 
 #include <limits>
 

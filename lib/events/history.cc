@@ -15,8 +15,8 @@ bool keep_ordinary_values(sample* values, size_t count)
     constexpr uint32_t least = (127 - 40) << 23, most = (127 + 40) << 23; // 2⁻⁴⁰ and 2⁴⁰
     constexpr size_t run = 64;
     uint32_t any = 0;
-    for (auto* parts = reinterpret_cast<float*>(values); count > 0;
-         count -= run / 2, parts += run) {
+    auto* parts = reinterpret_cast<float*>(values);
+    for (; count > 0; count -= run / 2, parts += run) {
         for (size_t i = 0; i < run; ++i) {
             uint32_t bits = 0;
             std::memcpy(&bits, parts + i, sizeof bits);

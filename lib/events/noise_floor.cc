@@ -23,10 +23,10 @@ bool has_steady_envelope(const sample* input, int count)
     count = std::min<int>(count, power.size());
     volk_32fc_magnitude_squared_32f(power.data(), input, count);
     const float total = kernels::sum(power.data(), count);
-    float squares = 0;
     if (total == 0)
         return false;
     volk_32f_s32f_multiply_32f(power.data(), power.data(), count / total, count);
+    float squares = 0;
     volk_32f_x2_dot_prod_32f(&squares, power.data(), power.data(), count);
     return squares < 1.7F * count;
 }

@@ -110,8 +110,8 @@ double bin_at(const std::vector<double>& cumulative, double share)
 /// A window's main lobe is four bins wide, so a carrier adds nothing three bins from its top.
 bool is_one_line(const mean_spectrum& mean, int top)
 {
-    const float near = (mean[top - 3] + mean[top + 3]) / 2,
-                far = (mean[top - 6] + mean[top + 6]) / 2;
+    const float near = (mean[top - 3] + mean[top + 3]) / 2;
+    const float far = (mean[top - 6] + mean[top + 6]) / 2;
     return mean[top] > 2 * near && near < mean[top] / 300 + 1.5F * far;
 }
 
@@ -146,9 +146,8 @@ profile measure(const history& past, const track& found)
             (bin_at(cumulative, 1 - tail) - bin_at(cumulative, tail)) / tails.size();
     const double centre = whole.low + (bin_at(cumulative, 0.1) + bin_at(cumulative, 0.9)) / 2;
     result.centre = std::remainder(centre, bins);
-    result.where =
-        band{ static_cast<int>(std::floor(centre)), static_cast<int>(std::ceil(centre)) }.widened(
-            static_cast<int>(std::min(result.bandwidth, bins - 2.0) / 2));
+    const band middle{ static_cast<int>(std::floor(centre)), static_cast<int>(std::ceil(centre)) };
+    result.where = middle.widened(static_cast<int>(std::min(result.bandwidth, bins - 2.0) / 2));
     result.power = cumulative.back();
     result.floor = mean.floor;
     result.density = mean.about(top);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "events/history.h"
 #include "events/track.h"
-#include "events/tuner.h"
 
 namespace gr::sparsefusion::events {
 

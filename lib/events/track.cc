@@ -24,8 +24,7 @@ bool could_continue(const track& known, const peak& next, int64_t slice, int bin
 {
     if (known.where.gap_to(next.where, bins) > 0 || next.power * keying_range < known.level)
         return false;
-    // A packet may open with a bare carrier, but a long narrow signal does not turn into a wide
-    // one.
+    // A packet may open with a bare carrier, but a long narrow signal does not become a wide one.
     if (known.when.length() > 2 * slices_until_steady && next.where.width() >= least_wide &&
         next.where.width() > 3 * known.where.width() && 3 * next.density < known.density)
         return false;

@@ -23,8 +23,8 @@ private:
     /// An event whose pursuit is under way.
     struct progress {
         pursuit<T> state;
-        std::vector<std::vector<T>>
-            chosen; ///< per view, its support's atoms, without Gram matrices
+        /// Per view, its support's atoms. Kept only when there are no Gram matrices.
+        std::vector<std::vector<T>> chosen;
     };
 
     void load(size_t count);

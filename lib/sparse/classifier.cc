@@ -10,10 +10,10 @@ namespace gr::sparsefusion {
 namespace {
 
 /// 1 for a perfect fit, a half at the threshold, and 0 when nothing is explained.
-double score_of(double residual, double threshold)
+double score_of(double strangeness, double threshold)
 {
-    const double score = residual <= threshold ? 1 - 0.5 * residual / threshold
-                                               : 0.5 * (1 - residual) / (1 - threshold);
+    const double score = strangeness <= threshold ? 1 - 0.5 * strangeness / threshold
+                                                  : 0.5 * (1 - strangeness) / (1 - threshold);
     return std::clamp(score, 0.0, 1.0);
 }
 

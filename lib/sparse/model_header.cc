@@ -136,17 +136,16 @@ std::string write_model_header(const model& saved)
     const json recipe{ { "name", saved.recipe.name },
                        { "version", saved.recipe.version },
                        { "settings", saved.recipe.settings } };
-    return json{
-        { "view_sizes", saved.view_sizes },
-        { "complex", saved.is_complex },
-        { "labels", labels },
-        { "groups", groups },
-        { "sample_rate", saved.sample_rate },
-        { "recipe", recipe },
-        { "notes", saved.notes },
-        { "options", write_options(saved.options) },
-        { "settings", saved.settings ? write_settings(*saved.settings) : json() }
-    }.dump();
+    const json fields{ { "view_sizes", saved.view_sizes },
+                       { "complex", saved.is_complex },
+                       { "labels", labels },
+                       { "groups", groups },
+                       { "sample_rate", saved.sample_rate },
+                       { "recipe", recipe },
+                       { "notes", saved.notes },
+                       { "options", write_options(saved.options) },
+                       { "settings", saved.settings ? write_settings(*saved.settings) : json() } };
+    return fields.dump();
 }
 
 model read_model_header(std::string_view text)
@@ -155,9 +154,9 @@ model read_model_header(std::string_view text)
         return read_fields(parse_within_limits(text));
     } catch (const json::exception& error) {
         // The library's own words may quote bytes that are not text.
-        throw std::invalid_argument("it is damaged: its header lacks a field or is malformed (JSON "
-                                    "error " +
-                                    std::to_string(error.id) + ")");
+        const std::string code = "(JSON error " + std::to_string(error.id) + ")";
+        throw std::invalid_argument("it is damaged: its header lacks a field or is malformed " +
+                                    code);
     }
 }
 

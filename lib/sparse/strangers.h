@@ -4,7 +4,7 @@
 
 namespace gr::sparsefusion::sparse {
 
-/// The residual that parts known events from strangers, from rehearsals of both on the examples.
+/// The strangeness that parts known events from strangers, from rehearsals of both on the examples.
 double stranger_threshold(const model& taught, const explainer& fitted,
                           const classifier_settings& settings);
 

@@ -49,8 +49,7 @@ std::vector<classifier_settings> candidate_spaces(const model& taught)
     space.weights.resize(views.size(), 1);
     space.weights = summing_to_one(space.weights);
 
-    // Complex events usually come with an arbitrary gain and phase, which the linear kernel
-    // ignores.
+    // Complex events usually have an arbitrary gain and phase, which the linear kernel ignores.
     const auto usual = taught.is_complex ? kernel_type::linear : kernel_type::gaussian;
     const auto other = taught.is_complex ? kernel_type::gaussian : kernel_type::linear;
     std::vector<classifier_settings> spaces;
@@ -93,8 +92,7 @@ public:
     /// Whether the leader makes so few mistakes that nothing can clearly beat it.
     bool decided() const { return mistakes(d_leader_hits) < 3; }
 
-    /// For settings that differ from the leader's in their kernel, standardization, widths or
-    /// ridge.
+    /// For settings that differ from the leader's in kernel, standardization, widths or ridge.
     void try_space(const classifier_settings& challenger)
     {
         if (decided())

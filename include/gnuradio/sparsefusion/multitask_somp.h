@@ -21,7 +21,7 @@ struct somp_options {
     double p = 1;                ///< at least 1; infinity is allowed
     selection_rule rule = selection_rule::matched;
     /// The matched rule is several times faster with Gram matrices, and keeps them if they fit
-    /// here.
+    /// in this many bytes.
     size_t gram_bytes = size_t(512) << 20;
 };
 
