@@ -28,11 +28,13 @@ void learn_rows(model& taught, const py::object& features, const texts& labels, 
     const auto label = one_per_example(labels, rows.count, "labels");
     const auto group = one_per_example(groups, rows.count, "groups");
     const size_t before = taught.examples.size();
+    auto settings = taught.settings;
     try {
         for (size_t n = 0; n < rows.count; ++n)
             taught.learn({ { rows.row(n), rows.row(n + 1) }, label[n], group[n] });
     } catch (...) {
         taught.examples.resize(before);
+        taught.settings = std::move(settings);
         throw;
     }
 }

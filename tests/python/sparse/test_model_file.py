@@ -129,3 +129,12 @@ def test_a_batch_with_a_bad_row_teaches_nothing():
     with pytest.raises(ValueError, match="the features hold inf"):
         model.learn([[1, 2], [3, np.inf]], "a")
     assert len(model) == 0
+
+
+def test_a_refused_batch_keeps_the_settings():
+    model = sf.Model([2])
+    model.learn([[1, 2], [3, 4]], ["a", "b"])
+    model = sf.Classifier(model).model
+    with pytest.raises(ValueError, match="the features hold inf"):
+        model.learn([[1, 2], [3, np.inf]], "a")
+    assert model.settings is not None
