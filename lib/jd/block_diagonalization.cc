@@ -2,7 +2,6 @@
 #include "jd/problem.h"
 #include "jd/starts.h"
 #include "jd/steps.h"
-#include "kernels/require.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
 

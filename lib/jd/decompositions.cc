@@ -53,20 +53,6 @@ matrix<T> inverse(const matrix<T>& square)
 }
 
 template <class T>
-matrix<T> pseudo_inverse(const matrix<T>& any)
-{
-    matrix<T> adjoint = any.adjoint();
-    if (any.size() == 0)
-        return adjoint;
-    if (any.rows() < any.cols())
-        return pseudo_inverse(adjoint).adjoint();
-    const auto [values, vectors] = hermitian_eigen(product(adjoint, any));
-    const column<double> inverted =
-        (values.array() > 1e-14 * values[0]).select(values.cwiseInverse(), 0.0);
-    return product<T>(vectors * inverted.asDiagonal(), product<T>(vectors.adjoint(), adjoint));
-}
-
-template <class T>
 double log_determinant(const matrix<T>& square)
 {
     if (square.size() == 0)
@@ -105,7 +91,6 @@ matrix<T> congruence(const matrix<T>& basis, const matrix<T>& square)
     template std::optional<matrix<T>> cholesky(const matrix<T>&);                                  \
     template matrix<T> solve(const matrix<T>&, const matrix<T>&);                                  \
     template matrix<T> inverse(const matrix<T>&);                                                  \
-    template matrix<T> pseudo_inverse(const matrix<T>&);                                           \
     template double log_determinant(const matrix<T>&);                                             \
     template matrix<T> hermitian_power(const matrix<T>&, double, double);                          \
     template matrix<T> product(const matrix<T>&, const matrix<T>&);                                \

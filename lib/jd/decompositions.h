@@ -33,10 +33,6 @@ matrix<T> solve(const matrix<T>& square, const matrix<T>& right);
 template <class T>
 matrix<T> inverse(const matrix<T>& square);
 
-/// For any shape and rank. Singular values below 1e-7 of the largest count as zero.
-template <class T>
-matrix<T> pseudo_inverse(const matrix<T>& any);
-
 /// log |det|, which is minus infinity if `square` is singular.
 template <class T>
 double log_determinant(const matrix<T>& square);

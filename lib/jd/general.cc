@@ -8,8 +8,8 @@ namespace {
 template <class T>
 matrix<T> at_equal_levels(const matrix<T>& step, const column<double>& powers)
 {
-    const column<double> levels = powers.cwiseMax(1e-150).cwiseSqrt(),
-                         inverses = levels.cwiseInverse();
+    const column<double> levels = powers.cwiseMax(1e-150).cwiseSqrt();
+    const column<double> inverses = levels.cwiseInverse();
     return inverses.asDiagonal() * step * levels.asDiagonal();
 }
 

@@ -10,7 +10,8 @@ namespace gr::sparsefusion::jd {
 /// Each group lists its rows in rising order.
 using grouping = std::vector<std::vector<Eigen::Index>>;
 
-/// Throws std::invalid_argument unless the argument `name` is empty or divides `total` `things`.
+/// Throws std::invalid_argument unless `sizes` is empty, or all are positive and add up to `total`.
+/// The message calls them `name`, and what they count `things`.
 void check_group_sizes(const char* name, const std::vector<Eigen::Index>& sizes, Eigen::Index total,
                        const char* things);
 

@@ -34,15 +34,20 @@ bool is_well_conditioned(const matrix<T>& whitener)
     return whitener.norm() < 1e4 * whitener.diagonal().cwiseAbs().minCoeff();
 }
 
+template <class T>
+estimate<T> at_identity(stack<T> matrices)
+{
+    const Index size = matrices.size();
+    return { matrix<T>::Identity(size, size), std::move(matrices) };
+}
+
 /// One run of one solver, from its start to its result.
 template <class T>
 class solver_run
 {
 public:
     solver_run(const problem<T>& posed, stack<T> matrices, diagonalization_options<T> options)
-        : d_posed(posed), d_options(std::move(options)), d_now{
-              matrix<T>::Identity(matrices.size(), matrices.size()), std::move(matrices)
-          }
+        : d_posed(posed), d_options(std::move(options)), d_now(at_identity(std::move(matrices)))
     {
     }
 
@@ -72,8 +77,8 @@ private:
     void iterate(const Step& step)
     {
         d_result.converged = false;
-        for (double last = 0;
-             !d_result.converged && d_result.iterations < d_options.max_iterations;) {
+        double last = 0;
+        while (!d_result.converged && d_result.iterations < d_options.max_iterations) {
             ++d_result.iterations;
             const double size = step(d_options.tolerance);
             // While steps shrink fast, the next one can be foreseen instead of taken.
@@ -110,8 +115,7 @@ private:
                                    whitener ? *whitener : balancing_whitener(d_now.matrices));
         if (method == solver::acdc)
             return solve_acdc(start);
-        // Each step rounds anew by the square of the basis's condition, so a poor one is applied
-        // first.
+        // Each step rounds by the square of the basis's condition, so a poor one is applied first.
         if (!whitener || !is_well_conditioned(*whitener)) {
             d_now.apply(start);
             start.setIdentity();
@@ -129,9 +133,9 @@ private:
     // matrices, and takes a cold start from a few FFDIAG steps.
     void solve_acdc(matrix<T> start)
     {
-        for (int step = 0;
-             step < 100 && !warm() && ffdiag_step(d_now.matrices, start) > d_options.tolerance;)
-            ++step;
+        for (int step = 0; step < 100 && !warm(); ++step)
+            if (!(ffdiag_step(d_now.matrices, start) > d_options.tolerance))
+                break;
         const auto whitener = definite_whitener(d_now.matrices);
         d_now.apply(whitener ? *whitener : balancing_whitener(d_now.matrices));
         matrix<T> mixing = product(d_now.basis, inverse(start)).colwise().normalized();

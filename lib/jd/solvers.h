@@ -21,10 +21,11 @@ struct estimate {
     }
 };
 
-/// One sweep over all planes. Rotations far below `tolerance` are skipped, here and in the next.
+/// One sweep over all planes. Rotations far below `tolerance` are skipped.
 template <class T>
 double jacobi_step(estimate<T>& now, double tolerance);
 
+/// One scaled gradient step, halved until it helps. Steps far below `tolerance` are not tried.
 template <class T>
 double gradient_step(estimate<T>& now, double tolerance);
 

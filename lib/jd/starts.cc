@@ -25,8 +25,8 @@ std::optional<matrix<T>> whitener_of(const matrix<T>& hermitian)
     if (!factor)
         return std::nullopt;
     // A pivot that only rounding kept above zero means a singular matrix.
-    if ((factor->diagonal().cwiseAbs2().array() < 1e-13 * hermitian.diagonal().real().array())
-            .any())
+    const column<double> pivots = factor->diagonal().cwiseAbs2();
+    if ((pivots.array() < 1e-13 * hermitian.diagonal().real().array()).any())
         return std::nullopt;
     return inverse(*factor);
 }

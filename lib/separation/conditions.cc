@@ -57,18 +57,13 @@ std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
 template <class W>
 diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver with)
 {
-    const Index size = matrices.at(0).rows();
     diagonalization_options<W> options;
     options.method = with;
     options.max_iterations = 100;
     if (with == solver::pham)
         matrices = made_definite(matrices);
-    if (with != solver::jacobi && with != solver::gradient) {
-        double energy = 0;
-        for (const matrix<W>& one : matrices)
-            energy += one.squaredNorm();
-        matrices.push_back(matrix<W>::Identity(size, size) * (std::sqrt(energy / size) + 1e-30));
-    }
+    if (with != solver::jacobi && with != solver::gradient)
+        append_identity(matrices);
     return joint_diagonalize(matrices, options);
 }
 
@@ -136,9 +131,9 @@ source_condition<T>::source_condition(method kind, std::vector<Index> lags, Inde
     : d_kind(kind), d_lags(std::move(lags)), d_blocks(blocks), d_work(threads),
       d_regions(std::make_unique<region_finder>())
 {
-    require(
-        kind != method::mdsobi || !d_lags.empty(),
-        "method 'mdsobi' is for images and volumes, and needs their shape; signals take 'sobi'");
+    require(kind != method::mdsobi || !d_lags.empty(),
+            "method 'mdsobi' is for images and volumes, and needs their shape; "
+            "signals take 'sobi'");
     require(kind != method::amuse || d_lags.size() <= 1, "lags has ", d_lags.size(),
             " entries, but 'amuse' takes one; 'sobi' takes many");
     for (const Index lag : d_lags)

@@ -12,6 +12,17 @@ class region_finder;
 /// jade's work grows as the fourth power of the rows, and is refused beyond this many.
 constexpr Eigen::Index most_jade_rows = 64;
 
+/// Adds the identity to a set of matrices, with as much energy as all the others together.
+template <class W>
+void append_identity(std::vector<matrix<W>>& matrices)
+{
+    const Eigen::Index size = matrices.at(0).rows();
+    double energy = 0;
+    for (const matrix<W>& one : matrices)
+        energy += one.squaredNorm();
+    matrices.push_back(matrix<W>::Identity(size, size) * (std::sqrt(energy / size) + 1e-30));
+}
+
 /// A method applied to rows of float or std::complex<float>. It keeps its working memory from call
 /// to call, so use one object per thread.
 ///

@@ -43,8 +43,8 @@ matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
     // One region is chosen in each cell of a coarse grid.
     const Index stretches = rows.cols() / (bins * region_frames);
     const Index bands = (is_complex<T> ? bins : bins / 2) / region_bins;
-    const Index cell_rows = std::min<Index>(stretches, 16),
-                cell_columns = std::min<Index>(bands, 16);
+    const Index cell_rows = std::min<Index>(stretches, 16);
+    const Index cell_columns = std::min<Index>(bands, 16);
     matrix_set<T> chosen(cell_rows * cell_columns, matrix<wide<T>>::Zero(size, size));
     std::vector<double> merits(chosen.size());
 

@@ -17,8 +17,7 @@ cross_spectra cross_spectrum_meter::measure(const matrix<gr_complex>& channels)
     matrix<gr_complex> by_bin(bins * count, segments);
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index segment = 0; segment < segments; ++segment) {
-            // Not VOLK's product: on unaligned rows it leaves flush-to-zero on in the caller's
-            // thread.
+            // Not VOLK's product: on unaligned rows it leaves this thread's flush-to-zero on.
             std::transform(taper.begin(), taper.end(), &channels(i, segment * segment_length / 2),
                            d_fft.get_inbuf(), std::multiplies<>());
             d_fft.execute();

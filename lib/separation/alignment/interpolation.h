@@ -2,6 +2,7 @@
 
 #include <gnuradio/sparsefusion/matrix.h>
 
+#include <algorithm>
 #include <vector>
 
 // Reading a signal between its samples, for T = float, double and their complex types. The
@@ -13,6 +14,11 @@ constexpr int longest_delay = 64;
 
 /// How far beyond a stretch's ends removing such a delay reads.
 constexpr int interpolation_reach = longest_delay + 16;
+
+inline bool any_delay(const std::vector<double>& delays)
+{
+    return std::any_of(delays.begin(), delays.end(), [](double delay) { return delay != 0; });
+}
 
 /// out[t] = in[t + delay], for |delay| ≤ longest_delay.
 template <class T>

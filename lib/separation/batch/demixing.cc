@@ -44,13 +44,9 @@ block_diagonalization<wide<T>> demix_groups(const matrix_view<T>& whitened,
                                             const separation_options& options)
 {
     using W = wide<T>;
-    const Index size = whitened.rows();
     matrix_set<T> matrices = condition.group_matrices(whitened);
     // The identity keeps the sources white, and gives featureless ones a scale to be judged by.
-    double energy = 0;
-    for (const matrix<W>& one : matrices)
-        energy += one.squaredNorm();
-    matrices.push_back(matrix<W>::Identity(size, size) * (std::sqrt(energy / size) + 1e-30));
+    append_identity(matrices);
     diagonalization_options<W> settings;
     settings.method =
         options.diagonalizer == solver::automatic ? solver::jacobi : options.diagonalizer;

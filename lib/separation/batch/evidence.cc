@@ -51,9 +51,8 @@ pair_evidence<W>::pair_evidence(const second_order<W>& second, const score_evide
 
     if (!second.lagged.empty()) {
         const double telling = wary ? 0.01 / second.spacing : INFINITY;
-        add_lags(
-            second,
-            (1 + ((information + information.transpose()) / telling).array().square()).inverse());
+        const matrix<double> by_scores = (information + information.transpose()) / telling;
+        add_lags(second, (1 + by_scores.array().square()).inverse());
     }
     // A pair that nothing tells apart, such as two white Gaussians, then stays nearly as it is.
     d_curvature.array() += 10 / d_samples;
@@ -65,8 +64,8 @@ void pair_evidence<W>::add_lags(const second_order<W>& second, const matrix<doub
     const matrix<W> filters = gaussian_filters(second);
     const matrix<W> sums = second.filtered_covariance(filters) -
                            filters.rowwise().squaredNorm().asDiagonal() * second.noise;
-    const matrix<double> powers = second.filtered_powers(filters),
-                         information = lag_information(powers, second.spacing);
+    const matrix<double> powers = second.filtered_powers(filters);
+    const matrix<double> information = lag_information(powers, second.spacing);
 
     for (Index i = 0; i < sums.rows(); ++i)
         for (Index j = 0; j < sums.rows(); ++j) {

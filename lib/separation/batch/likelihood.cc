@@ -84,9 +84,9 @@ public:
         for (Index i = 0, row = 0; i < chosen.size(); ++i)
             if (chosen[i])
                 picks.row(row++) = identity.row(i);
-        const matrix<W> turn = joint_diagonalize<W>(d_sources.turned(picks).lagged,
-                                                    { solver::jacobi, {}, {}, 1e-2, 10 })
-                                   .diagonalizer;
+        const second_order<W> picked = d_sources.turned(picks);
+        const matrix<W> turn =
+            joint_diagonalize<W>(picked.lagged, { solver::jacobi, {}, {}, 1e-2, 10 }).diagonalizer;
         apply(identity + product<W>(picks.adjoint(), product(turn, picks) - picks));
     }
 
@@ -101,9 +101,9 @@ public:
         if (!part.is_whole() && take_steps(part, wary, 0.3, 20) > hopeless && !wary)
             return false;
         // The last tenth of a standard error is worth having only while passes are cheap.
+        const double enough = part.rows().size() < 100000 ? 0.01 : 0.1;
         const excerpt<T> whole(part.rows(), part.rows().cols());
-        return take_steps(whole, wary, part.rows().size() < 100000 ? 0.01 : 0.1, wary ? 100 : 30) <
-               agreeing;
+        return take_steps(whole, wary, enough, wary ? 100 : 30) < agreeing;
     }
 
     const diagonalization<W>& result() const { return d_result; }

@@ -12,18 +12,15 @@ template <class T>
 matrix<double> shared_kurtosis(const matrix_view<T>& rows, const matrix<wide<T>>& basis)
 {
     const Index size = basis.rows();
-    const matrix<double> moments =
-        workspace<T>()
-            .sum(rows.cols(), size + 1, size,
-                 [&](Index start, Index length, auto& scratch, auto& sum) {
-                     auto powers = scratch(size, length);
-                     apply_matrix<T>(basis, rows.middleCols(start, length), powers);
-                     powers = powers.cwiseAbs2();
-                     const double share = double(length) / rows.cols();
-                     sum.topRows(size) += covariance<T>(powers) * share;
-                     sum.row(size) += row_means<T>(powers) * share;
-                 })
-            .real();
+    const auto add_run = [&](Index start, Index length, auto& scratch, auto& sum) {
+        auto powers = scratch(size, length);
+        apply_matrix<T>(basis, rows.middleCols(start, length), powers);
+        powers = powers.cwiseAbs2();
+        const double share = double(length) / rows.cols();
+        sum.topRows(size) += covariance<T>(powers) * share;
+        sum.row(size) += row_means<T>(powers) * share;
+    };
+    const matrix<double> moments = workspace<T>().sum(rows.cols(), size + 1, size, add_run).real();
     const column<double> scales = moments.row(size).cwiseMax(1e-30).cwiseInverse();
     matrix<double> kurtosis =
         (scales.asDiagonal() * moments.topRows(size) * scales.asDiagonal()).array() - 1;

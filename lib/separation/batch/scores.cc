@@ -21,7 +21,7 @@ constexpr Index feature_count = kernels::score_feature_count<T>;
 
 /// One source's sums: its features' products with each other, then their slopes.
 template <class T>
-constexpr Index feature_sum_count = feature_count<T>*(feature_count<T> + 1);
+constexpr Index feature_sum_count = (feature_count<T> + 1) * feature_count<T>;
 
 /// Writes the score of `source`, and adds to its `sums`.
 template <class T, class Sums>
@@ -130,8 +130,8 @@ matrix<wide<T>> score_model<T>::means(const excerpt<T>& part, const matrix<W>& b
 
     const auto add_stretch = [&](Index start, Index length, auto& scratch, auto& sum) {
         auto spare = scratch(2 * size + 2 + feature_count<T>, length + 2 * reach);
-        auto sources = spare.topLeftCorner(size, length + reach),
-             scores = spare.block(size, 0, size, length + reach);
+        auto sources = spare.topLeftCorner(size, length + reach);
+        auto scores = spare.block(size, 0, size, length + reach);
         T *innovations = &spare(2 * size, 0), *padded = &spare(2 * size + 1, 0);
         spare.row(2 * size + 1).setZero();
         scores.leftCols(reach).setZero();

@@ -130,11 +130,6 @@ separation<T> separate_aligned(const recording_view<T>& channels, const separati
              found.converged };
 }
 
-bool any_delay(const std::vector<double>& delays)
-{
-    return std::any_of(delays.begin(), delays.end(), [](double delay) { return delay != 0; });
-}
-
 template <class T>
 matrix<T> put_delays_back(matrix<T> channels, std::vector<double> delays)
 {
@@ -180,7 +175,7 @@ separation<T> separate(const recording_view<T>& channels, const separation_optio
         return batch::separate_aligned(channels, options);
     const auto delays =
         find_delays<batch::narrow<T>>(batch::loudest_stretch(channels, options.threads));
-    if (!batch::any_delay(delays))
+    if (!any_delay(delays))
         return batch::separate_aligned(channels, options);
     // At the ends the interpolator had to guess, and its errors would look like sources.
     const matrix<T> aligned = remove_delays<T>(channels, delays);
@@ -217,10 +212,9 @@ matrix<T> separation<T>::without(const recording_view<T>& channels,
     }
     // Only the unwanted part is delayed and rounded, so the rest stays as it was recorded.
     const matrix<wide<T>> projector = product<wide<T>>(mixing * chosen.asDiagonal(), unmixing);
-    matrix<T> result =
-        batch::put_delays_back(batch::remix<T>(projector, channels, mean,
-                                               column<wide<T>>::Zero(mean.size()), delays, threads),
-                               delays);
+    const column<wide<T>> no_shift = column<wide<T>>::Zero(mean.size());
+    matrix<T> result = batch::put_delays_back(
+        batch::remix<T>(projector, channels, mean, no_shift, delays, threads), delays);
     constexpr Eigen::Index strip = 64; // both layouts stay in cache
     for (Eigen::Index t = 0; t < result.cols(); t += strip) {
         auto part = result.middleCols(t, std::min(strip, result.cols() - t));

@@ -78,8 +78,8 @@ matrix<W> second_order<W>::filtered_covariance(const matrix<W>& filters) const
 template <class W>
 matrix<double> second_order<W>::filtered_powers(const matrix<W>& filters) const
 {
-    matrix<W> overlaps(filters.rows(), filters.cols()),
-        correlations(filters.cols(), filters.rows());
+    matrix<W> overlaps(filters.rows(), filters.cols());
+    matrix<W> correlations(filters.cols(), filters.rows());
     for (Index lag = 0; lag < filters.cols(); ++lag) {
         overlaps.col(lag) = filter_overlaps(filters, lag).conjugate() * (lag > 0 ? 2 : 1);
         correlations.row(lag) = (lag > 0 ? lagged[lag - 1] : covariance).diagonal();

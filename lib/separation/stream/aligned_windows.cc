@@ -24,16 +24,10 @@ aligned_windows<T>::aligned_windows(Index channels, Index window, bool align)
 }
 
 template <class T>
-bool aligned_windows<T>::is_skewed() const
-{
-    return std::any_of(d_delays.begin(), d_delays.end(), [](double delay) { return delay != 0; });
-}
-
-template <class T>
 typename scratch_rows<T>::map aligned_windows<T>::in_step()
 {
     const auto raw = this->samples();
-    return is_skewed() ? d_aligned(raw.rows(), raw.cols()) : raw;
+    return any_delay(d_delays) ? d_aligned(raw.rows(), raw.cols()) : raw;
 }
 
 template <class T>
@@ -42,7 +36,7 @@ bool aligned_windows<T>::align_and_measure()
     auto raw = this->samples();
     d_begin = 0;
     d_end = d_look_back && !d_held.first ? raw.cols() : d_held.length;
-    if (is_skewed()) {
+    if (any_delay(d_delays)) {
         auto aligned = in_step();
         for (Index i = 0; i < raw.rows(); ++i)
             advance(&raw(i, 0), d_delays[i], &aligned(i, 0), d_held.length);
@@ -61,7 +55,7 @@ bool aligned_windows<T>::hold(bool look_back)
     d_held = buffer::hold();
     d_credit = std::min(d_credit + credit_per_window + d_held.first / 4.0, most_credit);
     const bool at_an_end = d_held.first || d_held.samples_after < interpolation_reach;
-    if ((is_skewed() && at_an_end) || !align_and_measure()) {
+    if ((any_delay(d_delays) && at_an_end) || !align_and_measure()) {
         repair_samples<T>(this->with_margins());
         align_and_measure();
     }

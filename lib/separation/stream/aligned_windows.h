@@ -44,7 +44,6 @@ public:
     }
 
 private:
-    bool is_skewed() const;
     typename scratch_rows<T>::map in_step();
     bool align_and_measure();
 

@@ -24,8 +24,8 @@ bool is_carrier(std::complex<double> mean, const std::complex<float>* centred, s
     // Moments of every few samples, turned so that the mean is real and positive.
     const size_t stride = 1 + 2 * (length / 4096);
     const std::complex<double> turn = std::conj(mean) / level;
-    double count = 0, power = 0, in_phase = 0, crossed = 0, skew = 0, fourth = 0, fourth_with = 0,
-           power_with = 0;
+    double count = 0, power = 0, in_phase = 0, crossed = 0, skew = 0, fourth = 0;
+    double power_with = 0, fourth_with = 0; // with the mean put back
     for (size_t t = 0; t < length; t += stride, ++count) {
         const std::complex<double> value = std::complex<double>(centred[t]) * turn;
         const double square = std::norm(value), square_with = std::norm(value + level);

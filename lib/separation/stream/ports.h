@@ -50,8 +50,7 @@ public:
 private:
     struct match {
         Eigen::Index component;
-        /// If it is recognized as the port's last source, its mixing column over the remembered
-        /// one.
+        /// Its mixing column over the remembered one, if it is recognized as the port's source.
         std::optional<W> gain;
     };
 

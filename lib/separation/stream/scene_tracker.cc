@@ -44,9 +44,11 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
     d_persistence += (change.persistence - d_persistence) / 3;
     const bool settled =
         d_solutions_averaged == most_averaged && change.size < agreement && d_persistence <= drift;
-    d_rest_left = d_rest = settled  ? std::min(2 * d_rest + 1, longest_rest)
-                           : steady ? d_rest / 2
-                                    : 0;
+    if (settled)
+        d_rest = std::min(2 * d_rest + 1, longest_rest);
+    else
+        d_rest = steady ? d_rest / 2 : 0;
+    d_rest_left = d_rest;
 
     follow_mean(measured, axes);
     d_estimate.take(d_ports, d_mean);

@@ -106,8 +106,8 @@ private:
     {
         const profile& signal = d_profiles[i];
         const bool steady_envelope = signal.kurtosis < -0.4;
-        const bool narrow_bursts =
-            signal.kurtosis > 0.4 && signal.memory() > 3; // distortion is wide
+        // Distortion comes in bursts too, but its spectrum is wide.
+        const bool narrow_bursts = signal.kurtosis > 0.4 && signal.memory() > 3;
         if (signal.gaussian || !(steady_envelope || narrow_bursts))
             return false;
         matrix<T> together(strong + 1, d_outputs.cols());

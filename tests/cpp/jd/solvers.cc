@@ -144,8 +144,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scale_and_conditioning_do_not_matter, T, wide_type
 BOOST_AUTO_TEST_CASE_TEMPLATE(sets_with_no_answer_give_a_finite_one, T, wide_types)
 {
     std::mt19937 random(8);
-    const matrix<T> direction = gaussian<T>(random, 4, 1),
-                    thin = product<T>(direction, direction.adjoint());
+    const matrix<T> direction = gaussian<T>(random, 4, 1);
+    const matrix<T> thin = product<T>(direction, direction.adjoint());
     const matrix<T> zero = matrix<T>::Zero(4, 4), identity = matrix<T>::Identity(4, 4);
     const std::vector<std::vector<matrix<T>>> sets{
         { zero, zero, zero },  { zero, zero }, { identity, identity, identity },

@@ -68,8 +68,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(cumulants_match_their_definition, T, narrow_types)
                                     naive_cumulant(x, i, j, k, l) * (k == l ? 1 : M_SQRT2)) < 1e-4);
             }
     }
-    BOOST_TEST(summed.norm() <
-               5e-6 * scale); // the rounding of a float sum, which varies with its lanes
+    // What is left is the rounding of a float sum, which varies with its lanes.
+    BOOST_TEST(summed.norm() < 5e-6 * scale);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
