@@ -152,7 +152,8 @@ template <class T>
 std::vector<Index> source_condition<T>::lags_for(Index samples) const
 {
     for (const Index lag : d_lags)
-        require(lag < samples, "lags holds ", lag, ", but there are only ", samples, " samples");
+        require(lag < samples, "lags holds ", lag, ", but each must be under ", samples,
+                " for a recording or block of this length");
     if (!d_lags.empty())
         return d_lags;
     // auto's lags spread out, to see both wide spectra and small offsets in frequency.

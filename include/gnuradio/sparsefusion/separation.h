@@ -17,7 +17,7 @@ using recording_view =
 
 struct separation_options {
     method condition = method::automatic;
-    /// With both automatic, the diagonalizer is then refined by the sources' likelihood.
+    /// With both automatic, and no lags, blocks or groups, the likelihood refines the result.
     solver diagonalizer = solver::automatic;
     /// Zero means the channels' numerical rank.
     Eigen::Index sources = 0;

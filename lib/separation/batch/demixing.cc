@@ -30,9 +30,11 @@ std::vector<Index> shifts_as_lags(const separation_options& options, Index sampl
     Index step = samples;
     for (const Index extent : options.shape) {
         step /= extent;
-        for (const Index shift : shifts)
+        for (const Index shift : shifts) {
+            require(shift > 0, "lags holds ", shift, ", but each must be at least 1");
             if (shift < extent)
-                lags.push_back(std::max<Index>(shift, 0) * step);
+                lags.push_back(shift * step);
+        }
     }
     require(!lags.empty(), "lags holds no shift that is smaller than the shape");
     return lags;

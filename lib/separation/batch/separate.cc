@@ -27,7 +27,17 @@ void check_recording(Index channels, Index samples, const separation_options& op
             " channels, but align takes at most ", aligner::most_channels);
 }
 
-/// The stretch with the most power, in single precision, as counting and alignment take it.
+/// The channels in single precision, as counting and alignment take them.
+template <class T>
+matrix<narrow<T>> narrowed(const recording_view<T>& channels, size_t threads)
+{
+    matrix<narrow<T>> rows(channels.rows(), channels.cols());
+    input<T>(channels, threads)
+        .template project<narrow<T>>(matrix<wide<T>>::Identity(rows.rows(), rows.rows()), {}, rows);
+    return rows;
+}
+
+/// The stretch with the most power. The last one overlaps its neighbour, to reach the end.
 template <class T>
 matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t threads)
 {
@@ -36,7 +46,8 @@ matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t thre
     const column<double> scales = whole.gains().cwiseInverse();
     Index best = 0;
     double loudest = 0;
-    for (Index start = 0; start + length <= channels.cols(); start += length) {
+    for (Index next = 0; next < channels.cols(); next += length) {
+        const Index start = std::min(next, channels.cols() - length);
         const recording_view<T> part = channels.middleCols(start, length);
         input<T> reader(part, threads);
         const column<double> gains = reader.gains().cwiseProduct(scales).cwiseAbs2();
@@ -45,11 +56,7 @@ matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t thre
         if (power > loudest)
             std::tie(best, loudest) = std::tie(start, power);
     }
-    const recording_view<T> part = channels.middleCols(best, length);
-    matrix<narrow<T>> rows(channels.rows(), length);
-    input<T>(part, threads)
-        .template project<narrow<T>>(matrix<wide<T>>::Identity(rows.rows(), rows.rows()), {}, rows);
-    return rows;
+    return narrowed<T>(channels.middleCols(best, length), threads);
 }
 
 /// The axes of what `reader` gives, whose covariance is corrected if sums of floats lost an axis.
@@ -73,8 +80,7 @@ Index choose_source_count(const recording_view<T>& channels, Index rank,
                           const separation_options& options)
 {
     if (options.count_sources)
-        return std::min<Index>(
-            rank, count_sources<narrow<T>>(loudest_stretch(channels, options.threads)));
+        return std::min<Index>(rank, count_sources<narrow<T>>(narrowed(channels, options.threads)));
     require(options.sources <= rank, "the number of sources is ", options.sources,
             ", but the channels have rank ", rank, ": some are constant, or sums of others");
     return options.sources > 0 ? options.sources : rank;

@@ -209,3 +209,11 @@ def test_a_sample_that_is_not_finite_is_named(value, name):
 def test_bad_arguments_are_named(samples, options, cause):
     with pytest.raises(ValueError, match=cause):
         SourceSeparation(**options).fit(samples)
+
+
+def test_sources_are_counted_wherever_in_a_long_recording_they_are_active():
+    rng = np.random.default_rng(0)
+    sources = rng.laplace(size=(250_000, 3))
+    sources[50_000:, 0] = sources[:200_000, 1] = 0
+    channels = sources @ rng.standard_normal((3, 6)) + 0.02 * rng.standard_normal((250_000, 6))
+    assert SourceSeparation("auto").fit(channels).n_sources_ == 3
