@@ -2,6 +2,7 @@
 // to time.
 
 #include "kernels/gather.h"
+#include "kernels/line_products.h"
 #include "kernels/rotations.h"
 #include "kernels/row_pointers.h"
 #include "kernels/score_features.h"
@@ -26,6 +27,11 @@ volk::vector<float> input(channels*samples, 0.5F), output(features*stride), spar
 const volk::vector<float> ones(samples, 1);
 const kernels::row_pointers<float> rows(output.data(), features, stride);
 double slopes[features];
+
+constexpr size_t band = 8, lines = 31, line = kernels::line_length<float>;
+const volk::vector<float> spectra(size* lines* line, 0.5F);
+const kernels::row_pointers<const float> spectrum_rows(spectra.data(), size, lines* line);
+volk::vector<float> line_sums(band* size* line);
 
 } // namespace
 
@@ -77,6 +83,26 @@ void score_features_volk()
         volk_32f_accumulator_s32f(&sum, squares + t, block);
         volk_32f_s32f_multiply_32f(rows[5] + t, &input[t],
                                    1 / (sum / block + kernels::score_power_floor), block);
+    }
+}
+
+// 8 by 32 real rows of 31 lines: 2 * 8 * 32 * 31 * 16 operations.
+void line_products_highway()
+{
+    kernels::line_products<float>(spectrum_rows, band, spectrum_rows, size, lines, line_sums.data(),
+                                  line);
+}
+
+// VOLK multiplies whole rows, and adds the lines up by halves.
+void line_products_volk()
+{
+    float* const products = spare.data();
+    for (size_t k = 0; k < band * size; ++k) {
+        volk_32f_x2_multiply_32f(products, spectrum_rows[k / size], spectrum_rows[k % size],
+                                 lines * line);
+        for (size_t left = lines; left > 1; left -= left / 2)
+            volk_32f_x2_add_32f(left > 2 ? products : &line_sums[k * line], products,
+                                products + (left - left / 2) * line, left / 2 * line);
     }
 }
 

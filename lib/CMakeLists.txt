@@ -30,7 +30,7 @@ target_include_directories(gnuradio-sparsefusion
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-sparsefusion
     PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
-    PRIVATE gnuradio::gnuradio-fft gnuradio::gnuradio-filter Volk::volk hwy::hwy
+    PRIVATE gnuradio::gnuradio-fft gnuradio::gnuradio-filter Volk::volk fftw3f::fftw3f hwy::hwy
             nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_features(gnuradio-sparsefusion PUBLIC cxx_std_17)
 set_target_properties(gnuradio-sparsefusion PROPERTIES

@@ -27,7 +27,7 @@ struct products_job {
 #define HWY_TARGET_INCLUDE "kernels/inner_products.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/tiles-inl.h"
+#include "kernels/product_sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
@@ -48,29 +48,17 @@ HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begi
                                wide<T>* sums, size_t stride, wide<T>* totals = nullptr)
 {
     const hn::ScalableTag<real_of<T>> d;
-    hn::Vec<decltype(d)> real[A][B], imag[A][B], left[A], total[A];
+    product_sums<A, B, Triangle, T, decltype(d)> tile;
+    hn::Vec<decltype(d)> total[A];
     SPARSEFUSION_UNROLL
-    for (size_t k = 0; k < A * B; ++k)
-        real[k / B][k % B] = imag[k / B][k % B] = total[k / B] = hn::Zero(d);
+    for (size_t i = 0; i < A; ++i)
+        total[i] = hn::Zero(d);
 
     for (size_t t = begin; t < end; t += hn::Lanes(d) / parts<T>) {
+        tile.add(a, b, t);
         SPARSEFUSION_UNROLL
-        for (size_t i = 0; i < A; ++i) {
-            left[i] = hn::LoadU(d, lanes_of(a[i] + t));
-            if constexpr (Triangle)
-                total[i] = hn::Add(total[i], left[i]);
-        }
-        SPARSEFUSION_UNROLL
-        for (size_t j = 0; j < B; ++j) {
-            const auto right = Triangle ? left[j % A] : hn::LoadU(d, lanes_of(b[j] + t));
-            SPARSEFUSION_UNROLL
-            for (size_t i = 0; i < (Triangle ? j + 1 : A); ++i) {
-                real[i][j] = hn::MulAdd(left[i], right, real[i][j]);
-                if constexpr (is_complex<T>)
-                    if (!Triangle || i != j)
-                        imag[i][j] = hn::MulAdd(left[i], times_i(d, right), imag[i][j]);
-            }
-        }
+        for (size_t i = 0; i < (Triangle ? A : 0); ++i)
+            total[i] = hn::Add(total[i], tile.left[i]);
     }
 
     SPARSEFUSION_UNROLL
@@ -78,9 +66,9 @@ HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begi
         SPARSEFUSION_UNROLL
         for (size_t i = 0; i < (Triangle ? j + 1 : A); ++i) {
             double* sum = lanes_of(sums + i * stride + j);
-            sum[0] += hn::GetLane(hn::SumOfLanes(d, real[i][j]));
+            sum[0] += hn::GetLane(hn::SumOfLanes(d, tile.real[i][j]));
             if constexpr (is_complex<T>)
-                sum[1] += hn::GetLane(hn::SumOfLanes(d, imag[i][j]));
+                sum[1] += hn::GetLane(hn::SumOfLanes(d, tile.imag[i][j]));
         }
         if (Triangle && totals)
             totals[j] += sum_of_samples<T>(d, total[j % A]);
@@ -90,8 +78,7 @@ HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begi
 template <class T>
 void product_tiles(const products_job<T>& job, size_t begin, size_t end)
 {
-    constexpr size_t tall = many_registers ? 4 : is_complex<T> ? 2 : 3;
-    constexpr size_t broad = many_registers ? (is_complex<T> ? 3 : 6) : is_complex<T> ? 2 : 3;
+    constexpr size_t tall = tile_height<T>, broad = tile_width<T>;
     for (size_t i = 0; i < job.a_count; i += tall) {
         wide<T>* sums = job.sums + i * job.b_count;
         with_size<tall>(job.a_count - i, [&](auto rows) HWY_ATTR {

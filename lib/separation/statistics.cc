@@ -1,7 +1,7 @@
 #include "separation/statistics.h"
 
 #include "jd/decompositions.h"
-#include "kernels/combine.h"
+#include "separation/lag_sums.h"
 
 #include <volk/volk.h>
 
@@ -18,23 +18,6 @@ void multiply_samples(T* products, const T* a, const T* b, Index length)
         volk_32f_x2_multiply_32f(products, a, b, length);
     else
         volk_32fc_x2_multiply_32fc(products, a, b, length);
-}
-
-/// The sum of x(t + lag) x(t)ᵀ and its transpose over `length` samples, plus both ends' sums of
-/// squares. That is one symmetric product, which is half the work of the lagged one.
-template <class T>
-matrix<wide<T>> squares_of_sums(const matrix_view<T>& rows, Index start, Index length, Index lag,
-                                scratch_rows<T>& scratch)
-{
-    const T ones[] = { 1, 1 };
-    auto sums = scratch(rows.rows(), length);
-    for (Index i = 0; i < rows.rows(); ++i) {
-        const T* first = rows.row(i).data() + start;
-        const T* ends[] = { first, first + lag };
-        T* out = &sums(i, 0);
-        kernels::combine<T>(ones, ends, 2, &out, 1, length);
-    }
-    return covariance<T>(sums) * double(length);
 }
 
 /// Entry (a, b) is cum(xᵢ, xₖ, conj xⱼ, conj xₗ), for pairs[a] = (i, k) and pairs[b] = (j, l).
@@ -78,38 +61,12 @@ template <class T>
 matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Index>& lags,
                                  workspace<T>& work)
 {
-    const Index size = rows.rows(), samples = rows.cols();
-    const bool by_sums = !is_complex<T> && size > 8 && lags.size() > 2;
-    const auto stacked = work.sum(
-        samples, lags.size() * size, size, [&](Index start, Index run, auto& scratch, auto& sum) {
-            for (size_t k = 0; k < lags.size(); ++k) {
-                const Index length = std::min(run, samples - lags[k] - start);
-                auto own = sum.middleRows(k * size, size);
-                if (length > 0 && by_sums)
-                    own += squares_of_sums<T>(rows, start, length, lags[k], scratch);
-                else if (length > 0)
-                    own += cross_covariance<T>(rows.middleCols(start + lags[k], length),
-                                               rows.middleCols(start, length)) *
-                           double(length);
-            }
-        });
-
-    matrix_set<T> sums;
-    const auto squares = [](const matrix_view<T>& part) -> matrix<wide<T>> {
-        return covariance<T>(part) * double(part.cols());
-    };
-    const matrix<wide<T>> all = by_sums ? squares(rows) : matrix<wide<T>>();
-    for (size_t k = 0; k < lags.size(); ++k) {
-        const Index lag = lags[k];
-        sums.emplace_back(stacked.middleRows(k * size, size));
-        if (by_sums)
-            sums[k] =
-                (sums[k] + squares(rows.leftCols(lag)) + squares(rows.rightCols(lag))) / 2 - all;
-        else if (!is_complex<T>)
-            sums[k] = (sums[k] + sums[k].transpose()).eval() / 2;
-        sums[k] *= 1.0 / (samples - lag);
-    }
-    return sums;
+    const Index size = rows.rows();
+    const matrix<wide<T>> sums = lag_sums<T>(rows, lags, work);
+    matrix_set<T> covariances(lags.size());
+    for (size_t k = 0; k < lags.size(); ++k)
+        covariances[k] = sums.middleRows(k * size, size) * (1.0 / (rows.cols() - lags[k]));
+    return covariances;
 }
 
 template <class T>

@@ -14,16 +14,17 @@ public:
     using Index = Eigen::Index;
 
     /// Samples are visited in runs of this many, so that the rows of a run stay in cache.
-    static constexpr Index run = is_complex<T> ? 1024 : 2048;
+    static constexpr Index usual_run = is_complex<T> ? 1024 : 2048;
 
     /// Zero threads means one per core.
     explicit workspace(size_t threads = 1) : d_threads(threads) {}
 
     /// Calls `add(start, length, scratch, sum)` on each run, and returns the sum, a matrix of
-    /// `rows` by `columns`. The order of additions depends on `samples` alone, so any number of
+    /// `rows` by `columns`. The order of additions depends on the sizes alone, so any number of
     /// threads gives the same bits.
     template <class Add>
-    matrix<wide<T>> sum(Index samples, Index rows, Index columns, const Add& add)
+    matrix<wide<T>> sum(Index samples, Index rows, Index columns, const Add& add,
+                        Index run = usual_run)
     {
         const Index runs = (samples + run - 1) / run;
         const Index slabs = std::clamp<Index>(samples / 32768, 1, 16);

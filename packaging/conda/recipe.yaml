@@ -28,6 +28,7 @@ requirements:
     - pkg-config
   host:
     - eigen
+    - fftw
     - fmt
     - gmp
     - gnuradio-core >=3.10.12

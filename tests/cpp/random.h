@@ -9,6 +9,8 @@
 
 namespace gr::sparsefusion::testing {
 
+using narrow_types = std::tuple<float, std::complex<float>>;
+using wide_types = std::tuple<double, std::complex<double>>;
 using sample_types = std::tuple<float, double, std::complex<float>, std::complex<double>>;
 
 /// Independent Gaussian entries of unit variance.

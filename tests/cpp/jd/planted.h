@@ -12,7 +12,6 @@
 namespace gr::sparsefusion::testing {
 
 using Eigen::Index;
-using wide_types = std::tuple<double, std::complex<double>>;
 
 template <class T>
 matrix<T> random_hermitian(std::mt19937& random, Index size, bool definite)

@@ -7,9 +7,6 @@
 
 namespace gr::sparsefusion::testing {
 
-using double_types = std::tuple<double, std::complex<double>>;
-using float_types = std::tuple<float, std::complex<float>>;
-
 BOOST_AUTO_TEST_CASE_TEMPLATE(gather_reads_either_layout, T, sample_types)
 {
     std::mt19937 random(1);
@@ -30,7 +27,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(gather_reads_either_layout, T, sample_types)
     }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(plane_rotations_match_matrix_products, T, double_types)
+BOOST_AUTO_TEST_CASE_TEMPLATE(plane_rotations_match_matrix_products, T, wide_types)
 {
     constexpr int size = 6, depth = 8, p = 1, q = 4;
     std::mt19937 random(2);
@@ -64,7 +61,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(plane_rotations_match_matrix_products, T, double_t
     });
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(score_features_and_slopes_match_their_definitions, T, float_types)
+BOOST_AUTO_TEST_CASE_TEMPLATE(score_features_and_slopes_match_their_definitions, T, narrow_types)
 {
     using W = wide<T>;
     constexpr int count = kernels::score_feature_count<T>, block = 32, length = 96;

@@ -1,6 +1,7 @@
 #include "instruction_sets.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
+#include "kernels/line_products.h"
 #include "random.h"
 
 namespace gr::sparsefusion::testing {
@@ -45,6 +46,26 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(inner_products_match_a_plain_product, T, sample_ty
                 BOOST_TEST((sums - own).norm() <= tolerance<T>(length));
             });
         }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(line_products_keep_a_sum_for_each_place, T, narrow_types)
+{
+    constexpr int line = kernels::line_length<T>, lines = 3;
+    std::mt19937 random(3);
+    for (const int rows : { 1, 2, 3, 4, 5, 9 }) {
+        const auto a = gaussian<T>(random, rows, lines * line);
+        const auto b = gaussian<T>(random, 10 - rows, lines * line);
+        matrix<T> expected = matrix<T>::Zero(rows * b.rows(), line);
+        for (int k = 0; k < expected.rows(); ++k)
+            for (int t = 0; t < a.cols(); ++t)
+                expected(k, t % line) += a(k / b.rows(), t) * conjugate(b(k % b.rows(), t));
+        on_every_instruction_set([&] {
+            matrix<T> sums(expected.rows(), line + 1);
+            kernels::line_products(row_starts(a).data(), rows, row_starts(b).data(), b.rows(),
+                                   lines, sums.data(), sums.cols());
+            BOOST_TEST(sums.leftCols(line).isApprox(expected));
+        });
+    }
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(combine_matches_a_plain_product_wherever_it_is_cut, T, sample_types)

@@ -4,10 +4,9 @@
 #include <boost/test/unit_test.hpp>
 
 using namespace gr::sparsefusion;
+using testing::narrow_types;
 
 namespace {
-
-using narrow_types = std::tuple<float, std::complex<float>>;
 
 /// cum(xᵢ, conj xⱼ, xₖ, conj xₗ), from its definition.
 template <class W>
@@ -20,6 +19,22 @@ W naive_cumulant(const matrix<W>& x, int i, int j, int k, int l)
            mean(a, d) * mean(b, c);
 }
 
+template <class T>
+void expect_lagged_covariances(const matrix<T>& rows, const std::vector<Eigen::Index>& lags)
+{
+    workspace<T> work;
+    const matrix<wide<T>> x = rows.template cast<wide<T>>();
+    const auto found = lagged_covariances<T>(rows, lags, work);
+    for (size_t k = 0; k < lags.size(); ++k) {
+        const Eigen::Index pairs = x.cols() - lags[k];
+        matrix<wide<T>> expected =
+            x.rightCols(pairs).lazyProduct(x.leftCols(pairs).adjoint()) / double(pairs);
+        if (!is_complex<T>)
+            expected = (expected + expected.transpose()).eval() / 2;
+        BOOST_TEST((found[k] - expected).norm() < 1e-5);
+    }
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(statistics)
@@ -27,21 +42,17 @@ BOOST_AUTO_TEST_SUITE(statistics)
 BOOST_AUTO_TEST_CASE_TEMPLATE(lagged_covariances_match_their_definition, T, narrow_types)
 {
     std::mt19937 random(1);
-    workspace<T> work;
-    const std::vector<Eigen::Index> lags{ 1, 7, 1100 };
-    for (const Eigen::Index size : { 3, 11 }) { // many real rows take another path
-        const matrix<T> rows = testing::gaussian<T>(random, size, 2345);
-        const matrix<wide<T>> x = rows.template cast<wide<T>>();
-        const auto found = lagged_covariances<T>(rows, lags, work);
-        for (size_t k = 0; k < lags.size(); ++k) {
-            const Eigen::Index pairs = x.cols() - lags[k];
-            matrix<wide<T>> expected =
-                x.rightCols(pairs).lazyProduct(x.leftCols(pairs).adjoint()) / double(pairs);
-            if (!is_complex<T>)
-                expected = (expected + expected.transpose()).eval() / 2;
-            BOOST_TEST((found[k] - expected).norm() < 1e-5);
-        }
-    }
+    expect_lagged_covariances(testing::gaussian<T>(random, 3, 2345), { 1, 7, 1100 });
+    expect_lagged_covariances(testing::gaussian<T>(random, 11, 2345), { 1, 7, 1100 });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(many_lags_go_through_spectra_with_the_same_result, T, narrow_types)
+{
+    std::mt19937 random(3);
+    const std::vector<Eigen::Index> lags{ 1, 2, 3, 5, 8, 16, 11, 4 };
+    // Frames start every 224 samples. These end on one, within an overlap, and in a second run.
+    for (const Eigen::Index samples : { 4480, 4481, 4480 + 224 + 9, 14001 })
+        expect_lagged_covariances(testing::gaussian<T>(random, 9 + samples % 3, samples), lags);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(cumulants_match_their_definition, T, narrow_types)

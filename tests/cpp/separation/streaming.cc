@@ -10,8 +10,6 @@
 namespace gr::sparsefusion::testing {
 namespace {
 
-using stream_types = std::tuple<float, std::complex<float>>;
-
 /// Two sources of constant magnitude, with symbols of four and five samples, in weak noise.
 template <class T>
 matrix<T> two_keyed_sources(std::mt19937& random, Eigen::Index channels, Eigen::Index length)
@@ -50,7 +48,7 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
 
 } // namespace
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_gives_the_same_output_in_any_pieces, T, stream_types)
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_gives_the_same_output_in_any_pieces, T, narrow_types)
 {
     std::mt19937 random(1);
     for (int trial = 0; trial < 12; ++trial) {
@@ -80,7 +78,7 @@ BOOST_AUTO_TEST_CASE(interpolation_delays_a_tone_by_the_right_phase)
         }
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(delays_are_found_against_the_first_live_channel, T, stream_types)
+BOOST_AUTO_TEST_CASE_TEMPLATE(delays_are_found_against_the_first_live_channel, T, narrow_types)
 {
     std::mt19937 random(2);
     matrix<T> channels = two_keyed_sources<T>(random, 5, 8192);
@@ -94,7 +92,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(delays_are_found_against_the_first_live_channel, T
         BOOST_TEST(std::abs(delays[i] - expected[i]) < 0.05);
 }
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(sources_are_counted_with_and_without_spare_channels, T, stream_types)
+BOOST_AUTO_TEST_CASE_TEMPLATE(sources_are_counted_with_and_without_spare_channels, T, narrow_types)
 {
     std::mt19937 random(3);
     for (const int channels : { 2, 3, 7, 33 }) {

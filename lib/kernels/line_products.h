@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kernels/scalars.h"
+
+#include <cstddef>
+
+namespace gr::sparsefusion::kernels {
+
+/// The number of samples in a line, which is 64 bytes.
+template <class T>
+constexpr size_t line_length = 64 / sizeof(T);
+
+/// inner_products with a sum for each place in a line, for float and std::complex<float>. Each row
+/// is `lines` lines of L samples, and for l < L,
+///
+///     sums[(i * b_count + j) * stride + l] = Σ_n a[i][n * L + l] · conj(b[j][n * L + l])
+template <class T>
+void line_products(const T* const* a, size_t a_count, const T* const* b, size_t b_count,
+                   size_t lines, T* sums, size_t stride);
+
+} // namespace gr::sparsefusion::kernels
