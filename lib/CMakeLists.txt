@@ -32,6 +32,9 @@ target_link_libraries(gnuradio-sparsefusion
     PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
     PRIVATE gnuradio::gnuradio-fft gnuradio::gnuradio-filter Volk::volk fftw3f::fftw3f hwy::hwy
             nlohmann_json::nlohmann_json Threads::Threads)
+# For kernels/memory_pool.h. The second keeps a program's own copies of templates out of the library.
+target_link_options(gnuradio-sparsefusion PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=free LINKER:-Bsymbolic-functions)
 target_compile_features(gnuradio-sparsefusion PUBLIC cxx_std_17)
 set_target_properties(gnuradio-sparsefusion PROPERTIES
     VERSION ${PROJECT_VERSION}

@@ -138,13 +138,13 @@ private:
         const auto& delays = d_core->delays();
         this->message_port_pub(
             d_mixing_port,
-            make_dictionary(
-                { { "sample", pmt::from_uint64(d_tags.samples_out()) },
-                  { "sources", pmt::from_long(estimate.live_ports.size()) },
-                  { "ports", pmt::init_s32vector(estimate.live_ports.size(), estimate.live_ports) },
-                  { "mixing", to_message(estimate.mixing) },
-                  { "unmixing", to_message(estimate.unmixing) },
-                  { "delays", pmt::init_f64vector(delays.size(), delays) } }));
+            make_dictionary({ { "sample", pmt::from_uint64(d_tags.samples_out()) },
+                              { "sources", pmt::from_long(estimate.live_ports.size()) },
+                              { "ports", pmt::init_s32vector(estimate.live_ports.size(),
+                                                             estimate.live_ports.data()) },
+                              { "mixing", to_message(estimate.mixing) },
+                              { "unmixing", to_message(estimate.unmixing) },
+                              { "delays", pmt::init_f64vector(delays.size(), delays) } }));
     }
 
     void obey(const pmt::pmt_t& message)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jd/matrix_list.h"
 #include "jd/stack.h"
 
 namespace gr::sparsefusion::jd {
@@ -11,18 +12,18 @@ struct problem {
     stack<T> matrices;
     /// For each of those, its weight and the place of the caller's matrix that it came from.
     column<double> weights;
-    std::vector<Index> origins;
+    pooled_vector<Index> origins;
     /// Keeps fourth powers of the entries far from overflow and underflow.
     double scale;
     /// Real matrices' weighted antisymmetric parts. No real B can diagonalize them.
-    std::vector<matrix<T>> antisymmetric;
+    matrix_list<T> antisymmetric;
 };
 
 template <class T>
-using matrix_maps = std::vector<Eigen::Map<const matrix<T>>>;
+using matrix_maps = pooled_vector<Eigen::Map<const matrix<T>>>;
 
-template <class T>
-matrix_maps<T> maps_of(const std::vector<matrix<T>>& matrices)
+template <class T, class Allocator>
+matrix_maps<T> maps_of(const std::vector<matrix<T>, Allocator>& matrices)
 {
     matrix_maps<T> maps;
     maps.reserve(matrices.size());

@@ -3,7 +3,10 @@
 #include "jd/decompositions.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
+#include "kernels/memory_pool.h"
 #include "kernels/row_pointers.h"
+
+#include <memory>
 
 namespace gr::sparsefusion::jd {
 
@@ -40,8 +43,8 @@ stack<T>::stack(Index rows, Index columns, Index count) : d_size(rows), d_count(
     d_stride = (columns * lines | 1) * per_line;
     const size_t bytes = rows * d_stride * sizeof(T);
     size_t room = bytes + line_bytes;
-    d_memory.reset(new char[room]);
-    void* first = d_memory.get();
+    d_memory.resize(room);
+    void* first = d_memory.data();
     d_entries = static_cast<T*>(std::align(line_bytes, bytes, first, room));
 }
 
@@ -116,7 +119,7 @@ template <class T>
 std::optional<Index> stack<T>::first_indefinite() const
 {
     constexpr Index per_line = line<T>::SizeAtCompileTime;
-    std::vector<line<T>> lower(d_size * (d_size + 1) / 2), scaled(d_size), inverses(d_size);
+    pooled_vector<line<T>> lower(d_size * (d_size + 1) / 2), scaled(d_size), inverses(d_size);
     for (Index first = 0; first < d_count; first += per_line) {
         Index failed = d_count;
         for (Index i = 0; i < d_size; ++i) {

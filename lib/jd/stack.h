@@ -4,7 +4,6 @@
 
 #include <gnuradio/sparsefusion/matrix.h>
 
-#include <memory>
 #include <optional>
 
 namespace gr::sparsefusion::jd {
@@ -69,7 +68,7 @@ private:
     stack(Index rows, Index columns, Index count);
 
     Index d_size, d_count, d_depth, d_stride;
-    std::unique_ptr<char[]> d_memory;
+    column<char> d_memory;
     T* d_entries;
 };
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "kernels/memory_pool.h"
+
 #include <array>
 #include <cstddef>
-#include <vector>
 
 namespace gr::sparsefusion::kernels {
 
-/// Evenly spaced rows, as the kernels take them. Up to 64 of them need no allocation.
+/// Evenly spaced rows, as the kernels take them. Up to 64 of them are held in place.
 template <class T>
 class row_pointers
 {
@@ -26,7 +27,7 @@ public:
 private:
     static constexpr std::ptrdiff_t few = 64;
     std::array<T*, few> d_few;
-    std::vector<T*> d_many;
+    pooled_vector<T*> d_many;
     T** d_rows;
 };
 

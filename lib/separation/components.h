@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/memory_pool.h"
 #include "separation/principal_axes.h"
 
 namespace gr::sparsefusion {
@@ -19,7 +20,7 @@ struct components {
     matrix<W> unmixing;
     /// A column per component, scaled so that its own row reads it as 1.
     matrix<W> mixing;
-    std::vector<traits> kinds;
+    pooled_vector<traits> kinds;
     /// Rows that read the remaining axes, which hold noise alone.
     matrix<W> rest;
     double rest_memory = 1;

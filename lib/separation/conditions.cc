@@ -15,14 +15,14 @@ using Eigen::Index;
 constexpr Index most_rows_for_all_cumulants = 6;
 
 template <class W>
-void append_scaled(std::vector<matrix<W>>& to, std::vector<matrix<W>> more, double factor)
+void append_scaled(matrix_list<W>& to, matrix_list<W> more, double factor)
 {
     for (matrix<W>& one : more)
         to.push_back(std::move(one *= factor));
 }
 
 template <class W>
-void subtract_mean(std::vector<matrix<W>>& matrices)
+void subtract_mean(matrix_list<W>& matrices)
 {
     matrix<W> mean = matrices[0];
     for (size_t k = 1; k < matrices.size(); ++k)
@@ -35,9 +35,9 @@ void subtract_mean(std::vector<matrix<W>>& matrices)
 /// Hermitian parts, each plus enough of the identity to be positive definite. The identity is
 /// the sources' covariance, so this gives blocks their own covariances back.
 template <class W>
-std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
+matrix_list<W> made_definite(const matrix_list<W>& matrices)
 {
-    std::vector<matrix<W>> parts;
+    matrix_list<W> parts;
     for (const matrix<W>& one : matrices) {
         parts.emplace_back((one + one.adjoint()) / 2);
         if constexpr (is_complex<W>)
@@ -55,7 +55,7 @@ std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
 
 /// Solvers for any B would forget that the rows are white, unless the identity joins the set.
 template <class W>
-diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver with)
+diagonalization<W> diagonalize_whitened(matrix_list<W> matrices, solver with)
 {
     diagonalization_options<W> options;
     options.method = with;
@@ -69,9 +69,9 @@ diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver 
 
 /// For each matrix, the mean square that `basis` leaves off its diagonal.
 template <class W>
-std::vector<double> residuals_of(const std::vector<matrix<W>>& matrices, const matrix<W>& basis)
+pooled_vector<double> residuals_of(const matrix_list<W>& matrices, const matrix<W>& basis)
 {
-    std::vector<double> residuals;
+    pooled_vector<double> residuals;
     for (const matrix<W>& one : matrices) {
         matrix<W> turned = congruence(basis, one);
         turned.diagonal().setZero();
@@ -83,12 +83,12 @@ std::vector<double> residuals_of(const std::vector<matrix<W>>& matrices, const m
 
 /// Weights that trust each matrix as far as its residual is small. The matrices are scaled so
 /// that chance alone leaves about 1.
-std::vector<double> trust_by_residual(std::vector<double> residuals)
+pooled_vector<double> trust_by_residual(pooled_vector<double> residuals)
 {
     // With few rows one residual says little, so none counts as less than the typical one.
-    std::vector<double> sorted = residuals;
+    pooled_vector<double> sorted = residuals;
     std::nth_element(sorted.begin(), sorted.begin() + sorted.size() / 2, sorted.end());
-    const double typical = std::max(1.0, sorted[sorted.size() / 2]);
+    const double typical = std::max(1.0, sorted.at(sorted.size() / 2));
     for (double& residual : residuals)
         residual = 1 / (residual + typical);
     return residuals;
@@ -97,24 +97,23 @@ std::vector<double> trust_by_residual(std::vector<double> residuals)
 /// Diagonalizes twice: the first answer shows which conditions hold, and the second relies on
 /// those. `misfit` receives the first one's mean residual.
 template <class W>
-diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver with,
-                                        double& misfit)
+diagonalization<W> diagonalize_by_trust(matrix_list<W> matrices, solver with, double& misfit)
 {
     diagonalization_options<W> options;
     options.method = solver::jacobi;
     options.tolerance = 1e-2;
     options.max_iterations = 8;
     options.start = joint_diagonalize(matrices, options).diagonalizer;
-    const std::vector<double> residuals = residuals_of(matrices, options.start);
+    const pooled_vector<double> residuals = residuals_of(matrices, options.start);
     misfit = std::accumulate(residuals.begin(), residuals.end(), 0.0) / residuals.size();
-    options.weights = trust_by_residual(residuals);
+    const pooled_vector<double> weights = trust_by_residual(residuals);
+    for (size_t k = 0; k < matrices.size(); ++k)
+        matrices[k] *= std::sqrt(weights[k]);
     if (with == solver::jacobi || with == solver::automatic) {
         options.tolerance = 1e-3;
         options.max_iterations = 20;
         return joint_diagonalize(matrices, options);
     }
-    for (size_t k = 0; k < matrices.size(); ++k)
-        matrices[k] *= std::sqrt(options.weights[k]);
     double largest = 1e-30;
     for (const matrix<W>& one : matrices)
         largest = std::max(largest, one.norm());
@@ -126,9 +125,9 @@ diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver 
 } // namespace
 
 template <class T>
-source_condition<T>::source_condition(method kind, std::vector<Index> lags, Index blocks,
+source_condition<T>::source_condition(method kind, const std::vector<Index>& lags, Index blocks,
                                       size_t threads)
-    : d_kind(kind), d_lags(std::move(lags)), d_blocks(blocks), d_work(threads),
+    : d_kind(kind), d_lags(lags.begin(), lags.end()), d_blocks(blocks), d_work(threads),
       d_regions(std::make_unique<region_finder>())
 {
     require(kind != method::mdsobi || !d_lags.empty(),
@@ -149,7 +148,7 @@ template <class T>
 source_condition<T>::~source_condition() = default;
 
 template <class T>
-std::vector<Index> source_condition<T>::lags_for(Index samples) const
+pooled_vector<Index> source_condition<T>::lags_for(Index samples) const
 {
     for (const Index lag : d_lags)
         require(lag < samples, "lags holds ", lag, ", but each must be under ", samples,
@@ -157,7 +156,7 @@ std::vector<Index> source_condition<T>::lags_for(Index samples) const
     if (!d_lags.empty())
         return d_lags;
     // auto's lags spread out, to see both wide spectra and small offsets in frequency.
-    std::vector<Index> lags{ 1, 2, 5, 13, 34 };
+    pooled_vector<Index> lags{ 1, 2, 5, 13, 34 };
     if (d_kind != method::automatic) {
         lags.resize(d_kind == method::sobi ? 12 : 1);
         std::iota(lags.begin(), lags.end(), 1);
@@ -184,7 +183,7 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
 {
     // Plain ± lagged is the covariance of x(t) ± x(t + lag): positive definite, as pham needs.
     const Index blocks = blocks_for(rows);
-    const std::vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
+    const pooled_vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
     matrix_set<T> plain = block_covariances<T>(rows, blocks), matrices;
     subtract_mean(plain);
     for (Index block = 0; block < blocks; ++block)

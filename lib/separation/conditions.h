@@ -14,7 +14,7 @@ constexpr Eigen::Index most_jade_rows = 64;
 
 /// Adds the identity to a set of matrices, with as much energy as all the others together.
 template <class W>
-void append_identity(std::vector<matrix<W>>& matrices)
+void append_identity(matrix_list<W>& matrices)
 {
     const Eigen::Index size = matrices.at(0).rows();
     double energy = 0;
@@ -33,7 +33,7 @@ class source_condition
 {
 public:
     /// Empty `lags` and zero `blocks` mean the method's own. mdsobi needs its shifts as lags.
-    explicit source_condition(method kind, std::vector<Eigen::Index> lags = {},
+    explicit source_condition(method kind, const std::vector<Eigen::Index>& lags = {},
                               Eigen::Index blocks = 0, size_t threads = 1);
     source_condition(source_condition&&) noexcept;
     source_condition& operator=(source_condition&&) noexcept;
@@ -54,7 +54,7 @@ public:
                                             solver with = solver::jacobi) const;
 
 private:
-    std::vector<Eigen::Index> lags_for(Eigen::Index samples) const;
+    pooled_vector<Eigen::Index> lags_for(Eigen::Index samples) const;
     Eigen::Index blocks_for(const matrix_view<T>& rows) const;
     matrix_set<T> changing_covariances(const matrix_view<T>& rows);
     matrix_set<T> all_kinds(const matrix_view<T>& rows, Eigen::Index block_count,
@@ -63,7 +63,7 @@ private:
                                                 solver with, double& misfit);
 
     method d_kind;
-    std::vector<Eigen::Index> d_lags;
+    pooled_vector<Eigen::Index> d_lags;
     Eigen::Index d_blocks;
     workspace<T> d_work;
     scratch_rows<T> d_turned;

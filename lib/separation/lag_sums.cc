@@ -15,7 +15,7 @@ namespace {
 using Eigen::Index;
 
 template <class T>
-matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags,
+matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
                                 workspace<T>& work)
 {
     const Index size = rows.rows(), samples = rows.cols(), count = lags.size();
@@ -63,7 +63,7 @@ template <class T>
 class spectral_lag_sums
 {
 public:
-    spectral_lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags, Index reach)
+    spectral_lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags, Index reach)
         : d_rows(rows), d_reach(reach), d_frame_size(frame_size_for(reach)),
           d_overlap_size(power_of_two_from(2 * reach)), d_hop(d_frame_size - 2 * reach),
           d_width((d_frame_size + d_overlap_size) * (is_complex<T> ? 1 : 2)),
@@ -182,7 +182,7 @@ private:
 } // namespace
 
 template <class T>
-matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags,
+matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
                          workspace<T>& work)
 {
     const Index reach = *std::max_element(lags.begin(), lags.end());
@@ -192,7 +192,7 @@ matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const std::vector<Index>& l
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template matrix<wide<T>> lag_sums(const matrix_view<T>&, const std::vector<Index>&,            \
+    template matrix<wide<T>> lag_sums(const matrix_view<T>&, const pooled_vector<Index>&,          \
                                       workspace<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)

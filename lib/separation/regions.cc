@@ -46,7 +46,7 @@ matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
     const Index cell_rows = std::min<Index>(stretches, 16);
     const Index cell_columns = std::min<Index>(bands, 16);
     matrix_set<T> chosen(cell_rows * cell_columns, matrix<wide<T>>::Zero(size, size));
-    std::vector<double> merits(chosen.size());
+    pooled_vector<double> merits(chosen.size());
 
     const double level = std::real(covariance<T>(rows).trace()) / size;
     for (Index stretch = 0; stretch < stretches && level > 0; ++stretch) {

@@ -15,7 +15,7 @@ constexpr int fewest_bands = 7;
 
 /// The channels that are not constant, centred and at unit power.
 struct live_channels {
-    std::vector<Eigen::Index> indices;
+    pooled_vector<Eigen::Index> indices;
     matrix<gr_complex> samples;
 
     template <class T>
@@ -32,7 +32,8 @@ struct live_channels {
                 indices.push_back(i);
             }
         }
-        samples.conservativeResize(indices.size(), Eigen::NoChange);
+        if (Eigen::Index(indices.size()) < samples.rows())
+            samples = samples.topRows(indices.size()).eval();
     }
 
     /// As many as leave each band's covariance eight observations per channel.
@@ -67,8 +68,10 @@ struct aligner::tools {
     {
         if (delays.isZero(0))
             return meter.measure(live.samples);
-        return meter.measure(
-            remove_delays<gr_complex>(live.samples, { delays.begin(), delays.end() }));
+        matrix<gr_complex> shifted(live.samples.rows(), live.samples.cols());
+        for (Eigen::Index i = 0; i < shifted.rows(); ++i)
+            remove_delay(&live.samples(i, 0), delays[i], &shifted(i, 0), shifted.cols());
+        return meter.measure(shifted);
     }
 
     /// Turning the spectra only approximates a delay, so each descent starts from fresh ones.

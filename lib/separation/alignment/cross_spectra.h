@@ -1,15 +1,15 @@
 #pragma once
 
+#include "jd/matrix_list.h"
+
 #include <gnuradio/fft/fft.h>
 #include <gnuradio/sparsefusion/matrix.h>
-
-#include <vector>
 
 namespace gr::sparsefusion {
 
 /// The channels' covariance at each frequency, from the lowest. The band's edges are left out,
 /// since no interpolator is true there.
-using cross_spectra = std::vector<matrix<std::complex<double>>>;
+using cross_spectra = matrix_list<std::complex<double>>;
 
 /// Measures cross spectra by Welch's method.
 class cross_spectrum_meter

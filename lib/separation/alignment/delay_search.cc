@@ -58,7 +58,7 @@ double delay_search::best_delay(const cross_spectra& spectra, const matrix<gr_co
     constexpr int size = 2 * cross_spectrum_meter::segment_length;
     constexpr int reach = 2 * longest_delay; // in half samples
 
-    std::vector<Eigen::Index> others;
+    pooled_vector<Eigen::Index> others;
     for (Eigen::Index other = 0; other < end; ++other)
         if (other != channel)
             others.push_back(other);

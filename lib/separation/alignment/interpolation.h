@@ -24,7 +24,11 @@ inline bool any_delay(const std::vector<double>& delays)
 template <class T>
 void advance(const T* in, double delay, T* out, size_t length);
 
-/// Each row advanced by its delay. Beyond its ends a row is taken to stay at its end values.
+/// The same for a row that is not empty, and is taken to stay at its end values beyond its ends.
+template <class T>
+void remove_delay(const T* in, double delay, T* out, size_t length);
+
+/// remove_delay for each row.
 template <class T>
 matrix<T> remove_delays(const matrix_view<T>& channels, const std::vector<double>& delays);
 

@@ -53,7 +53,8 @@ block_diagonalization<wide<T>> demix_groups(const matrix_view<T>& whitened,
     settings.method =
         options.diagonalizer == solver::automatic ? solver::jacobi : options.diagonalizer;
     require(settings.method != solver::pham, "solver 'pham' cannot find groups; the others can");
-    return joint_block_diagonalize(matrices, *options.groups, settings);
+    return joint_block_diagonalize<W>({ matrices.begin(), matrices.end() }, *options.groups,
+                                      settings);
 }
 
 } // namespace

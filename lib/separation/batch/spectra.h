@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jd/matrix_list.h"
 #include "separation/rows.h"
 
 #include <vector>
@@ -15,7 +16,7 @@ struct second_order {
     /// The part of the covariance that is no source.
     matrix<W> noise;
     /// Covariances at the first few lags; none if the rows are white.
-    std::vector<matrix<W>> lagged;
+    matrix_list<W> lagged;
     Eigen::Index spacing = 1;
 
     /// Those of `basis` times the rows.

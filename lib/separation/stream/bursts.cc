@@ -15,11 +15,10 @@ constexpr double pause_level = 0.1;
 
 /// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
-std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
-                                     const matrix<W>& diagonalizer,
-                                     const std::vector<profile>& profiles)
+pooled_vector<size_t> groups_by_pauses(const matrix_list<W>& blocks, const matrix<W>& diagonalizer,
+                                       const pooled_vector<profile>& profiles)
 {
-    std::vector<column<double>> powers;
+    pooled_vector<column<double>> powers;
     powers.reserve(blocks.size());
     for (const matrix<W>& block : blocks)
         powers.emplace_back(congruence(diagonalizer, block).diagonal().real());
@@ -33,7 +32,7 @@ std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
         });
     };
 
-    std::vector<size_t> groups(profiles.size());
+    pooled_vector<size_t> groups(profiles.size());
     std::iota(groups.begin(), groups.end(), 0);
     for (size_t i = 0; i < groups.size(); ++i)
         for (size_t j = 0; j < i; ++j)
@@ -46,7 +45,7 @@ std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
 
 template <class T>
 std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
-                                                 const std::vector<profile>& profiles)
+                                                 const pooled_vector<profile>& profiles)
 {
     using W = wide<T>;
     const Eigen::Index count = sources.rows();
@@ -83,9 +82,9 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
 }
 
 template std::optional<matrix<double>> sharpen_at_pauses<float>(const matrix_view<float>&,
-                                                                const std::vector<profile>&);
+                                                                const pooled_vector<profile>&);
 template std::optional<matrix<std::complex<double>>>
 sharpen_at_pauses<std::complex<float>>(const matrix_view<std::complex<float>>&,
-                                       const std::vector<profile>&);
+                                       const pooled_vector<profile>&);
 
 } // namespace gr::sparsefusion

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "kernels/memory_pool.h"
 #include "separation/profile.h"
 #include "separation/rows.h"
 
 #include <optional>
-#include <vector>
-
 namespace gr::sparsefusion {
 
 /// Sharpens the separation of sources that fall silent, or nothing if none does.
@@ -17,6 +16,6 @@ namespace gr::sparsefusion {
 /// `sources` are centred, at unit power and roughly separated. The result multiplies them.
 template <class T>
 std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
-                                                 const std::vector<profile>& profiles);
+                                                 const pooled_vector<profile>& profiles);
 
 } // namespace gr::sparsefusion

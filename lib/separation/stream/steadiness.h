@@ -21,7 +21,7 @@ private:
     /// The components' covariance about the remembered mean, into d_now.
     void project(const moments<T>& measured);
 
-    std::vector<typename components<wide<T>>::traits> d_kinds;
+    pooled_vector<typename components<wide<T>>::traits> d_kinds;
     matrix<wide<T>> d_basis, d_then, d_now, d_half;
     column<wide<T>> d_mean, d_shift;
     column<double> d_rounding;

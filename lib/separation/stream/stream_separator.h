@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/memory_pool.h"
 #include "separation/stream/aligned_windows.h"
 #include "separation/stream/scene_tracker.h"
 
@@ -60,6 +61,7 @@ private:
     void pass_through();
     void apply(const separation_estimate<T>& estimate);
 
+    memory_pool d_pool;
     Index d_channels, d_sources;
     method d_condition;
     aligned_windows<T> d_windows;
@@ -68,10 +70,10 @@ private:
     bool d_resetting = false;
 
     // The estimate without its idle ports.
-    std::vector<int> d_live_ports;
+    pooled_vector<int> d_live_ports;
     matrix<T> d_live_rows;
     column<T> d_live_offsets;
-    std::vector<T*> d_live_outputs;
+    pooled_vector<T*> d_live_outputs;
 };
 
 } // namespace gr::sparsefusion

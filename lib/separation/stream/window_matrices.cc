@@ -55,7 +55,7 @@ const separation_estimate<T>& matrix_follower<T>::follow(const window_matrices<w
     if (subspace.size() > 1) {
         const matrix<W> whitening =
             subspace.gains().asDiagonal() * axes.whitening.topRows(subspace.size());
-        std::vector<matrix<W>> whitened;
+        matrix_list<W> whitened;
         for (const matrix<W>& raw : window.matrices)
             whitened.push_back(congruence(whitening, raw));
         diagonalizer =

@@ -139,7 +139,7 @@ private:
     source_condition<T>& d_condition;
     typename scratch_rows<T>::map d_white, d_outputs;
     components<W> d_found;
-    std::vector<profile> d_profiles;
+    pooled_vector<profile> d_profiles;
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 #include "kernels/row_pointers.h"
-#include "random.h"
+#include "keyed_sources.h"
 #include "separation/alignment/alignment.h"
 #include "separation/alignment/interpolation.h"
 #include "separation/counting.h"
@@ -9,19 +9,6 @@
 
 namespace gr::sparsefusion::testing {
 namespace {
-
-/// Two sources of constant magnitude, with symbols of four and five samples, in weak noise.
-template <class T>
-matrix<T> two_keyed_sources(std::mt19937& random, Eigen::Index channels, Eigen::Index length)
-{
-    const matrix<T> symbols = gaussian<T>(random, 2, length).array().sign();
-    matrix<T> sources(2, length);
-    for (Eigen::Index t = 0; t < length; ++t)
-        sources.col(t) << symbols(0, t / 4), symbols(1, t / 5);
-    matrix<T> mixing = gaussian<T>(random, channels, 2) * 0.3F;
-    mixing.topRows(2).diagonal().array() += 1;
-    return mixing.lazyProduct(sources) + gaussian<T>(random, channels, length) * 0.02F;
-}
 
 /// Writes and reads in pieces of random size, up to `most`, and cuts the stream once.
 template <class T>
