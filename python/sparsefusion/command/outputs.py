@@ -1,7 +1,9 @@
 """Saving results: whole or not at all, never over an input, and with a receipt for reruns."""
 
 import glob
+import itertools
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import console
 from .inputs import Input
 
 
@@ -33,12 +36,26 @@ def _staging(final: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def keep_copy(file: Path, reason: str) -> None:
+    """Saves a file that is about to be replaced as NAME.1.SUFFIX, or under the next free number."""
+    names = (file.with_name(f"{file.stem}.{number}{file.suffix}") for number in itertools.count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    with _staging(kept) as folder:
+        Path(shutil.copy2(file, folder)).replace(kept)
+    console.note(f"the earlier {file} {reason}, so it is kept as {kept}")
+
+
 @contextmanager
 def replacing(final: Path) -> Iterator[Path]:
-    """Yields a path to write to, which takes the place of `final` if all goes well."""
+    """Yields a path to write a report or a picture to, which takes the place of `final` if all goes well."""
+    destination = Destination(final, "")
     with _staging(final) as folder:
         yield folder / final.name
-        (folder / final.name).replace(final)
+        if final.is_file() and not destination.is_ours(final):
+            if final.stat().st_size:
+                keep_copy(final, "is not known to be an untouched result")
+            final.unlink()
+        destination.publish(folder / final.name, (), None)
 
 
 def fingerprint(files: Iterable[Path]) -> dict[str, list[int] | None]:
@@ -50,7 +67,7 @@ def fingerprint(files: Iterable[Path]) -> dict[str, list[int] | None]:
 
 @dataclass(frozen=True)
 class Destination:
-    """Where one recording's results go.
+    """Where one recording's results go, or a report or a picture.
 
     A hidden receipt beside them lists the files, what they were made from, and the settings. It
     tells a rerun what is finished, and which files are ours to replace.
@@ -86,7 +103,7 @@ class Destination:
             self._require_replaceable(self.path.with_name(file.name), inputs)
         results = {Path(name).name: mark for name, mark in fingerprint(files).items()}
         outdated = [self.path.with_name(name) for name in self._read_receipt().get("results", ())]
-        outdated = [file for file in outdated if self._is_ours(file) and file not in inputs]
+        outdated = [file for file in outdated if self.is_ours(file) and file not in inputs]
         receipt = {
             "settings": self.settings,
             "inputs": fingerprint(inputs),
@@ -110,14 +127,14 @@ class Destination:
         except (OSError, ValueError):
             return {}
 
-    def _is_ours(self, file: Path) -> bool:
+    def is_ours(self, file: Path) -> bool:
         recorded = self._read_receipt().get("results", {}).get(file.name)
         return recorded is not None and fingerprint([file])[str(file)] == recorded
 
     def _require_replaceable(self, file: Path, inputs: Sequence[Path]) -> None:
         if file.resolve() in {path.resolve() for path in inputs}:
             raise ValueError(f"the result would replace the input {file}; choose another folder")
-        if file.exists() and not self._is_ours(file):
+        if file.exists() and not self.is_ours(file):
             raise ValueError(f"{file} is in the way, and is not an untouched earlier result; move it away")
 
 
