@@ -17,6 +17,8 @@ class AlreadyReportedError(Exception):
 
 def printable(text: str) -> str:
     """A label or a file name with nothing in it that could steer a terminal or break a line."""
+    if text.isprintable():
+        return text
     return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in text)
 
 

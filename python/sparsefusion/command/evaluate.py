@@ -66,8 +66,9 @@ def _cross_validate(examples: Examples, folds: Sequence[set[str]], labels: Seque
     with console.progress(len(folds), "fold") as count:
         for fold in folds:
             held_out = [example for example in examples.all if example.group in fold]
-            classifier = examples.classifier(example for example in examples.all if example.group not in fold)
-            verdicts = classifier.classify(np.array([example.features[0] for example in held_out]), threads=0)
+            learnt = (example for example in examples.all if example.group not in fold)
+            features = np.array([example.features[0] for example in held_out])
+            verdicts = examples.classifier(learnt).classify(features, threads=0)  # freed before the next
             for example, verdict in zip(held_out, verdicts.labels, strict=True):
                 confusion[places[example.label], places[verdict]] += 1
             count(1)

@@ -1,9 +1,10 @@
 """Labelled examples for train and evaluate: from folders of recordings, from annotations, or from tables."""
 
 from argparse import Namespace
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..recordings import Annotation, Recording
 from . import console
 from .events import UNKNOWN
 from .inputs import Input, find_inputs, find_tables, options_from
+from .labels import spelt_alike
 from .tuning import Tuning, require_radio
 from .workers import Batch
 
@@ -55,6 +57,8 @@ def gather(arguments: Namespace) -> Examples:
         found += examples
         for label in dict.fromkeys(example.label for example in examples if not len(example.features)):
             console.note(f"{source.name}: no transmission found for {label}")
+    labels = spelt_alike([example.label for example in found])
+    found = [replace(example, label=label) for example, label in zip(found, labels, strict=True)]
     heard = [example for example in found if len(example.features)]
     if lacking := {example.label for example in found} - {example.label for example in heard}:
         raise ValueError(f"there is no example of {', '.join(sorted(lacking))}")
@@ -77,7 +81,7 @@ class ExamplesJob:
         group = _storable(source.name)
         examples = []
         for label, stretch, band in _labelled_stretches(source, recording):
-            chunks = (chunk[:, 0].astype(np.complex64, copy=False) for chunk in stretch.chunks())
+            chunks = (chunk[:, 0].astype(np.complex64, copy=False) for chunk in recording.chunks(*stretch))
             examples.append(
                 Example(label, group, _native.signal_examples(chunks, rate, band or self.tuning.band))
             )
@@ -86,31 +90,29 @@ class ExamplesJob:
 
 def _labelled_stretches(
     source: Input, recording: Recording
-) -> Iterator[tuple[str, Recording, tuple[float, float] | None]]:
+) -> Iterator[tuple[str, tuple[int, int], tuple[float, float] | None]]:
+    """A label, the first sample and the end of its stretch, and its band."""
     if source.subfolder.parts:
-        yield _storable(source.subfolder.parts[0]), recording, None
+        yield _storable(source.subfolder.parts[0]), (0, recording.length), None
         return
     notes = [note for note in recording.annotations if note.label and not _marks_a_stranger(note)]
     if not notes:
         raise ValueError("has no label: put it in FOLDER/<label>/, or give it annotations with core:label")
     margin = round(MARGIN_S * require_radio(recording))
+    seams = [*(capture.sample for capture in recording.captures), recording.length]
+    starts = sorted([recording.length, *(note.sample for note in notes)])
+    ends = sorted([0, *(note.sample + (note.count or 1) for note in notes)])
     for note in notes:
         if note.sample >= recording.length:
             raise ValueError(
                 f"the annotation {note.label!r} starts at sample {note.sample}, after the data ends"
             )
         # As SigMF has it, an annotation with no length lasts to the end of its capture.
-        seams = [capture.sample for capture in recording.captures if capture.sample > note.sample]
-        end = note.sample + note.count if note.count else min(seams, default=recording.length)
-        first, last = _widened(note.sample, end, margin, notes)
-        yield note.label or "", recording.excerpt(first, min(last, recording.length) - first), note.band
-
-
-def _widened(start: int, end: int, margin: int, notes: Sequence[Annotation]) -> tuple[int, int]:
-    """By the margin, but not into another annotation."""
-    ends = (note.sample + (note.count or 0) for note in notes if note.sample < start)
-    first = max([0, start - margin, *(other for other in ends if other <= start)])
-    return first, min([end + margin, *(note.sample for note in notes if note.sample >= end)])
+        end = note.sample + note.count if note.count else seams[bisect_right(seams, note.sample)]
+        # Widened by the margin, but not into another annotation.
+        first = max(note.sample - margin, ends[bisect_right(ends, note.sample) - 1])
+        last = min(end + margin, starts[bisect_left(starts, min(end, recording.length))])
+        yield note.label or "", (first, last), note.band
 
 
 def _marks_a_stranger(note: Annotation) -> bool:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..recordings.channels import listed
 from ..recordings.csv_file import COUNTER
 from ..recordings.table import Table, read_table
 from . import console
+from .labels import spelt_alike
 
 LABEL_NAMES = ("label", "labels", "class", "target")
 GROUP_NAMES = ("recording", "group")
@@ -22,9 +24,13 @@ class View:
     path: Path
     table: Table
 
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        """Of two columns with one name, the first."""
+        return {name.casefold(): column for column, name in reversed(list(enumerate(self.table.names)))}
+
     def column_named(self, names: Sequence[str]) -> int | None:
-        folded = [name.casefold() for name in self.table.names]
-        return next((folded.index(name.casefold()) for name in names if name.casefold() in folded), None)
+        return next((self._columns[name] for name in map(str.casefold, names) if name in self._columns), None)
 
     def feature_columns(self, label: int | None) -> list[int]:
         """Numbers, other than the label, the recording and the rows' index or time."""
@@ -50,13 +56,13 @@ class View:
         cells = self.table.text(column)
         if "" in cells:
             raise ValueError(f"{self.path}: {self.table.place(cells.index(''), column)} is empty")
-        return cells
+        return spelt_alike(cells)
 
 
 def _marks_rows(table: Table, column: int) -> bool:
     if COUNTER.match(table.names[column]) or table.names[column].casefold() in STAMP_NAMES:
         return True
-    cells = table.cells[column]
+    cells = table.cells[0]
     return column == 0 and len(cells) > 4 and cells.dtype.kind in "if" and bool((np.diff(cells) == 1).all())
 
 

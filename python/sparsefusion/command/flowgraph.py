@@ -16,6 +16,11 @@ from .tuning import Tuning
 Port = tuple[Any, int]
 
 
+def buffer_size(channels: int) -> int:
+    """In samples. A block fills half of its buffer at a time."""
+    return 2 * max(2048, CHUNK_VALUES // channels)
+
+
 class Flowgraph:
     """`channels` are the ports that carry the tuned recording, and `tuned` describes them.
 
@@ -27,8 +32,7 @@ class Flowgraph:
         self.top = gr.top_block()
         self.dtype = stream_type(recording)
         self.tuned = tuning.describe(recording)
-        # A block fills half of its buffer at a time.
-        self.buffer_size = 2 * max(2048, CHUNK_VALUES // len(recording.channels))
+        self.buffer_size = buffer_size(len(recording.channels))
         self._recording = recording
         self._step = tuning.decimation(recording)
         self._ending = Ending()

@@ -5,8 +5,6 @@ from argparse import Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from ..recordings import Recording
 from ..recordings.channels import listed
 from ..recordings.formats import result_name, split_name
@@ -102,15 +100,11 @@ class SeparateJob:
 
     def _fit(self, recording: Recording) -> Separated:
         channels = recording.load()
-        estimator = self.separation.estimator()
-        values = estimator.fit_transform(channels)
-        # Each source gets the level and the unit that it has in the channel that hears it best.
-        levels = np.abs(estimator.mixing_).max(axis=0)
-        sources = _with_sources(recording, Array(values * levels), estimator.n_sources_)
-        estimate = Estimate(0, estimator.mixing_ / levels, estimator.delays_)
-        self._require_removable(estimator.n_sources_)
-        cleaned = Array(estimator.remove(channels, self.remove)) if self.remove else None
-        return Separated(sources, [estimate], cleaned)
+        fit = self.separation.fit(channels)
+        self._require_removable(count := len(fit.unmixing))
+        sources = _with_sources(recording, Array(fit.sources_of(channels)), count)
+        cleaned = Array(fit.without(channels, self.remove)) if self.remove else None
+        return Separated(sources, [Estimate(0, fit.mixing, fit.delays)], cleaned)
 
     def _stream(self, recording: Recording, scratch: Path) -> Separated:
         graph = Flowgraph(recording, self.tuning)

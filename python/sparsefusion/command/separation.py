@@ -1,15 +1,34 @@
-"""The separation settings, and the block or the estimator that they describe."""
+"""The separation settings, and the block or the whole fit that they describe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .. import _native
+from .._native import _batch
 from .flowgraph import Flowgraph, Port
+
+
+class Fit(NamedTuple):
+    """In the order in which the library takes it back."""
+
+    unmixing: np.ndarray
+    mixing: np.ndarray
+    mean: np.ndarray
+    delays: np.ndarray
+
+    def sources_of(self, channels: np.ndarray) -> np.ndarray:
+        return _batch.sources_of(channels, self, 1)
+
+    def without(self, channels: np.ndarray, sources: Sequence[int]) -> np.ndarray:
+        return _batch.without(channels, self, sources, 1)
 
 
 @dataclass(frozen=True)
 class Separation:
-    """None leaves a setting at the block's or the estimator's own default."""
+    """None leaves a setting at its default."""
 
     sources: int | str | None = None
     method: str = "auto"
@@ -36,10 +55,28 @@ class Separation:
         graph.connect(graph.channels, separator)
         return separator, [(separator, port) for port in range(sources or channels)]
 
-    def estimator(self) -> Any:
-        from ..estimators import SourceSeparation
-
-        return SourceSeparation(self.sources, method=self.method, **_given(align=self.align))
+    def fit(self, channels: np.ndarray) -> Fit:
+        """What SourceSeparation finds, without scikit-learn, whose import takes longer than most fits."""
+        unmixing, mixing, mean, _, delays, *_ = _batch.separate(
+            channels,
+            sources=self.sources if isinstance(self.sources, int) else 0,
+            count=self.sources == "auto",
+            method=self.method,
+            solver="auto",
+            lags=[],
+            shape=[],
+            blocks=0,
+            groups=None,
+            align=bool(self.align),
+            threads=1,
+        )
+        if not len(unmixing):
+            raise ValueError(
+                "no source stands out from its noise; leave out --sources auto to separate it anyway"
+            )
+        # Each source gets the level and the unit that it has in the channel that hears it best.
+        levels = np.abs(mixing).max(axis=0)
+        return Fit(unmixing * levels[:, np.newaxis], mixing / levels, mean, np.array(delays))
 
 
 def _given(**settings: object) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """Recordings as tables: a row per sample and a column per channel."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from .channels import find_channels
-from .recording import MOST_CHANNELS, Array, ReadOptions, Recording
+from .recording import CHUNK_VALUES, MOST_CHANNELS, Array, ReadOptions, Recording
 from .spreadsheet import as_text
 from .table import Table, read_table
 
@@ -71,21 +71,38 @@ def _write(recording: Recording, path: Path, table: Table, chosen: list[int]) ->
     """The original table, in its own dialect, with new columns in place of the chosen."""
     rows_match = recording.length == len(table.cells)  # not after tuning or trimming
     others = [column for column in table.cells if rows_match and column not in chosen]
-    columns = {(column, 0): (table.names[column], _cells(table, column)) for column in others}
+    columns = {(column, 0): (table.names[column], _cells(table, column), "%r") for column in others}
     in_place = len(recording.channels) == len(chosen)
     for place, (name, values) in enumerate(zip(recording.channels, recording.load().T, strict=True)):
-        columns[(chosen[place], 0) if in_place else (min(chosen), place)] = name, values
-    names, contents = zip(*(columns[key] for key in sorted(columns)), strict=True)
-    pd.DataFrame(dict(enumerate(contents))).to_csv(
-        path,
-        sep=table.separator,
-        decimal=table.decimal,
-        header=table.has_header and [as_text(name) for name in names],
-        index=False,
-    )
+        columns[(chosen[place], 0) if in_place else (min(chosen), place)] = name, values, "%.12g"
+    names, contents, layouts = zip(*(columns[key] for key in sorted(columns)), strict=True)
+    step = CHUNK_VALUES // len(columns)
+    with path.open("w", encoding="utf-8") as file:
+        if table.has_header:
+            print(*_quoted(map(as_text, names), table), sep=table.separator, file=file)
+        for start in range(0, recording.length, step):
+            texts = (
+                _spelt(cells[start : start + step], layout, table)
+                for cells, layout in zip(contents, layouts, strict=True)
+            )
+            print("\n".join(map(table.separator.join, zip(*texts, strict=True))), file=file)
 
 
-def _cells(table: Table, column: int) -> object:
+def _cells(table: Table, column: int) -> np.ndarray:
     if table.cells[column].dtype.kind in "iuf":
         return table.cells[column].to_numpy()
-    return [as_text(cell) for cell in table.text(column)]
+    return np.array([as_text(cell) for cell in table.text(column)], object)
+
+
+def _spelt(cells: np.ndarray, layout: str, table: Table) -> list[str]:
+    """Many numbers in one call, which is three times as fast as pandas' writer."""
+    if cells.dtype == object:
+        return _quoted(cells, table)
+    lines = f"{layout}\n" * len(cells) % tuple(cells.tolist())
+    numbers = lines.replace("nan", "").replace(".", table.decimal).splitlines()
+    return _quoted(numbers, table) if table.decimal == table.separator else numbers
+
+
+def _quoted(cells: Iterable[str], table: Table) -> list[str]:
+    is_special = re.compile(f'[{table.separator}"\r\n]').search
+    return ['"' + cell.replace('"', '""') + '"' if is_special(cell) else cell for cell in cells]

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy, deepcopy
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -26,15 +27,20 @@ def read(path: Path, options: ReadOptions) -> Recording:
     chosen = _choose(edf.signals, options.channels)
     signals = [edf.signals[index] for index in chosen]
     rate = signals[0].sampling_frequency
+    is_bdf = isinstance(edf, edfio.Bdf)
+    dtype = np.dtype(np.float32 if not is_bdf and all(map(_spans_zero, signals)) else np.float64)
 
     def fetch(start: int, count: int) -> np.ndarray:
-        return np.array([signal.get_data_slice(start / rate, (start + count) / rate) for signal in signals]).T
+        rows = np.empty((len(signals), count), dtype)
+        for row, signal in zip(rows, signals, strict=True):
+            row[:] = signal.get_data_slice(start / rate, (start + count) / rate)
+        return rows.T
 
     return Recording(
-        "BDF" if isinstance(edf, edfio.Bdf) else "EDF",
-        Lazy(np.dtype(np.float64), edf.num_data_records * signals[0].samples_per_data_record, fetch),
+        "BDF" if is_bdf else "EDF",
+        Lazy(dtype, edf.num_data_records * signals[0].samples_per_data_record, fetch),
         tuple(signal.label for signal in signals),
-        partial(_write, original=path, chosen=chosen),
+        partial(_write, original=edf, chosen=chosen),
         rate,
         (Capture(time=_start(edf)),),
         tuple(
@@ -81,23 +87,32 @@ def _choose(signals: Sequence[Any], wanted: Sequence[str]) -> list[int]:
     return chosen
 
 
+def _spans_zero(signal: Any) -> bool:
+    """Then single precision holds its 16 bits with room to spare."""
+    with suppress(ValueError):  # edfio reads a signal with no range as it is stored
+        return signal.physical_min * signal.physical_max <= 0
+    return True
+
+
 def _start(edf: Any) -> datetime | None:
     with suppress(ValueError):  # an anonymized recording has no date
         return datetime.combine(edf.startdate, edf.starttime)
     return None
 
 
-def _write(recording: Recording, path: Path, original: Path, chosen: list[int]) -> None:
+def _write(recording: Recording, path: Path, original: Any, chosen: list[int]) -> None:
     """The original file, with its header, annotations and other channels, and new values for the chosen."""
-    edf = _open(original)
-    replaced = [edf.signals[index] for index in chosen]
+    replaced = [original.signals[index] for index in chosen]
     if (recording.rate, recording.length) != (replaced[0].sampling_frequency, len(replaced[0].digital)):
         raise ValueError("an EDF file cannot be saved at another rate or length than its header's")
-    columns = np.asarray(recording.load(), np.float64).T
+    columns = (column.astype(np.float64, copy=False) for column in recording.load().T)
     if recording.channels == tuple(signal.label for signal in replaced):
-        for signal, values in zip(replaced, columns, strict=True):
-            signal.update_data(values)
+        edf = deepcopy(original)
+        signals = edf.signals
+        for index, values in zip(chosen, columns, strict=True):
+            signals[index].update_data(values)
     else:
+        edf = copy(original)  # which shares the signals that stay
         units = {signal.physical_dimension for signal in replaced}
         unit = units.pop().replace("µ", "u") if len(units) == 1 else ""
         kind = edfio.BdfSignal if isinstance(edf, edfio.Bdf) else edfio.EdfSignal

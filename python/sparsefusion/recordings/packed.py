@@ -2,8 +2,11 @@
 
 import os
 import select
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import IO
 
@@ -66,17 +69,21 @@ class Packed:
     def dtype(self) -> np.dtype:
         return self.encoding.decoded
 
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Each stretch's first frame, and then the end. A recorder may start one with every packet."""
+        return list(accumulate((frames for _, frames in self.extents), initial=0))
+
     @property
     def length(self) -> int:
-        return sum(frames for _, frames in self.extents)
+        return self._starts[-1]
 
     def read(self, start: int, count: int) -> np.ndarray:
-        size, pieces = self.encoding.frame_bytes, []
-        for first_byte, frames in self.extents:
-            if (taken := min(start + count, frames) - max(start, 0)) > 0:
-                self.file.seek(first_byte + max(start, 0) * size)
-                pieces.append(self.file.read(taken * size))
-            start -= frames
+        size, starts, pieces = self.encoding.frame_bytes, self._starts, []
+        for index in range(bisect_right(starts, start) - 1, bisect_left(starts, start + count)):
+            first, end = max(start, starts[index]), min(start + count, starts[index + 1])
+            self.file.seek(self.extents[index][0] + (first - starts[index]) * size)
+            pieces.append(self.file.read((end - first) * size))
         data = b"".join(pieces)
         if len(data) != count * size:
             raise ValueError("the file became shorter while it was read")

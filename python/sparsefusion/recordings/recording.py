@@ -1,5 +1,6 @@
 """What every reader returns and every writer takes."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -116,16 +117,17 @@ class Recording:
             raise ValueError("this needs a file, since the length of a live stream is not known")
         return self.samples.length
 
-    def chunks(self) -> Iterator[np.ndarray]:
+    def chunks(self, first: int = 0, end: int | None = None) -> Iterator[np.ndarray]:
         step = max(1, CHUNK_VALUES // len(self.channels))
-        for start in range(0, self.length, step):
-            yield self.samples.read(start, min(step, self.length - start))
+        end = self.length if end is None else min(end, self.length)
+        for start in range(first, end, step):
+            yield self.samples.read(start, min(step, end - start))
 
     def load(self) -> np.ndarray:
         return self.samples.read(0, self.length)
 
     def capture_at(self, sample: int) -> Capture:
-        latest = next(capture for capture in reversed(self.captures) if capture.sample <= max(sample, 0))
+        latest = self.captures[bisect_right(self.captures, max(sample, 0), key=lambda c: c.sample) - 1]
         elapsed = timedelta(seconds=(sample - latest.sample) / self.rate) if self.rate else timedelta()
         return Capture(sample, latest.frequency, latest.time + elapsed if latest.time else None)
 
@@ -134,16 +136,6 @@ class Recording:
         whole, columns = self.samples, list(indices)
         samples = Lazy(whole.dtype, whole.length, lambda start, count: whole.read(start, count)[:, columns])
         return replace(self, samples=samples, channels=tuple(self.channels[index] for index in columns))
-
-    def excerpt(self, first: int, length: int) -> "Recording":
-        whole = self.samples
-        samples = Lazy(whole.dtype, length, lambda start, count: whole.read(first + start, count))
-        later = [replace(c, sample=c.sample - first) for c in self.captures if 0 < c.sample - first < length]
-        notes = [
-            replace(a, sample=a.sample - first) for a in self.annotations if 0 <= a.sample - first < length
-        ]
-        captures = (replace(self.capture_at(first), sample=0), *later)
-        return replace(self, samples=samples, captures=captures, annotations=tuple(notes))
 
 
 def numbered(count: int, word: str = "channel") -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -36,16 +36,17 @@ class Table:
     decimal: str
 
     def numbers(self, columns: Sequence[int], allow_missing: bool = False) -> np.ndarray:
-        values = np.empty((len(self.cells), len(columns)))
+        values = np.empty((len(self.cells), len(columns)), order="F")
         for place, column in enumerate(columns):
-            values[:, place] = self._column_numbers(column)
+            values[:, place] = self._column_numbers(column).to_numpy()
             bad = np.isinf(values[:, place]) if allow_missing else ~np.isfinite(values[:, place])
             if bad.any():
                 raise ValueError(f"{self.place(bad.argmax(), column)} has no finite value")
         return values
 
     def text(self, column: int) -> list[str]:
-        return ["" if pd.isna(cell) else _plain(cell) for cell in self.cells[column]]
+        cells = self.cells[column]
+        return ["" if is_empty else _plain(cell) for cell, is_empty in zip(cells, cells.isna(), strict=True)]
 
     def place(self, row: int | np.integer, column: int) -> str:
         return f"line {self.cells.index[row]}, column {self.names[column]!r},"
@@ -89,7 +90,7 @@ def read_table(path: Path, most_columns: int = 100_000) -> Table:
         width = max(width, len(header))
         cells = _read_cells(path, separator, decimal, first_line, width)
     names = [*header, *[""] * width]
-    used = [column for column in range(width) if cells[column].notna().any()]
+    used = np.flatnonzero(cells.notna().any()).tolist()
     return Table(
         cells[used].set_axis(range(len(used)), axis=1),
         tuple(names[column] or _column_letters(place) for place, column in enumerate(used)),
@@ -135,7 +136,8 @@ def _body(rows: dict[int, Row]) -> list[Row]:
 
 
 def _find_separator(lines: Sequence[str]) -> str:
-    for separator in SEPARATORS:
+    text = "".join(lines)
+    for separator in (sign for sign in SEPARATORS if sign in text):
         body = _body(_split(lines, separator))
         split = [row for row in body if len(row) > 1 and any(map(NUMBER.fullmatch, row))]
         if 2 * len(split) > len(body):
@@ -156,9 +158,11 @@ def _find_columns(rows: dict[int, Row]) -> tuple[int, list[bool]]:
 
 def _looks_numeric(cell: str) -> bool:
     """Also 1,234.5 and 12 µV, whose columns must be refused rather than set aside as text."""
+    if NUMBER.fullmatch(cell):
+        return True
     is_date = re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d+:\d\d|\d\d?[- ][a-z]{3}[- ]\d", cell, re.IGNORECASE)
     spelt = re.fullmatch(r"[-+\N{MINUS SIGN}($€£' ]*[\d.,][\d.,'\s]*(\s\S{1,4}|[-%)$€£])?", cell)
-    return bool(NUMBER.fullmatch(cell) or (spelt and not is_date))
+    return bool(spelt and not is_date)
 
 
 def _find_start(rows: dict[int, Row], is_numeric: list[bool]) -> tuple[Row, int]:
@@ -195,14 +199,13 @@ def _counts_columns(row: Row, body: Sequence[Row]) -> bool:
 
 
 def _find_decimal(rows: Sequence[Row], is_numeric: list[bool]) -> str:
-    numbers = [
-        cell
-        for row in rows
-        for cell, wanted in zip(row, is_numeric, strict=False)
-        if wanted and NUMBER.fullmatch(cell)
-    ]
-    with_comma = [cell for cell in numbers if "," in cell]
-    if len(with_comma) <= sum("." in cell for cell in numbers):
+    cells = [cell for row in rows for cell in compress(row, is_numeric)]
+
+    def numbers_with(mark: str) -> list[str]:
+        return [cell for cell in cells if mark in cell and NUMBER.fullmatch(cell)]
+
+    with_comma = numbers_with(",")
+    if not with_comma or len(with_comma) <= len(numbers_with(".")):
         return "."
     if all(re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for cell in with_comma):
         raise ValueError(

@@ -59,3 +59,10 @@ def test_tables_that_do_not_fit_together_are_refused(run, refused):
     run("train sound.csv shake.csv --label fault -o m")
     assert "takes 2 CSV tables" in refused("classify m sound.csv")
     assert "no column 'x'" in refused("classify m sound.csv sound.csv")
+
+
+def test_labels_that_differ_only_in_normalisation_are_one(run):
+    spellings = np.array(["us\u00e9", "use\u0301", "idle"])
+    views(0)[0].assign(label=spellings[KINDS]).to_csv("sound.csv", index=False)
+    run("train sound.csv -o m")
+    assert sf.Model.load("m").labels == ["us\u00e9", "idle"]

@@ -38,6 +38,7 @@ def visible(folder):
         ("separate x.cf32 --num-channels 3 -o .", "x.sigmf-meta is in the way"),
         ("separate x.sigmf-meta x.cf32 -o out", "would both be saved as"),
         ("separate x.sigmf-meta -o one.cf32", "Not a directory"),
+        ("separate noise.npy -o out --sources auto", "no source stands out"),
         ("separate x.sigmf-meta", "-o/--output"),
         ("classify MODEL one.cf32", "--rate"),
         ("classify MODEL leads.npy", "--iq"),
@@ -54,6 +55,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(refused, model, line, cause
     save_sigmf("x", RECEIVED)
     save_sigmf("lone", RECEIVED).with_suffix(".sigmf-data").unlink()
     np.save("leads.npy", real_mixture()[1])
+    np.save("noise.npy", np.random.default_rng(0).normal(size=(5000, 3)))
     for name, size in {"empty.wav": 0, "odd.cu8": 7, "one.cf32": 800, "one.xyz": 8, "x.cf32": 2400}.items():
         Path(name).write_bytes(bytes(size))
     before = visible(".")
@@ -90,10 +92,12 @@ def test_a_full_standard_output_gets_one_line(model):
     assert (done.returncode, done.stderr) == (1, "gr-sparsefusion: No space left on device\n")
 
 
-def test_help_loads_no_heavy_package():
-    words = [COMMAND[0], "-X", "importtime", *COMMAND[1:], "separate", "--help"]
+@pytest.mark.parametrize("line", ["separate --help", "separate x.npy -o out"])
+def test_no_heavy_package_is_loaded_without_need(line):
+    np.save("x.npy", real_mixture()[1])
+    words = [COMMAND[0], "-X", "importtime", *COMMAND[1:], *line.split()]
     done = subprocess.run(words, capture_output=True, text=True, check=True)
-    assert "examples:" in done.stdout
+    assert ("examples:" if "--help" in line else "3 sources") in done.stdout
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"sigmf", "pandas", "matplotlib", "sklearn", "scipy", "distributed"}

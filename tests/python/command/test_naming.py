@@ -136,3 +136,14 @@ def test_many_recordings_leave_no_files_open(run, model):
         assert len(list(Path("/dev/fd").iterdir())) <= before
     finally:
         gc.enable()
+
+
+def test_folders_that_differ_only_in_normalisation_are_one_label(run, examples):
+    composed, decomposed = "t\u00fcr", "tu\u0308r"
+    shutil.copytree(examples / "doorbell", f"linux/{composed}")
+    shutil.copytree(examples / "doorbell", f"mac/{decomposed}")
+    shutil.copytree(examples / "power-meter", "mac/meter")
+    run("train linux mac -o both.model -j 1")
+    assert f"{composed} (6), meter (3)" in run("info both.model")
+    run("train mac -o mac.model -j 1")
+    assert f"meter (3), {decomposed} (3)" in run("info mac.model")

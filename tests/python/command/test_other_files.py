@@ -158,3 +158,10 @@ def test_a_library_that_fails_without_a_word_still_gives_a_cause(monkeypatch):
     monkeypatch.setattr(npy, "read", fail)
     with pytest.raises(ValueError, match=r"is damaged.*EOFError"):
         read("x.npy")
+
+
+def test_an_edf_with_a_blank_range_is_read_as_it_is_stored():
+    edfio.Edf([signal := edfio.EdfSignal(PAIRS[:, 0].astype(float), 100)]).write("x.edf")
+    whole, physical_min = Path("x.edf").read_bytes(), 256 + 16 + 80 + 8
+    Path("x.edf").write_bytes(whole[:physical_min] + b" " * 8 + whole[physical_min + 8 :])
+    np.testing.assert_array_equal(read("x.edf").load()[:, 0], signal.digital)

@@ -11,6 +11,7 @@ from gnuradio.sparsefusion.command import separate
 from gnuradio.sparsefusion.command.flowgraph import Flowgraph
 from gnuradio.sparsefusion.command.sources_file import SourcesFile
 from gnuradio.sparsefusion.command.tuning import Tuning
+from gnuradio.sparsefusion.estimators import SourceSeparation
 
 SENT, RECEIVED = radio_mixture()
 SOURCES, LEADS = real_mixture()
@@ -181,3 +182,27 @@ def test_alignment_can_be_turned_on_and_off(run, kind):
         run("separate x.npy -o out", switch)
         rows = list(csv.DictReader(Path("out/x.npy.mixing.csv").read_text().splitlines()))
         assert [float(row["delay"]) for row in rows[-4:]] == pytest.approx([0, 0, delay, 0], abs=0.1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"n_sources": 2, "method": "sobi"}, {"n_sources": "auto"}])
+def test_a_whole_fit_finds_what_the_estimator_does(run, settings):
+    np.save("x.npy", LEADS)
+    run("separate x.npy -o out", *(f"--{key.removeprefix('n_')}={value}" for key, value in settings.items()))
+    estimator = SourceSeparation(**settings)
+    expected = estimator.fit_transform(LEADS) * np.abs(estimator.mixing_).max(axis=0)
+    np.testing.assert_allclose(np.load("out/x.npy"), expected, atol=1e-9)
+
+
+def test_a_bdf_is_split_into_a_file_per_source(run):
+    signals = [edfio.BdfSignal(lead, 100, label=f"C{n}") for n, lead in enumerate(LEADS.T)]
+    edfio.Bdf([*signals, edfio.BdfSignal(np.arange(4000.0) % 7, 100, label="Status")]).write("x.bdf")
+    run("separate x.bdf -o out --split")
+    for number in range(3):
+        assert edfio.read_bdf(f"out/x.{number}.bdf").labels == ("Status", f"source {number}")
+    assert recovers(read(*sorted(Path("out").glob("*.bdf"))).load(), SOURCES)
+
+
+def test_an_edf_far_from_zero_keeps_its_precision(run):
+    edfio.Edf([edfio.EdfSignal(lead + 1e6, 100) for lead in LEADS.T]).write("x.edf")
+    run("separate x.edf -o out")
+    assert recovers(read("out/x.edf").load(), SOURCES)

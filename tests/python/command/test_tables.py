@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from command_samples import read
 
@@ -91,3 +92,17 @@ def test_a_result_keeps_the_dialect_and_the_other_columns():
     assert Path("y.csv").read_text().splitlines()[0] == "time;Fp1;Fp2;'=1+1"
     assert read("y.csv").rate == 4
     np.testing.assert_allclose(read("y.csv").load(), VALUES)
+
+
+@pytest.mark.parametrize(
+    ("separator", "decimal"), [(",", "."), (";", ","), (",", ","), ("|", "."), ("\t", ".")]
+)
+def test_a_result_keeps_awkward_text_gaps_and_long_numbers(separator, decimal):
+    notes = ['a, "b"; c|d', "two\nlines", "nan.5%s", None] * 3
+    times = [*(1.7e9 + np.arange(11) / 64), None]
+    table = pd.DataFrame(VALUES + 1e6, columns=["a,b;c|d", "e", "f"]).assign(note=notes, time=times)
+    table.to_csv("x.csv", index=False, sep=separator, decimal=decimal)
+    recording = read("x.csv")
+    recording.write(recording, Path("y.csv"))
+    written = pd.read_csv("y.csv", sep=separator, decimal=decimal)
+    pd.testing.assert_frame_equal(written, table.fillna(np.nan), rtol=1e-15)

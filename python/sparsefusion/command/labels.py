@@ -1,0 +1,10 @@
+"""Labels as users spell them."""
+
+import unicodedata
+from collections.abc import Iterable
+
+
+def spelt_alike(labels: Iterable[str]) -> list[str]:
+    """macOS writes é as e and an accent. Labels that differ only so all take the first one's spelling."""
+    first: dict[str, str] = {}
+    return [first.setdefault(unicodedata.normalize("NFC", label), label) for label in labels]
