@@ -78,11 +78,11 @@ HWY_NOINLINE void product_tile(const T* const* a, const T* const* b, size_t begi
 template <class T>
 void product_tiles(const products_job<T>& job, size_t begin, size_t end)
 {
-    constexpr size_t tall = tile_height<T>, broad = tile_width<T>;
+    constexpr size_t tall = tile_height<T>;
     for (size_t i = 0; i < job.a_count; i += tall) {
         wide<T>* sums = job.sums + i * job.b_count;
         with_size<tall>(job.a_count - i, [&](auto rows) HWY_ATTR {
-            constexpr size_t A = decltype(rows)::value;
+            constexpr size_t A = decltype(rows)::value, broad = tile_width<T, A>;
             if (job.upper_half)
                 product_tile<A, A, true>(job.a + i, job.a + i, begin, end, sums + i, job.b_count,
                                          job.totals ? job.totals + i : nullptr);

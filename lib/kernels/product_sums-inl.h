@@ -14,8 +14,8 @@ namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 /// The largest tile whose sums stay in registers.
 template <class T>
 constexpr size_t tile_height = many_registers ? 4 : (is_complex<T> ? 2 : 3);
-template <class T>
-constexpr size_t tile_width = many_registers ? (is_complex<T> ? 3 : 6) : tile_height<T>;
+template <class T, size_t Height = tile_height<T>>
+constexpr size_t tile_width = std::min<size_t>((many_registers ? 24 : 10) / parts<T> / Height, 6);
 
 /// Running sums of a[i] · conj(b[j]) for A by B rows, lane by lane. The two lanes of a complex
 /// sample each hold a share of `real` and of `imag`. A Triangle takes a for b, and only i ≤ j.

@@ -8,8 +8,11 @@ template <class T>
 census take_census(const whitened_channels<T>& whitened)
 {
     const auto& axes = whitened.axes;
+    pooled_vector<std::optional<profile>> known(axes.rank);
     const auto profile_at = [&](Eigen::Index axis) {
-        return profile_of(whitened.rows.row(axis).data(), whitened.rows.cols());
+        if (!known[axis])
+            known[axis] = profile_of(whitened.rows.row(axis).data(), whitened.rows.cols());
+        return *known[axis];
     };
     Eigen::Index count = axes.rank;
     if (count == 0)

@@ -16,16 +16,26 @@ using Eigen::Index;
 
 template <class T>
 matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
-                                workspace<T>& work)
+                                Index reach, workspace<T>& work)
 {
     const Index size = rows.rows(), samples = rows.cols(), count = lags.size();
     matrix<wide<T>> sums =
         work.sum(samples, count * size, size, [&](Index start, Index run, auto&, auto& sum) {
-            for (Index k = 0; k < count; ++k)
-                if (const Index length = std::min(run, samples - lags[k] - start); length > 0)
+            // Where every lag has its partner, one product takes them all.
+            const Index shared = std::clamp<Index>(samples - reach - start, 0, run) / 16 * 16;
+            pooled_vector<const T*> later(count * size);
+            for (Index k = 0; k < count * size && shared > 0; ++k)
+                later[k] = rows.row(k % size).data() + start + lags[k / size];
+            matrix<wide<T>> products(size, count * size);
+            kernels::inner_products<T>(kernels::rows_of(rows.middleCols(start, shared)), size,
+                                       later.data(), later.size(), shared, products.data());
+            sum += products.adjoint();
+            for (Index k = 0, from = start + shared; k < count; ++k)
+                if (const Index length = std::min(start + run, samples - lags[k]) - from;
+                    length > 0)
                     sum.middleRows(k * size, size) +=
-                        cross_covariance<T>(rows.middleCols(start + lags[k], length),
-                                            rows.middleCols(start, length)) *
+                        cross_covariance<T>(rows.middleCols(from + lags[k], length),
+                                            rows.middleCols(from, length)) *
                         double(length);
         });
     for (Index k = 0; k < count && !is_complex<T>; ++k) {
@@ -187,7 +197,7 @@ matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>&
 {
     const Index reach = *std::max_element(lags.begin(), lags.end());
     if (!spectra_pay(rows.rows(), rows.cols(), lags.size(), frame_size_for(reach)))
-        return direct_lag_sums(rows, lags, work);
+        return direct_lag_sums(rows, lags, reach, work);
     return spectral_lag_sums<T>(rows, lags, reach)(work);
 }
 

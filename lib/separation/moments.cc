@@ -1,21 +1,14 @@
 #include "separation/moments.h"
 
-#include "kernels/inner_products.h"
-#include "kernels/row_pointers.h"
-
 namespace gr::sparsefusion {
 
 template <class T>
 void moments<T>::measure_as_given(const matrix_view<T>& channels)
 {
     length = channels.cols();
-    mean.resize(channels.rows());
-    covariance.resize(channels.rows(), channels.rows());
-    kernels::gram<T>(kernels::rows_of(channels), channels.rows(), length, covariance.data(),
-                     mean.data());
-    mean *= 1.0 / length;
-    for (Eigen::Index i = 0; i < mean.size(); ++i)
-        covariance.row(i) = covariance.row(i) * (1.0 / length) - mean[i] * mean.adjoint();
+    const matrix<wide<T>> both = covariance_and_means<T>(channels);
+    mean = both.row(channels.rows());
+    covariance = both.topRows(channels.rows()) - mean.lazyProduct(mean.adjoint());
 }
 
 template <class T>

@@ -6,7 +6,6 @@
 namespace gr::sparsefusion {
 
 /// The mean and covariance of a stretch of channels, for T = float and std::complex<float>.
-/// Measuring again with as many channels allocates nothing.
 template <class T>
 class moments
 {

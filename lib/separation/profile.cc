@@ -1,7 +1,6 @@
 #include "separation/profile.h"
 
 #include "kernels/inner_products.h"
-#include "kernels/sum.h"
 
 #include <volk/volk.h>
 
@@ -37,11 +36,12 @@ envelope_sums sum_envelope(const T* samples, size_t block_length)
     for (size_t block = 0; block < envelope_blocks; ++block, samples += block_length)
         for (size_t begin = 0; begin < block_length; begin += squares.size()) {
             const size_t run = std::min(squares.size(), block_length - begin);
-            float part = 0;
+            const float* row = squares.data();
+            double fourth_powers = 0, energy = 0;
             square_magnitudes(squares.data(), samples + begin, run);
-            volk_32f_x2_dot_prod_32f(&part, squares.data(), squares.data(), run);
-            sums.fourth_powers += part;
-            sums.energies[block] += kernels::sum(squares.data(), run);
+            kernels::gram(&row, 1, run, &fourth_powers, &energy);
+            sums.fourth_powers += fourth_powers;
+            sums.energies[block] += energy;
         }
     return sums;
 }

@@ -43,6 +43,16 @@ matrix<wide<T>> covariance(const matrix_view<T>& rows)
 }
 
 template <class T>
+matrix<wide<T>> covariance_and_means(const matrix_view<T>& rows)
+{
+    const Eigen::Index size = rows.rows();
+    matrix<wide<T>> sums(size + 1, size);
+    kernels::gram<T>(rows_of(rows), size, rows.cols(), sums.data(), sums.row(size).data());
+    sums *= 1.0 / rows.cols();
+    return sums;
+}
+
+template <class T>
 matrix<wide<T>> lagged_covariance(const matrix_view<T>& rows, Eigen::Index lag)
 {
     return cross_covariance<T>(rows.rightCols(rows.cols() - lag), rows.leftCols(rows.cols() - lag));
@@ -62,6 +72,7 @@ void apply_matrix(const matrix<wide<T>>& weights, const matrix_view<T>& rows, ma
     template column<wide<T>> row_means<T>(const matrix_view<T>&);                                  \
     template matrix<wide<T>> cross_covariance<T>(const matrix_view<T>&, const matrix_view<T>&);    \
     template matrix<wide<T>> covariance<T>(const matrix_view<T>&);                                 \
+    template matrix<wide<T>> covariance_and_means<T>(const matrix_view<T>&);                       \
     template matrix<wide<T>> lagged_covariance<T>(const matrix_view<T>&, Eigen::Index);            \
     template void apply_matrix<T>(const matrix<wide<T>>&, const matrix_view<T>&, matrix_span<T>,   \
                                   const column<wide<T>>&);

@@ -23,6 +23,10 @@ matrix<wide<T>> cross_covariance(const matrix_view<T>& left, const matrix_view<T
 template <class T>
 matrix<wide<T>> covariance(const matrix_view<T>& rows);
 
+/// covariance, with row_means in one more row. Those come almost free.
+template <class T>
+matrix<wide<T>> covariance_and_means(const matrix_view<T>& rows);
+
 /// The mean of x(t + lag) x(t)ᴴ over the samples that have both, for 0 ≤ lag < rows.cols().
 template <class T>
 matrix<wide<T>> lagged_covariance(const matrix_view<T>& rows, Eigen::Index lag);

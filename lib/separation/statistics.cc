@@ -37,11 +37,10 @@ matrix<wide<T>> pair_cumulants(const matrix_view<T>& rows, const row_pairs& pair
                 for (Index a = 0; a < count; ++a)
                     multiply_samples(&products(a, 0), part.row(pairs[a].first).data() + start,
                                      part.row(pairs[a].second).data() + start, length);
-                sum.topRows(count) += covariance<T>(products) * double(length);
-                sum.row(count) += row_means<T>(products) * (double(length) / part.cols());
+                sum += covariance_and_means<T>(products) * (double(length) / part.cols());
             });
         const auto means = sums.row(count);
-        total += sums.topRows(count);
+        total += sums.topRows(count) * double(part.cols());
         const auto& c = covariances[block];
         for (Index a = 0; a < count; ++a)
             for (Index b = a; b < count; ++b) {

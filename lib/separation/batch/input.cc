@@ -65,9 +65,7 @@ typename input<T>::moments input<T>::measure(const matrix<wide<T>>& basis,
             read(start, rows.topRows(size));
             if (turned)
                 apply_matrix<T>(basis, rows.topRows(size), rows.bottomRows(size), shift);
-            const double share = double(length) / samples();
-            sum.topRows(size) += covariance<T>(rows.bottomRows(size)) * share;
-            sum.row(size) += row_means<T>(rows.bottomRows(size)) * share;
+            sum += covariance_and_means<T>(rows.bottomRows(size)) * (double(length) / samples());
         });
     if (!sums.allFinite()) {
         require_finite();

@@ -16,9 +16,7 @@ matrix<double> shared_kurtosis(const matrix_view<T>& rows, const matrix<wide<T>>
         auto powers = scratch(size, length);
         apply_matrix<T>(basis, rows.middleCols(start, length), powers);
         powers = powers.cwiseAbs2();
-        const double share = double(length) / rows.cols();
-        sum.topRows(size) += covariance<T>(powers) * share;
-        sum.row(size) += row_means<T>(powers) * share;
+        sum += covariance_and_means<T>(powers) * (double(length) / rows.cols());
     };
     const matrix<double> moments = workspace<T>().sum(rows.cols(), size + 1, size, add_run).real();
     const column<double> scales = moments.row(size).cwiseMax(1e-30).cwiseInverse();

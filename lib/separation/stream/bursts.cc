@@ -61,7 +61,9 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
         const double power = std::real(block.trace());
         if (power < 2 * pause_level)
             continue; // all are silent, so it holds only noise
-        pauses = pauses || !cholesky<W>(block - pause_level * identity);
+        // No eigenvalue lies further from 1 than this norm, which spares most blocks the test.
+        if (!pauses && (block - identity).norm() > 1 - pause_level)
+            pauses = !cholesky<W>(block - pause_level * identity);
         blocks.emplace_back(block + 1e-5 * (1 + power) * identity);
     }
     if (!pauses)

@@ -19,14 +19,13 @@ public:
     using Index = Eigen::Index;
 
     window_problem(const matrix_view<T>& window, const moments<T>& measured,
-                   whitened_channels<T>& whitened, Index least, source_condition<T>& condition,
-                   scratch_rows<T>& memory)
+                   whitened_channels<T>& whitened, Index least, source_condition<T>& condition)
         : d_window(window), d_measured(measured), d_axes(whitened.axes),
           d_census(take_census(whitened)), d_least(least),
           d_subspace(d_axes, d_census.signal_axes, least), d_condition(condition),
           d_white(whitened.rows.data(), d_subspace.size(), window.cols(),
                   Eigen::OuterStride<>(whitened.rows.outerStride())),
-          d_outputs(memory(d_subspace.size(), window.cols()))
+          d_outputs(d_white)
     {
         for (Index i = 0; i < d_white.rows(); ++i)
             if (d_subspace.gains()[i] > 1.0005)
@@ -137,6 +136,7 @@ private:
     const Index d_least;
     const signal_subspace<W> d_subspace;
     source_condition<T>& d_condition;
+    /// The same memory, so that more stays in cache: the outputs replace the axes.
     typename scratch_rows<T>::map d_white, d_outputs;
     components<W> d_found;
     pooled_vector<profile> d_profiles;
@@ -149,8 +149,7 @@ typename window_solver<T>::solution window_solver<T>::solve(const matrix_view<T>
                                                             const moments<T>& measured)
 {
     auto whitened = whiten<T>(window, measured, d_white);
-    auto found =
-        window_problem<T>(window, measured, whitened, d_least, d_condition, d_outputs).solve();
+    auto found = window_problem<T>(window, measured, whitened, d_least, d_condition).solve();
     return { std::move(whitened.axes), std::move(found) };
 }
 

@@ -24,7 +24,7 @@ public:
 private:
     source_condition<T> d_condition;
     Eigen::Index d_least;
-    scratch_rows<T> d_white, d_outputs;
+    scratch_rows<T> d_white;
 };
 
 } // namespace gr::sparsefusion
