@@ -13,6 +13,15 @@ matrix<T> at_equal_levels(const matrix<T>& step, const column<double>& powers)
     return inverses.asDiagonal() * step * levels.asDiagonal();
 }
 
+/// For each pair of rows, the factor that cuts its step to a half at most. The few pairs that are
+/// still mixed then do not hold back the rest.
+template <class T>
+matrix<double> pair_paces(const matrix<T>& step)
+{
+    const matrix<double> squares = step.cwiseAbs2();
+    return (4 * squares.cwiseMax(squares.transpose())).array().max(1).rsqrt();
+}
+
 } // namespace
 
 template <class T>
@@ -40,8 +49,12 @@ double pham_descent<T>::step()
         d_basis += product(direction, d_basis);
         return largest_entry(relative);
     }
-    for (double length = safe_length(relative); length > 1e-12; length /= 2) {
-        const matrix<T> change = identity_plus(direction, length), basis = product(change, d_basis);
+    // The line search refuses a singular change, so it may start from a long one.
+    const matrix<double> paces = pair_paces(relative);
+    const matrix<T> paced = direction.cwiseProduct(paces);
+    for (double length = safe_length<T>(relative.cwiseProduct(paces), 1); length > 1e-12;
+         length /= 2) {
+        const matrix<T> change = identity_plus(paced, length), basis = product(change, d_basis);
         auto trial = d_matrices.sums_in(basis, d_shares);
         const matrix<double> growth = trial.diagonals.leftCols(count).real().cwiseQuotient(powers);
         if (growth.colwise().prod().array().log().matrix().dot(d_shares) <

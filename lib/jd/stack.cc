@@ -3,7 +3,7 @@
 #include "jd/decompositions.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
-#include "kernels/memory_pool.h"
+#include "kernels/line_products.h"
 #include "kernels/row_pointers.h"
 
 #include <memory>
@@ -19,7 +19,7 @@ constexpr Index line_bytes = 64;
 
 /// Entry (i, j) of one cache line's worth of the matrices.
 template <class T>
-using line = Eigen::Array<T, line_bytes / sizeof(T), 1>;
+using line = Eigen::Array<T, kernels::line_length<T>, 1>;
 
 template <class T>
 void copy_run(const T* from, Index depth, T* to, bool conjugated = false)
@@ -114,29 +114,28 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
     return found;
 }
 
-// L D Lᴴ, on a line's worth of matrices at a time.
+// Cholesky's L, a column at a time, for a line's worth of matrices at once.
 template <class T>
 std::optional<Index> stack<T>::first_indefinite() const
 {
-    constexpr Index per_line = line<T>::SizeAtCompileTime;
-    pooled_vector<line<T>> lower(d_size * (d_size + 1) / 2), scaled(d_size), inverses(d_size);
+    constexpr Index per_line = kernels::line_length<T>;
+    stack lower(d_size, per_line), explained(1, d_size, per_line);
     for (Index first = 0; first < d_count; first += per_line) {
         Index failed = d_count;
-        for (Index i = 0; i < d_size; ++i) {
-            line<T>* own = &lower[i * (i + 1) / 2];
-            for (Index j = 0; j <= i; ++j) {
-                const line<T>* other = &lower[j * (j + 1) / 2];
-                line<T> rest = line<T>::Map(run(i, j) + first);
-                for (Index l = 0; l < j; ++l)
-                    rest -= scaled[l] * other[l].conjugate();
-                scaled[j] = rest;
-                if (j < i)
-                    own[j] = rest * inverses[j];
-            }
-            inverses[i] = scaled[i].real().inverse();
+        for (Index j = 0; j < d_size; ++j) {
+            const row_pointers<const T> rows(lower.run(j, 0), d_size - j, lower.d_stride);
+            kernels::line_products<T>(rows, d_size - j, rows, 1, j, explained.run(0, j), per_line);
+            const auto rest = [&](Index i) {
+                return line<T>::Map(run(j, i) + first).conjugate() -
+                       line<T>::Map(explained.run(0, i));
+            };
+            const auto pivots = rest(j).real().eval();
             for (Index k = first; k < std::min(failed, first + per_line); ++k)
-                if (!(std::real(scaled[i][k - first]) > 1e-14 * std::abs(std::real(run(i, i)[k]))))
+                if (!(pivots[k - first] > 1e-14 * std::abs(std::real(run(j, j)[k]))))
                     failed = k;
+            const auto scales = pivots.rsqrt().eval();
+            for (Index i = j + 1; i < d_size; ++i)
+                line<T>::Map(lower.run(i, j)) = rest(i) * scales;
         }
         if (failed < d_count)
             return failed;

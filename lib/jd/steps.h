@@ -56,12 +56,12 @@ matrix<T> cayley(const matrix<T>& direction, double length)
     return solve(identity_plus(direction, -length / 2), identity_plus(direction, length / 2));
 }
 
-/// How much of `direction` to take: all of it, unless I + direction could be near singular.
+/// How much of `direction` to take: all of it, unless its spectral norm is over `longest`. At 1,
+/// I + direction could be singular.
 template <class T>
-double safe_length(const matrix<T>& direction)
+double safe_length(const matrix<T>& direction, double longest = 0.7)
 {
     // A few rounds of the power method give the spectral norm closely enough.
-    constexpr double longest = 0.7;
     if (direction.norm() <= longest)
         return 1;
     column<T> probe = direction.colwise().norm().transpose().template cast<T>();

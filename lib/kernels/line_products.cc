@@ -16,8 +16,6 @@ struct lines_job {
     size_t stride;
 };
 
-using any_lines_job = std::variant<lines_job<float>, lines_job<std::complex<float>>>;
-
 } // namespace gr::sparsefusion::kernels
 #endif
 
@@ -34,7 +32,7 @@ namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 template <size_t A, size_t B, class T>
 HWY_NOINLINE void line_tile(const lines_job<T> job, size_t first_a, size_t first_b)
 {
-    const hn::CappedTag<float, line_length<float>> d;
+    const hn::CappedTag<real_of<T>, line_length<real_of<T>>> d;
     for (size_t place = 0; place < line_length<T>; place += hn::Lanes(d) / parts<T>) {
         product_sums<A, B, false, T, decltype(d)> tile;
         for (size_t line = 0; line < job.lines; ++line)
@@ -65,7 +63,7 @@ void line_tiles(const lines_job<T>& job)
             });
 }
 
-void run_line_products(const any_lines_job& any)
+void run_line_products(const any_sample_type<lines_job>& any)
 {
     std::visit([](const auto& job) HWY_ATTR { line_tiles(job); }, any);
 }
@@ -89,8 +87,7 @@ void line_products(const T* const* a, size_t a_count, const T* const* b, size_t 
 #define INSTANTIATE(T)                                                                             \
     template void line_products(const T* const*, size_t, const T* const*, size_t, size_t, T*,      \
                                 size_t);
-INSTANTIATE(float)
-INSTANTIATE(std::complex<float>)
+SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 
 } // namespace gr::sparsefusion::kernels
