@@ -1,8 +1,9 @@
 #pragma once
 
 #include "events/series.h"
+#include "kernels/fourier.h"
 
-#include <gnuradio/fft/fft.h>
+#include <volk/volk_alloc.hh>
 
 namespace gr::sparsefusion::events {
 
@@ -11,7 +12,6 @@ class periodogram
 {
 public:
     explicit periodogram(int size);
-    ~periodogram();
 
     int size() const { return static_cast<int>(d_frame.size()); }
 
@@ -20,7 +20,8 @@ public:
     void measure(const sample* input, int frames, float* spectrum);
 
 private:
-    gr::fft::fft_complex_fwd d_fft;
+    fourier_transform d_transform;
+    volk::vector<sample> d_tapered, d_bins;
     volk::vector<float> d_window; ///< each weight twice, for I and Q
     volk::vector<float> d_frame;
 };

@@ -1,6 +1,6 @@
 #include "events/tuner.h"
 
-#include <volk/volk.h>
+#include <volk/volk_alloc.hh>
 
 #include <cmath>
 
@@ -22,10 +22,8 @@ tuner::tuner(int bins) : d_size(fineness * bins), d_forward(d_size)
 {
     // Planning is slow the first time on a machine, so none is left for when the stream runs.
     for (int factor = 1; d_size / factor >= shortest_inverse; factor *= 2)
-        d_inverses.try_emplace(factor, d_size / factor);
+        d_inverses.try_emplace(factor, d_size / factor, fourier_transform::backward);
 }
-
-tuner::~tuner() = default;
 
 double tuner::tunable(double centre) { return std::round(centre * fineness) / fineness; }
 
@@ -62,28 +60,27 @@ series tuner::passband(const channel& wanted, int size) const
 }
 
 samples tuner::extract(const history& past, const span& when, const channel& wanted, size_t most,
-                       sample offset)
+                       sample offset) const
 {
     const int factor = decimation(wanted), size = d_size / factor;
     const int shift = static_cast<int>(std::lround(wanted.centre * fineness));
     const series gains = passband(wanted, size);
-    gr::fft::fft_complex_rev& inverse = d_inverses.at(factor);
-    sample* spectrum = d_forward.get_outbuf();
+    const fourier_transform& inverse = d_inverses.at(factor);
+    volk::vector<sample> block(d_size), spectrum(d_size), narrow(size);
 
     samples result(std::min<size_t>((when.length() + factor - 1) / factor, most));
     const size_t kept = size / 4 * 3;
     sample phase = 1;
     for (size_t done = 0; done < result.size(); done += kept) {
         const int64_t first = when.begin + static_cast<int64_t>(done) * factor - d_size / 8;
-        past.read({ first, first + d_size }, d_forward.get_inbuf());
-        d_forward.execute();
+        past.read({ first, first + d_size }, block.data());
+        d_forward(block.data(), spectrum.data());
         spectrum[0] -= offset * static_cast<float>(d_size);
-        sample* narrow = inverse.get_inbuf();
         for (int i = 0; i < size; ++i)
             narrow[i ^ (size / 2)] = spectrum[(shift + i - size / 2) & (d_size - 1)] * gains[i];
-        inverse.execute();
+        inverse(narrow.data(), block.data());
 
-        const sample* valid = inverse.get_outbuf() + size / 8;
+        const sample* valid = &block[size / 8];
         std::transform(valid, valid + std::min(kept, result.size() - done), &result[done],
                        [phase](sample value) { return value * phase; });
         // Each block starts 3/4 of a block later: a quarter turn for each bin of the shift.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "events/history.h"
+#include "kernels/fourier.h"
 
 #include <map>
 
@@ -17,7 +18,6 @@ class tuner
 {
 public:
     explicit tuner(int bins);
-    ~tuner();
 
     /// The nearest centre that can be tuned to.
     static double tunable(double centre);
@@ -34,14 +34,14 @@ public:
     /// At most `most` samples, the first of them at the stream's sample `when.begin`. `offset` is
     /// subtracted from the stream first.
     samples extract(const history& past, const span& when, const channel& wanted, size_t most,
-                    sample offset = 0);
+                    sample offset = 0) const;
 
 private:
     series passband(const channel& wanted, int size) const;
 
     int d_size;
-    gr::fft::fft_complex_fwd d_forward;
-    std::map<int, gr::fft::fft_complex_rev> d_inverses; ///< by decimation
+    fourier_transform d_forward;
+    std::map<int, fourier_transform> d_inverses; ///< by decimation
 };
 
 } // namespace gr::sparsefusion::events

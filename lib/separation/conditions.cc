@@ -127,8 +127,7 @@ diagonalization<W> diagonalize_by_trust(matrix_list<W> matrices, solver with, do
 template <class T>
 source_condition<T>::source_condition(method kind, const std::vector<Index>& lags, Index blocks,
                                       size_t threads)
-    : d_kind(kind), d_lags(lags.begin(), lags.end()), d_blocks(blocks), d_work(threads),
-      d_regions(std::make_unique<region_finder>())
+    : d_kind(kind), d_lags(lags.begin(), lags.end()), d_blocks(blocks), d_work(threads)
 {
     require(kind != method::mdsobi || !d_lags.empty(),
             "method 'mdsobi' is for images and volumes, and needs their shape; "
@@ -139,13 +138,6 @@ source_condition<T>::source_condition(method kind, const std::vector<Index>& lag
         require(lag > 0, "lags holds ", lag, ", but each must be at least 1");
     require(blocks == 0 || blocks > 1, "blocks is ", blocks, ", but must be at least 2");
 }
-
-template <class T>
-source_condition<T>::source_condition(source_condition&&) noexcept = default;
-template <class T>
-source_condition<T>& source_condition<T>::operator=(source_condition&&) noexcept = default;
-template <class T>
-source_condition<T>::~source_condition() = default;
 
 template <class T>
 pooled_vector<Index> source_condition<T>::lags_for(Index samples) const
@@ -231,7 +223,7 @@ matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
     case method::nonstationary:
         return changing_covariances(rows);
     case method::sparse:
-        return d_regions->covariances<T>(rows);
+        return region_covariances<T>(rows);
     default:
         return lagged_covariances<T>(rows, lags_for(rows.cols()), d_work);
     }

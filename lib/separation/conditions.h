@@ -7,8 +7,6 @@
 
 namespace gr::sparsefusion {
 
-class region_finder;
-
 /// jade's work grows as the fourth power of the rows, and is refused beyond this many.
 constexpr Eigen::Index most_jade_rows = 64;
 
@@ -35,9 +33,6 @@ public:
     /// Empty `lags` and zero `blocks` mean the method's own. mdsobi needs its shifts as lags.
     explicit source_condition(method kind, const std::vector<Eigen::Index>& lags = {},
                               Eigen::Index blocks = 0, size_t threads = 1);
-    source_condition(source_condition&&) noexcept;
-    source_condition& operator=(source_condition&&) noexcept;
-    ~source_condition();
 
     /// The method's matrices, each of the form A · diagonal · Aᴴ and free of stationary Gaussian
     /// white noise. The rows need not be whitened, but should be near unit power.
@@ -67,7 +62,6 @@ private:
     Eigen::Index d_blocks;
     workspace<T> d_work;
     scratch_rows<T> d_turned;
-    std::unique_ptr<region_finder> d_regions;
 };
 
 } // namespace gr::sparsefusion

@@ -1,9 +1,9 @@
 #include "separation/lag_sums.h"
 
+#include "kernels/fourier.h"
 #include "kernels/inner_products.h"
 #include "kernels/line_products.h"
 #include "kernels/row_pointers.h"
-#include "separation/fourier.h"
 
 #include <volk/volk.h>
 

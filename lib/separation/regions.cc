@@ -1,44 +1,38 @@
 #include "separation/regions.h"
 
-#include <gnuradio/fft/window.h>
+#include "separation/frames.h"
+
+#include <gnuradio/gr_complex.h>
 
 namespace gr::sparsefusion {
 namespace {
 
 constexpr Eigen::Index region_frames = 4, region_bins = 4;
 
+/// The spectra of a few frames from the start of `rows`, a row per channel. A bin's values in
+/// successive frames are adjacent, so a region is a run.
+template <class T>
+matrix<gr_complex> region_spectra(const matrix_view<T>& rows, Eigen::Index bins,
+                                  frame_transform& transform)
+{
+    matrix<gr_complex> spectra(rows.rows(), bins * region_frames);
+    for (Eigen::Index i = 0; i < rows.rows(); ++i)
+        for (Eigen::Index frame = 0; frame < region_frames; ++frame)
+            spectra(i, Eigen::seqN(frame, bins, region_frames)) =
+                transform(rows.row(i).data() + frame * bins).transpose();
+    return spectra;
+}
+
 } // namespace
 
 template <class T>
-void region_finder::transform(const matrix_view<T>& rows, Eigen::Index start, real_of<T> gain)
-{
-    const Eigen::Index bins = d_taper.size();
-    d_spectra.resize(rows.rows(), bins * region_frames);
-    for (Eigen::Index i = 0; i < rows.rows(); ++i)
-        for (Eigen::Index frame = 0; frame < region_frames; ++frame) {
-            const T* samples = rows.row(i).data() + start + frame * bins;
-            std::transform(
-                samples, samples + bins, d_taper.begin(), d_fft->get_inbuf(),
-                [gain](T sample, float taper) { return gr_complex(sample * gain) * taper; });
-            d_fft->execute();
-            const gr_complex* spectrum = d_fft->get_outbuf();
-            for (Eigen::Index bin = 0; bin < bins; ++bin)
-                d_spectra(i, bin * region_frames + frame) = spectrum[bin];
-        }
-}
-
-template <class T>
-matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
+matrix_set<T> region_covariances(const matrix_view<T>& rows)
 {
     using Eigen::Index;
     const Index size = rows.rows();
     Index bins = 256;
     while (bins > 8 && bins * bins > 4 * rows.cols())
         bins /= 2;
-    if (Index(d_taper.size()) != bins) {
-        d_fft = std::make_unique<fft::fft_complex_fwd>(bins);
-        d_taper = fft::window::hann(bins);
-    }
 
     // One region is chosen in each cell of a coarse grid.
     const Index stretches = rows.cols() / (bins * region_frames);
@@ -49,11 +43,13 @@ matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
     pooled_vector<double> merits(chosen.size());
 
     const double level = std::real(covariance<T>(rows).trace()) / size;
+    frame_transform transform(bins, 1 / std::sqrt(level * bins));
     for (Index stretch = 0; stretch < stretches && level > 0; ++stretch) {
-        transform<T>(rows, stretch * bins * region_frames, 1 / std::sqrt(level * bins));
+        const auto spectra = region_spectra<T>(
+            rows.middleCols(stretch * bins * region_frames, bins * region_frames), bins, transform);
         for (Index band = 0; band < bands; ++band) {
             constexpr Index points = region_bins * region_frames;
-            const auto region = covariance<gr_complex>(d_spectra.middleCols(band * points, points));
+            const auto region = covariance<gr_complex>(spectra.middleCols(band * points, points));
             // Near silence proves nothing, however pure it looks.
             const double power = region.trace().real() + 1e-3;
             const double purity = region.squaredNorm() / (power * power);
@@ -72,7 +68,7 @@ matrix_set<T> region_finder::covariances(const matrix_view<T>& rows)
     return chosen;
 }
 
-#define INSTANTIATE(T) template matrix_set<T> region_finder::covariances<T>(const matrix_view<T>&);
+#define INSTANTIATE(T) template matrix_set<T> region_covariances<T>(const matrix_view<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE

@@ -39,7 +39,7 @@ struct live_channels {
     /// As many as leave each band's covariance eight observations per channel.
     int bands() const
     {
-        int bands = cross_spectrum_meter::bins / 4;
+        int bands = cross_spectrum_bins / 4;
         while (bands >= fewest_bands && bands * 8 * samples.rows() > samples.cols())
             bands /= 2;
         return bands;
@@ -58,78 +58,69 @@ bool is_far_better(const delay_fit& candidate, const delay_fit& present)
     return present.cost - candidate.cost > std::max(0.05, 0.4 * present.misfit);
 }
 
+cross_spectra spectra_at(const live_channels& live, const column<double>& delays)
+{
+    if (delays.isZero(0))
+        return measure_cross_spectra(live.samples);
+    matrix<gr_complex> shifted(live.samples.rows(), live.samples.cols());
+    for (Eigen::Index i = 0; i < shifted.rows(); ++i)
+        remove_delay(&live.samples(i, 0), delays[i], &shifted(i, 0), shifted.cols());
+    return measure_cross_spectra(shifted);
+}
+
+/// Turning the spectra only approximates a delay, so each descent starts from fresh ones.
+delay_fit descend_from(const live_channels& live, const column<double>& start)
+{
+    const column<double> delays = within_limits(start);
+    delay_fit fit = descend_to_delays(spectra_at(live, delays), live.bands()).end;
+    fit.delays = within_limits(fit.delays + delays);
+    return fit;
+}
+
+/// Replaces `best` if a descent from `proposal` does better.
+bool try_proposal(const live_channels& live, const column<double>& proposal, delay_fit& best)
+{
+    if ((proposal - best.delays).cwiseAbs().maxCoeff() < 0.75)
+        return false;
+    const delay_fit fit = descend_from(live, proposal);
+    const bool better = fit.cost < best.cost - 0.01;
+    if (better)
+        best = fit;
+    return better;
+}
+
+std::optional<column<double>> better_delays(const live_channels& live, const column<double>& delays)
+{
+    const cross_spectra spectra = spectra_at(live, delays);
+    auto [present, best] = descend_to_delays(spectra, live.bands());
+    best.delays = within_limits(best.delays + delays);
+    try_proposal(live, delays + search_from_scratch(spectra), best);
+    // A search is worth its time only while something is left to explain.
+    for (int round = 0; round < 2 && best.misfit > 0.5; ++round)
+        if (!try_proposal(live, best.delays + search_for_strays(spectra_at(live, best.delays)),
+                          best))
+            break;
+    if (!is_far_better(best, present))
+        return std::nullopt;
+    return descend_from(live, best.delays).delays;
+}
+
 } // namespace
 
-struct aligner::tools {
-    cross_spectrum_meter meter;
-    delay_search search;
-
-    cross_spectra spectra_at(const live_channels& live, const column<double>& delays)
-    {
-        if (delays.isZero(0))
-            return meter.measure(live.samples);
-        matrix<gr_complex> shifted(live.samples.rows(), live.samples.cols());
-        for (Eigen::Index i = 0; i < shifted.rows(); ++i)
-            remove_delay(&live.samples(i, 0), delays[i], &shifted(i, 0), shifted.cols());
-        return meter.measure(shifted);
-    }
-
-    /// Turning the spectra only approximates a delay, so each descent starts from fresh ones.
-    delay_fit descend_from(const live_channels& live, const column<double>& start)
-    {
-        const column<double> delays = within_limits(start);
-        delay_fit fit = descend_to_delays(spectra_at(live, delays), live.bands()).end;
-        fit.delays = within_limits(fit.delays + delays);
-        return fit;
-    }
-
-    /// Replaces `best` if a descent from `proposal` does better.
-    bool try_proposal(const live_channels& live, const column<double>& proposal, delay_fit& best)
-    {
-        if ((proposal - best.delays).cwiseAbs().maxCoeff() < 0.75)
-            return false;
-        const delay_fit fit = descend_from(live, proposal);
-        const bool better = fit.cost < best.cost - 0.01;
-        if (better)
-            best = fit;
-        return better;
-    }
-
-    std::optional<column<double>> better_delays(const live_channels& live,
-                                                const column<double>& delays)
-    {
-        const cross_spectra spectra = spectra_at(live, delays);
-        auto [present, best] = descend_to_delays(spectra, live.bands());
-        best.delays = within_limits(best.delays + delays);
-        try_proposal(live, delays + search.from_scratch(spectra), best);
-        // A search is worth its time only while something is left to explain.
-        for (int round = 0; round < 2 && best.misfit > 0.5; ++round)
-            if (!try_proposal(live, best.delays + search.for_strays(spectra_at(live, best.delays)),
-                              best))
-                break;
-        if (!is_far_better(best, present))
-            return std::nullopt;
-        return descend_from(live, best.delays).delays;
-    }
-};
-
-aligner::aligner() : d_tools(std::make_unique<tools>()) {}
-aligner::~aligner() = default;
-
 template <class T>
-bool aligner::improve(const matrix_view<T>& channels, std::vector<double>& delays)
+bool improve_delays(const matrix_view<T>& channels, std::vector<double>& delays)
 {
-    require(channels.rows() <= most_channels, "alignment takes at most ", most_channels,
-            " channels, not ", channels.rows());
-    if (channels.cols() < shortest)
+    require(channels.rows() <= most_channels_to_align, "alignment takes at most ",
+            most_channels_to_align, " channels, not ", channels.rows());
+    if (channels.cols() < fewest_samples_to_align)
         return false;
     const live_channels live(channels);
     if (live.indices.size() < 2 || live.bands() < fewest_bands)
         return false;
 
     Eigen::Map<column<double>> all(delays.data(), delays.size());
-    const auto better = d_tools->better_delays(
-        live, within_limits(all(live.indices).array() - all[live.indices[0]]));
+    const auto better =
+        better_delays(live, within_limits(all(live.indices).array() - all[live.indices[0]]));
     if (better)
         all(live.indices) = *better;
     return better.has_value();
@@ -139,12 +130,12 @@ template <class T>
 std::vector<double> find_delays(const matrix_view<T>& channels)
 {
     std::vector<double> delays(channels.rows());
-    aligner().improve<T>(channels, delays);
+    improve_delays<T>(channels, delays);
     return delays;
 }
 
-template bool aligner::improve<float>(const matrix_view<float>&, std::vector<double>&);
-template bool aligner::improve<gr_complex>(const matrix_view<gr_complex>&, std::vector<double>&);
+template bool improve_delays<float>(const matrix_view<float>&, std::vector<double>&);
+template bool improve_delays<gr_complex>(const matrix_view<gr_complex>&, std::vector<double>&);
 template std::vector<double> find_delays<float>(const matrix_view<float>&);
 template std::vector<double> find_delays<gr_complex>(const matrix_view<gr_complex>&);
 

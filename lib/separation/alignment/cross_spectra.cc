@@ -1,27 +1,21 @@
 #include "separation/alignment/cross_spectra.h"
 
+#include "separation/frames.h"
 #include "separation/rows.h"
-
-#include <gnuradio/fft/window.h>
-
-#include <algorithm>
 
 namespace gr::sparsefusion {
 
-cross_spectra cross_spectrum_meter::measure(const matrix<gr_complex>& channels)
+cross_spectra measure_cross_spectra(const matrix<gr_complex>& channels)
 {
-    static const auto taper = gr::fft::window::hann(segment_length);
+    constexpr int bins = cross_spectrum_bins;
+    frame_transform transform(segment_length);
     const Eigen::Index count = channels.rows();
     const Eigen::Index segments = channels.cols() / (segment_length / 2) - 1;
 
     matrix<gr_complex> by_bin(bins * count, segments);
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index segment = 0; segment < segments; ++segment) {
-            // Not VOLK's product: on unaligned rows it leaves this thread's flush-to-zero on.
-            std::transform(taper.begin(), taper.end(), &channels(i, segment * segment_length / 2),
-                           d_fft.get_inbuf(), std::multiplies<>());
-            d_fft.execute();
-            const gr_complex* spectrum = d_fft.get_outbuf();
+            const auto& spectrum = transform(&channels(i, segment * segment_length / 2));
             for (int bin = 0; bin < bins; ++bin)
                 by_bin(bin * count + i, segment) =
                     spectrum[(bin + segment_length - bins / 2) % segment_length];
@@ -35,9 +29,9 @@ cross_spectra cross_spectrum_meter::measure(const matrix<gr_complex>& channels)
 
 double band_frequency(int band, int bands)
 {
-    constexpr double bins = cross_spectrum_meter::bins;
+    constexpr double bins = cross_spectrum_bins;
     const double bin = (band + 0.5) * bins / bands - 0.5;
-    return 2 * M_PI * (bin - bins / 2) / cross_spectrum_meter::segment_length;
+    return 2 * M_PI * (bin - bins / 2) / segment_length;
 }
 
 cross_spectra advanced_bands(const cross_spectra& spectra, const column<double>& delays, int bands)

@@ -2,7 +2,7 @@
 
 #include "jd/matrix_list.h"
 
-#include <gnuradio/fft/fft.h>
+#include <gnuradio/gr_complex.h>
 #include <gnuradio/sparsefusion/matrix.h>
 
 namespace gr::sparsefusion {
@@ -11,20 +11,12 @@ namespace gr::sparsefusion {
 /// since no interpolator is true there.
 using cross_spectra = matrix_list<std::complex<double>>;
 
-/// Measures cross spectra by Welch's method.
-class cross_spectrum_meter
-{
-public:
-    /// Four times the longest delay, so that delayed channels still overlap within a segment.
-    static constexpr int segment_length = 256;
-    static constexpr int bins = segment_length / 8 * 7;
+/// Four times the longest delay, so that delayed channels still overlap within a segment.
+constexpr int segment_length = 256;
+constexpr int cross_spectrum_bins = segment_length / 8 * 7;
 
-    /// `channels` are centred, and at least a segment long.
-    cross_spectra measure(const matrix<std::complex<float>>& channels);
-
-private:
-    gr::fft::fft_complex_fwd d_fft{ segment_length };
-};
+/// By Welch's method. `channels` are centred, and at least a segment long.
+cross_spectra measure_cross_spectra(const matrix<gr_complex>& channels);
 
 /// The frequency of the middle of a band, in radians per sample.
 double band_frequency(int band, int bands);

@@ -1,6 +1,7 @@
 #include "separation/alignment/delay_search.h"
 
 #include "jd/decompositions.h"
+#include "kernels/fourier.h"
 #include "separation/alignment/interpolation.h"
 
 namespace gr::sparsefusion {
@@ -34,9 +35,38 @@ void advance_channel(cross_spectra& spectra, matrix<gr_complexd>& total, Eigen::
     total.col(channel) = total.row(channel).adjoint().eval();
 }
 
-} // namespace
+/// The delay at which `channel` is best predicted by the other ones below `end`.
+double best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total,
+                  Eigen::Index channel, Eigen::Index end)
+{
+    constexpr int bins = cross_spectrum_bins;
+    constexpr int size = 2 * segment_length;
+    constexpr int reach = 2 * longest_delay; // in half samples
 
-column<double> delay_search::search(cross_spectra spectra, int first_pass, int end_pass)
+    pooled_vector<Eigen::Index> others;
+    for (Eigen::Index other = 0; other < end; ++other)
+        if (other != channel)
+            others.push_back(other);
+
+    const fourier_transform transform(size);
+    column<gr_complex> padded = column<gr_complex>::Zero(size), by_lag(size);
+    matrix<gr_complexd> correlations(others.size(), 2 * reach + 1);
+    for (size_t k = 0; k < others.size(); ++k) {
+        for (int bin = 0; bin < bins; ++bin)
+            padded[(bin - bins / 2 + size) % size] = spectra[bin](others[k], channel);
+        transform(padded.data(), by_lag.data());
+        for (int lag = -reach; lag <= reach; ++lag)
+            correlations(k, lag + reach) = by_lag[(lag + size) % size];
+    }
+
+    const matrix<gr_complexd> whitener =
+        hermitian_power<gr_complexd>(total(others, others), -0.5, 1e-6);
+    Eigen::Index best = 0;
+    product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
+    return (best - reach) / 2.0;
+}
+
+column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass)
 {
     matrix<gr_complexd> total = flatten(spectra);
     const Eigen::Index count = total.rows();
@@ -51,35 +81,16 @@ column<double> delay_search::search(cross_spectra spectra, int first_pass, int e
     return delays.array() - delays[0];
 }
 
-double delay_search::best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total,
-                                Eigen::Index channel, Eigen::Index end)
+} // namespace
+
+column<double> search_from_scratch(const cross_spectra& spectra)
 {
-    constexpr int bins = cross_spectrum_meter::bins;
-    constexpr int size = 2 * cross_spectrum_meter::segment_length;
-    constexpr int reach = 2 * longest_delay; // in half samples
+    return search_delays(spectra, 0, 3);
+}
 
-    pooled_vector<Eigen::Index> others;
-    for (Eigen::Index other = 0; other < end; ++other)
-        if (other != channel)
-            others.push_back(other);
-
-    matrix<gr_complexd> correlations(others.size(), 2 * reach + 1);
-    for (size_t k = 0; k < others.size(); ++k) {
-        gr_complex* padded = d_fft.get_inbuf();
-        std::fill_n(padded, size, 0);
-        for (int bin = 0; bin < bins; ++bin)
-            padded[(bin - bins / 2 + size) % size] = spectra[bin](others[k], channel);
-        d_fft.execute();
-        const gr_complex* by_lag = d_fft.get_outbuf();
-        for (int lag = -reach; lag <= reach; ++lag)
-            correlations(k, lag + reach) = by_lag[(lag + size) % size];
-    }
-
-    const matrix<gr_complexd> whitener =
-        hermitian_power<gr_complexd>(total(others, others), -0.5, 1e-6);
-    Eigen::Index best = 0;
-    product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
-    return (best - reach) / 2.0;
+column<double> search_for_strays(const cross_spectra& spectra)
+{
+    return search_delays(spectra, 1, 2);
 }
 
 } // namespace gr::sparsefusion

@@ -23,8 +23,8 @@ void check_recording(Index channels, Index samples, const separation_options& op
             " channels, but there must be from 1 to ", most_channels);
     require(options.sources >= 0 && options.sources <= channels, "the number of sources is ",
             options.sources, ", but must be from 1 to the ", channels, " channels");
-    require(!options.align || channels <= aligner::most_channels, "there are ", channels,
-            " channels, but align takes at most ", aligner::most_channels);
+    require(!options.align || channels <= most_channels_to_align, "there are ", channels,
+            " channels, but align takes at most ", most_channels_to_align);
 }
 
 /// The channels in single precision, as counting and alignment take them.

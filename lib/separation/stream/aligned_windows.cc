@@ -16,11 +16,10 @@ constexpr Eigen::Index most_samples_to_align = 1 << 16;
 
 template <class T>
 aligned_windows<T>::aligned_windows(Index channels, Index window, bool align)
-    : buffer(channels, window, align ? interpolation_reach : 0), d_delays(channels),
+    : buffer(channels, window, align ? interpolation_reach : 0),
+      d_aligns(align && channels <= most_channels_to_align), d_delays(channels),
       d_credit(most_credit)
 {
-    if (align && channels <= aligner::most_channels)
-        d_aligner.emplace();
 }
 
 template <class T>
@@ -65,11 +64,11 @@ bool aligned_windows<T>::hold(bool look_back)
 template <class T>
 bool aligned_windows<T>::realign()
 {
-    if (!d_aligner || d_credit < 1 || d_held.length < aligner::shortest)
+    if (!d_aligns || d_credit < 1 || d_held.length < fewest_samples_to_align)
         return false;
     d_credit -= 1;
     const bool repaired = repair_samples<T>(this->with_margins());
-    d_settling = d_aligner->improve<T>(
+    d_settling = improve_delays<T>(
         this->samples().leftCols(std::min(d_held.length, most_samples_to_align)), d_delays);
     if (d_settling || repaired)
         align_and_measure();

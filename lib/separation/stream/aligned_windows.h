@@ -4,8 +4,6 @@
 #include "separation/moments.h"
 #include "separation/stream/window_buffer.h"
 
-#include <optional>
-
 namespace gr::sparsefusion {
 
 /// A stream's windows made fit for separation: finite, in step and measured.
@@ -51,7 +49,7 @@ private:
     bool d_look_back = false;
     Index d_begin = 0, d_end = 0;
     moments<T> d_moments;
-    std::optional<aligner> d_aligner;
+    bool d_aligns;
     std::vector<double> d_delays;
     scratch_rows<T> d_aligned;
     double d_credit;

@@ -4,6 +4,8 @@
 #include "separation/stream/aligned_windows.h"
 #include "separation/stream/scene_tracker.h"
 
+#include <optional>
+
 namespace gr::sparsefusion {
 
 /// Separates a stream, a window at a time. T is float or its complex.

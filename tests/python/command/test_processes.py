@@ -99,3 +99,11 @@ def test_a_cluster_finishes_the_work_of_a_killed_worker():
     assert recovers(read(results[0]).load(), np.tile(SENT, (10, 1)))
     assert len({path.with_suffix(".sigmf-data").read_bytes() for path in results}) == 1
     assert not any(Path("out/day").glob(".*partial*"))
+
+
+def test_no_home_folder_is_needed(model):
+    Path("file").touch()
+    RECEIVED.astype(np.complex64).tofile("mixed.cf32")
+    words = [*COMMAND, "classify", model, "mixed.cf32", "--num-channels", "3", "--rate", "2400k"]
+    done = subprocess.run(words, env={**os.environ, "HOME": "file/home"}, capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
