@@ -6,7 +6,8 @@
 
 namespace gr::sparsefusion::events {
 
-periodogram::periodogram(int size) : d_transform(size), d_tapered(size), d_bins(size), d_frame(size)
+periodogram::periodogram(int size)
+    : d_transform(size, fourier_transform::timed), d_tapered(size), d_bins(size), d_frame(size)
 {
     const series window = hann(size);
     const float scale = 1 / std::sqrt(dot(window, window) * size);

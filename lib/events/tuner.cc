@@ -18,11 +18,12 @@ constexpr int shortest_inverse = 128;
 
 } // namespace
 
-tuner::tuner(int bins) : d_size(fineness * bins), d_forward(d_size)
+tuner::tuner(int bins) : d_size(fineness * bins), d_forward(d_size, fourier_transform::timed)
 {
     // Planning is slow the first time on a machine, so none is left for when the stream runs.
     for (int factor = 1; d_size / factor >= shortest_inverse; factor *= 2)
-        d_inverses.try_emplace(factor, d_size / factor, fourier_transform::backward);
+        d_inverses.try_emplace(factor, d_size / factor, fourier_transform::timed,
+                               fourier_transform::backward);
 }
 
 double tuner::tunable(double centre) { return std::round(centre * fineness) / fineness; }

@@ -101,9 +101,9 @@ def test_a_cluster_finishes_the_work_of_a_killed_worker():
     assert not any(Path("out/day").glob(".*partial*"))
 
 
-def test_no_home_folder_is_needed(model):
+def test_a_whole_fit_needs_no_home_folder():
     Path("file").touch()
-    RECEIVED.astype(np.complex64).tofile("mixed.cf32")
-    words = [*COMMAND, "classify", model, "mixed.cf32", "--num-channels", "3", "--rate", "2400k"]
-    done = subprocess.run(words, env={**os.environ, "HOME": "file/home"}, capture_output=True, check=False)
+    np.save("real.npy", RECEIVED.real)
+    words = [*COMMAND, "separate", "real.npy", "-o", "out", "--method", "sparse", "--align"]
+    done = subprocess.run(words, env={**os.environ, "HOME": "file/home"}, capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
