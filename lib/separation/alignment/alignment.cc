@@ -78,9 +78,10 @@ delay_fit descend_from(const live_channels& live, const column<double>& start)
 }
 
 /// Replaces `best` if a descent from `proposal` does better.
-bool try_proposal(const live_channels& live, const column<double>& proposal, delay_fit& best)
+bool try_proposal(const live_channels& live, const column<double>& proposal, delay_fit& best,
+                  double least_move = 0.75)
 {
-    if ((proposal - best.delays).cwiseAbs().maxCoeff() < 0.75)
+    if ((proposal - best.delays).cwiseAbs().maxCoeff() < least_move)
         return false;
     const delay_fit fit = descend_from(live, proposal);
     const bool better = fit.cost < best.cost - 0.01;
@@ -100,6 +101,8 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
         if (!try_proposal(live, best.delays + search_for_strays(spectra_at(live, best.delays)),
                           best))
             break;
+    if (best.misfit > 0.5)
+        try_proposal(live, best.delays + search_nearby(spectra_at(live, best.delays)), best, 0.01);
     if (!is_far_better(best, present))
         return std::nullopt;
     return descend_from(live, best.delays).delays;

@@ -81,6 +81,29 @@ column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass
     return delays.array() - delays[0];
 }
 
+/// A small delay adds the channel's derivative to it. What the channels themselves explain of
+/// that only changes the mixing, and is left out of the curvature.
+column<double> log_det_step(const cross_spectra& bands)
+{
+    const Eigen::Index count = bands[0].rows();
+    std::array<matrix<gr_complexd>, 3> weighted; // by powers of the frequency
+    weighted.fill(matrix<gr_complexd>::Zero(count, count));
+    for (size_t band = 0; band < bands.size(); ++band)
+        for (size_t power = 0; power < weighted.size(); ++power)
+            weighted[power] += bands[band] * std::pow(band_frequency(band, bands.size()), power);
+    weighted[0].diagonal() *= 1 + 1e-6;
+
+    const matrix<gr_complexd> precision = inverse(weighted[0]);
+    const matrix<gr_complexd> regression = product(weighted[1], precision);
+    const matrix<gr_complexd> unexplained = weighted[2] - product(regression, weighted[1]);
+    matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
+    curvature.diagonal().array() += 1e-4;
+    column<double> step = column<double>::Zero(count);
+    step.tail(count - 1) = solve<double>(curvature.bottomRightCorner(count - 1, count - 1),
+                                         regression.diagonal().imag().tail(count - 1));
+    return step;
+}
+
 } // namespace
 
 column<double> search_from_scratch(const cross_spectra& spectra)
@@ -91,6 +114,19 @@ column<double> search_from_scratch(const cross_spectra& spectra)
 column<double> search_for_strays(const cross_spectra& spectra)
 {
     return search_delays(spectra, 1, 2);
+}
+
+column<double> search_nearby(const cross_spectra& spectra)
+{
+    column<double> delays = column<double>::Zero(spectra[0].rows());
+    for (int iteration = 0; iteration < 20; ++iteration) {
+        const column<double> step = log_det_step(advanced_bands(spectra, delays, spectra.size()));
+        const double longest = step.cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+        if (!(longest > 1e-3))
+            break;
+        delays += step * std::min(1.0, 0.5 / longest);
+    }
+    return delays;
 }
 
 } // namespace gr::sparsefusion

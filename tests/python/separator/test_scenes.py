@@ -13,6 +13,12 @@ def test_each_scene_is_within_1_db_of_the_ideal_receiver(name):
     assert result.estimates[-1]["delays"].any() == name.startswith("skewed")
 
 
+@pytest.mark.parametrize("seed", [7, 49, 59])
+def test_alignment_crosses_the_plateau_that_a_jammers_echo_makes(seed):
+    scene = scenes.HARDWARE["skewed jammer"](np.random.default_rng(seed))
+    assert scores.score(scene, separate(scene.received).outputs).good()
+
+
 def test_a_drifting_channel_is_followed_without_a_spare_antenna():
     rng = np.random.default_rng(0)
     scene = scenes.receive(rng, [scenes.qpsk(rng), scenes.fm(rng, 0.02)], 2, turns=0.25)
