@@ -1,7 +1,11 @@
 #pragma once
 
+#include "kernels/require.h"
+
+#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <string_view>
 #include <vector>
 
 namespace py = pybind11;
@@ -20,5 +24,18 @@ struct binding {
         return definitions;
     }
 };
+
+/// Whether what py::array::ensure gave is an array of booleans, integers, floats or complex
+/// numbers.
+inline bool holds_numbers(const py::array& array)
+{
+    return array && std::string_view("biufc").find(array.dtype().kind()) != std::string_view::npos;
+}
+
+inline size_t checked_threads(int threads)
+{
+    require(threads >= 0, "threads is ", threads, "; it must be at least 1, or 0 for every core");
+    return threads;
+}
 
 } // namespace gr::sparsefusion

@@ -51,14 +51,13 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
 verdict_table classify_rows(const classifier& fitted, const py::object& features, int threads,
                             bool per_view)
 {
-    require(threads >= 0, "threads is ", threads, "; it must be at least 1, or 0 for every core");
     const feature_rows rows(fitted.taught(), features);
     const double* values = rows.row(0);
     return tabulate(
         fitted,
         [&] {
             const py::gil_scoped_release released;
-            return fitted.classify(values, rows.count, threads, per_view);
+            return fitted.classify(values, rows.count, checked_threads(threads), per_view);
         }(),
         per_view);
 }

@@ -26,8 +26,7 @@ struct any_diagonalization {
 py::array numeric_array(const py::object& values, const char* name, int dimensions)
 {
     py::array array = py::array::ensure(values);
-    require(array && std::string_view("biufc").find(array.dtype().kind()) != std::string_view::npos,
-            name, " must be an array of numbers");
+    require(holds_numbers(array), name, " must be an array of numbers");
     require(array.ndim() == dimensions, name, " has ", array.ndim(), " dimensions, but must have ",
             dimensions);
     return array;

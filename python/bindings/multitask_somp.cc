@@ -33,9 +33,7 @@ std::vector<py::array> numeric_arrays(const py::iterable& given, const char* nam
     std::vector<py::array> arrays;
     for (const auto item : given) {
         const auto array = py::array::ensure(item);
-        require(array &&
-                    std::string_view("biufc").find(array.dtype().kind()) != std::string_view::npos,
-                name, "[", arrays.size(), "] is not an array of numbers");
+        require(holds_numbers(array), name, "[", arrays.size(), "] is not an array of numbers");
         arrays.push_back(array);
     }
     return arrays;
@@ -118,10 +116,10 @@ python_code encode_as(const multitask_somp<T>& somp, std::vector<py::array>& arr
 
 python_code encode_views(const python_somp& somp, const py::iterable& views, int threads)
 {
-    require(threads >= 0, "threads is ", threads, "; it must be at least 1, or 0 for every core");
     auto arrays = numeric_arrays(views, "views");
-    return std::visit([&](const auto& typed) { return encode_as(typed, arrays, threads); },
-                      somp.typed);
+    return std::visit(
+        [&](const auto& typed) { return encode_as(typed, arrays, checked_threads(threads)); },
+        somp.typed);
 }
 
 const binding multitask_somp_binding([](py::module_& m) {
