@@ -13,6 +13,7 @@ struct pursued_view {
     double energy;         ///< yᴴy
     double weight;
     size_t dimension;
+    double ridge = 0; ///< added to the squares
 };
 
 /// One event's support and its fit in every view, which grow an atom at a time. It sees only
@@ -53,7 +54,7 @@ public:
         bool helps = false;
         for (size_t q = 0; q < views.size(); ++q)
             helps |= d_fits[q].propose([&](size_t a) { return product(q, a); },
-                                       views[q].squares[atom], correlation(q)) &&
+                                       views[q].squares[atom] + views[q].ridge, correlation(q)) &&
                      views[q].weight > 0;
         if (!helps)
             return false;
@@ -68,6 +69,14 @@ public:
     template <class GramRow>
     bool step(const GramRow& gram_row)
     {
+        return step(gram_row,
+                    [this](const auto& terms) { return d_selector.best(terms, terms.size()); });
+    }
+
+    /// The same, where `choose(terms)` finds the best of the candidates.
+    template <class GramRow, class Choose>
+    bool step(const GramRow& gram_row, const Choose& choose)
+    {
         const size_t count = d_support.size();
         d_terms.clear();
         for (size_t q = 0; q < views.size(); ++q) {
@@ -81,7 +90,7 @@ public:
                 d_terms.push_back({ views[q].correlations, real_of<T>(views[q].weight),
                                     d_rows[q].data(), d_factors[q].data(), count });
         }
-        const auto atom = d_selector.best(d_terms, d_terms.size());
+        const std::optional<size_t> atom = choose(d_terms);
         if (!atom)
             return false;
         return try_atom(
