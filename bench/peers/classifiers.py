@@ -1,8 +1,7 @@
 """scikit-learn's classifiers at their defaults."""
 
-import time
-
 import numpy as np
+from measure import seconds
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -10,8 +9,6 @@ from sklearn.svm import SVC
 
 def svm(X: np.ndarray, y: np.ndarray, new: np.ndarray, truth: np.ndarray) -> tuple[float, float, float]:
     """Seconds to fit, seconds per event, and the share named rightly."""
-    start = time.process_time()
-    fitted = make_pipeline(StandardScaler(), SVC()).fit(X, y)
-    middle = time.process_time()
-    score = float(fitted.score(new, truth))
-    return middle - start, (time.process_time() - middle) / len(new), score
+    fitted = make_pipeline(StandardScaler(), SVC())
+    fit = seconds(lambda: fitted.fit(X, y), 0.1)
+    return fit, seconds(lambda: fitted.predict(new), 0.1) / len(new), float(fitted.score(new, truth))

@@ -30,6 +30,7 @@ size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,
 /// Turns inner products into Gaussians, in place: exp(-max(0, own + others[j] - 2 products[j])).
 /// If all would be under exp(-8), `own` is lowered until the largest is that, so a distant point
 /// keeps its nearest neighbours. Anything under exp(-20) becomes zero, to keep denormals away.
+/// Both arrays hold whole panels, but only the vectors that cover `length` are touched.
 void gaussians(float* products, float own, const float* others, size_t length);
 
 } // namespace gr::sparsefusion::kernels

@@ -7,10 +7,10 @@ namespace gr::sparsefusion::sparse {
 template <class T>
 class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
                                 const std::vector<size_t>& classes, size_t class_count,
-                                size_t sparsity)
-    : d_spaces(spaces), d_classes(classes), d_class_count(class_count),
+                                const classifier_settings& settings)
+    : d_spaces(spaces), d_classes(classes), d_class_count(class_count), d_settings(settings),
       d_atoms(spaces.front().has_gram() ? classes.size()
-                                        : std::min(classes.size(), 128 + 2 * sparsity)),
+                                        : std::min(classes.size(), 128 + 2 * settings.sparsity)),
       d_pursuit(d_atoms, spaces.size(), 1)
 {
     if (!spaces.front().has_gram()) {
@@ -20,21 +20,25 @@ class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
 }
 
 template <class T>
-void class_pursuit<T>::set_view(size_t q, const T* similarities, bool present, double weight)
+void class_pursuit<T>::set_view(size_t q, const T* similarities, bool present)
 {
-    d_pursuit.views[q] = { similarities, d_spaces[q].squares(), double(present),
-                           present ? weight : 0, present ? d_atoms : 0 };
+    d_pursuit.views[q] = { similarities,          d_spaces[q].squares(),
+                           double(present),       present ? d_settings.weights[q] : 0,
+                           present ? d_atoms : 0, d_settings.ridge };
 }
 
 template <class T>
-void class_pursuit<T>::start(const std::vector<size_t>& hidden)
+void class_pursuit<T>::pursue(const std::vector<size_t>& hidden)
 {
     d_pursuit.start();
-    d_growing = true;
     if (d_everyone)
-        return narrow_to_shortlist(hidden);
-    for (const size_t example : hidden)
-        d_pursuit.candidates().rule_out(example);
+        narrow_to_shortlist(hidden);
+    else
+        for (const size_t example : hidden)
+            d_pursuit.candidates().rule_out(example);
+    for (size_t k = 0; k < d_settings.sparsity; ++k)
+        if (!d_pursuit.step([this](size_t q, size_t atom) { return row(q, atom); }))
+            break;
 }
 
 template <class T>
@@ -79,13 +83,6 @@ const T* class_pursuit<T>::row(size_t q, size_t atom)
     T* similarities = spare_row().data();
     d_spaces[q].compare_among(d_shortlist[atom], d_shortlist, similarities);
     return similarities;
-}
-
-template <class T>
-void class_pursuit<T>::grow_to(size_t sparsity)
-{
-    while (d_growing && d_pursuit.support().size() < sparsity)
-        d_growing = d_pursuit.step([this](size_t q, size_t atom) { return row(q, atom); });
 }
 
 /// What the support's atom k takes off ‖y − Σ x_a d_a‖², after the earlier atoms of its class.

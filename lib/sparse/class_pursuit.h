@@ -15,16 +15,15 @@ template <class T>
 class class_pursuit
 {
 public:
-    /// `classes` has each example's class. No pursuit will go beyond `sparsity`.
+    /// `classes` has each example's class. The weights, sparsity and ridge come from `settings`.
     class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<size_t>& classes,
-                  size_t class_count, size_t sparsity);
+                  size_t class_count, const classifier_settings& settings);
 
     /// A view that is not `present` is left out, and the others share its weight.
-    void set_view(size_t q, const T* similarities, bool present, double weight);
+    void set_view(size_t q, const T* similarities, bool present);
 
     /// Call this after setting all the views. The `hidden` examples will not be used.
-    void start(const std::vector<size_t>& hidden = {});
-    void grow_to(size_t sparsity);
+    void pursue(const std::vector<size_t>& hidden = {});
 
     /// Fills in the support, the residuals, the nearest class and the strangeness.
     void describe(verdict& result) const;
@@ -41,9 +40,9 @@ private:
     const std::vector<view_space<T>>& d_spaces;
     const std::vector<size_t>& d_classes;
     size_t d_class_count;
+    const classifier_settings& d_settings;
     size_t d_atoms; ///< all the examples, or the shortlist's length
     pursuit<T> d_pursuit;
-    bool d_growing = false;
 
     // For the shortlist alone.
     std::optional<selector<T>> d_everyone;

@@ -22,18 +22,20 @@ double score_of(double strangeness, double threshold)
 struct classifier::state {
     model taught;
     std::vector<std::string> labels;
-    std::unique_ptr<sparse::explainer> explainer;
+    std::shared_ptr<const sparse::explainer> explainer;
 };
 
 classifier::classifier(model taught)
 {
     taught.check();
     auto fitted = std::make_shared<state>();
-    if (!taught.examples.empty()) {
-        auto settings = taught.settings ? *taught.settings : sparse::choose_settings(taught);
-        fitted->explainer = sparse::explainer::make(taught, settings);
-        if (!taught.settings)
-            settings.threshold = sparse::stranger_threshold(taught, *fitted->explainer, settings);
+    if (!taught.examples.empty() && taught.settings) {
+        fitted->explainer = sparse::explainer::make(taught, *taught.settings);
+    } else if (!taught.examples.empty()) {
+        auto best = sparse::choose_settings(taught);
+        auto settings = best.leader();
+        settings.threshold = sparse::stranger_threshold(best);
+        fitted->explainer = best.explainer_for(settings);
         taught.settings = std::move(settings);
     }
     fitted->labels = taught.labels();

@@ -1,6 +1,7 @@
 #include "sparse/explainer.h"
 
 #include "sparse/batches.h"
+#include "sparse/class_means.h"
 #include "sparse/class_pursuit.h"
 
 #include <unordered_map>
@@ -31,48 +32,47 @@ public:
         std::vector<verdict> verdicts(count);
         const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
         in_batches(count, batch, threads, [&] {
-            return [&, work = workspace(*this, batch, settings.sparsity)](size_t first,
-                                                                          size_t events) mutable {
-                explain_batch(work, features + first * d_feature_count, events, settings, per_view,
-                              &verdicts[first]);
-            };
+            return
+                [&, work = workspace(*this, batch, settings)](size_t first, size_t events) mutable {
+                    explain_batch(work, features + first * d_feature_count, events, per_view,
+                                  &verdicts[first]);
+                };
         });
         return verdicts;
     }
 
     void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                  const std::vector<size_t>& sparsities, const reporter& report) const override
+                  const reporter& report) const override
     {
-        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, sparsities.back());
+        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, settings);
         std::vector<buffer<T>> scratch(d_spaces.size());
         verdict result;
         for (size_t n = 0; n < probes.size(); ++n) {
             const size_t example = probes[n].example;
             for (size_t q = 0; q < d_spaces.size(); ++q)
-                pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example),
-                                 settings.weights[q]);
-            pursuit.start(*probes[n].hidden);
-            for (size_t k = 0; k < sparsities.size(); ++k) {
-                pursuit.grow_to(sparsities[k]);
-                pursuit.describe(result);
-                report(n, k, result);
-            }
+                pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example));
+            pursuit.pursue(*probes[n].hidden);
+            pursuit.describe(result);
+            if (!report(n, result))
+                return;
         }
     }
 
-    std::optional<size_t> nearest_example(const probe& tried, size_t view) const override
+    std::optional<size_t> nearest_class(const probe& tried, size_t view) const override
     {
         buffer<T> scratch;
         selector<T> candidates(d_classes.size(), 1);
         for (const size_t example : *tried.hidden)
             candidates.rule_out(example);
-        return candidates.best({ { d_spaces[view].row(tried.example, scratch), 1 } }, 1);
+        const auto nearest =
+            candidates.best({ { d_spaces[view].row(tried.example, scratch), 1 } }, 1);
+        return nearest ? std::optional(d_classes[*nearest]) : std::nullopt;
     }
 
 private:
     struct workspace {
-        workspace(const kernel_explainer& owner, size_t batch, size_t sparsity)
-            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count, sparsity),
+        workspace(const kernel_explainer& owner, size_t batch, const classifier_settings& settings)
+            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count, settings),
               points(batch * owner.d_feature_count),
               similarities(batch * owner.d_spaces.size() * owner.stride()),
               present(batch * owner.d_spaces.size())
@@ -87,8 +87,8 @@ private:
 
     size_t stride() const { return padded<T>(d_classes.size()); }
 
-    void explain_batch(workspace& work, const double* features, size_t count,
-                       const classifier_settings& settings, bool per_view, verdict* verdicts) const
+    void explain_batch(workspace& work, const double* features, size_t count, bool per_view,
+                       verdict* verdicts) const
     {
         const size_t views = d_spaces.size();
         for (size_t q = 0; q < views; ++q) {
@@ -101,9 +101,8 @@ private:
         for (size_t e = 0; e < count; ++e) {
             for (size_t q = 0; q < views; ++q)
                 work.pursuit.set_view(q, &work.similarities[(e * views + q) * stride()],
-                                      work.present[e * views + q], settings.weights[q]);
-            work.pursuit.start();
-            work.pursuit.grow_to(settings.sparsity);
+                                      work.present[e * views + q]);
+            work.pursuit.pursue();
             work.pursuit.describe(verdicts[e]);
             if (per_view)
                 work.pursuit.describe_views(verdicts[e]);
@@ -130,6 +129,8 @@ std::vector<size_t> class_numbers(const model& taught)
 
 std::unique_ptr<explainer> explainer::make(const model& taught, const classifier_settings& settings)
 {
+    if (settings.kernel == kernel_type::mean)
+        return explainer_by_class_means(taught, settings);
     if (taught.is_complex && settings.kernel == kernel_type::linear)
         return std::make_unique<kernel_explainer<std::complex<float>>>(taught, settings);
     return std::make_unique<kernel_explainer<float>>(taught, settings);

@@ -14,12 +14,12 @@ std::vector<size_t> class_numbers(const model& taught);
 class explainer
 {
 public:
-    /// Takes the kernel, standardization, widths and ridge from `settings`.
+    /// Takes the kernel, standardization and widths from `settings`.
     static std::unique_ptr<explainer> make(const model& taught,
                                            const classifier_settings& settings);
     virtual ~explainer() = default;
 
-    /// With the weights and sparsity of `settings`.
+    /// With the weights, sparsity and ridge of `settings`.
     virtual std::vector<verdict> explain(const double* features, size_t count,
                                          const classifier_settings& settings, size_t threads,
                                          bool per_view) const = 0;
@@ -31,15 +31,15 @@ public:
         std::shared_ptr<const std::vector<size_t>> hidden;
     };
 
-    /// Takes the indices of a probe and a sparsity.
-    using reporter = std::function<void(size_t, size_t, const verdict&)>;
+    /// Takes a probe's index and its verdict, and returns whether to go on.
+    using reporter = std::function<bool(size_t, const verdict&)>;
 
-    /// Explains each probe at each of the ascending `sparsities`, with the weights of `settings`.
+    /// Explains the probes in turn, with the weights, sparsity and ridge of `settings`.
     virtual void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                          const std::vector<size_t>& sparsities, const reporter& report) const = 0;
+                          const reporter& report) const = 0;
 
-    /// The example that is most like the probe in one view.
-    virtual std::optional<size_t> nearest_example(const probe& tried, size_t view) const = 0;
+    /// The class that is most like the probe in one view.
+    virtual std::optional<size_t> nearest_class(const probe& tried, size_t view) const = 0;
 };
 
 } // namespace gr::sparsefusion::sparse

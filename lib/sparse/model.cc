@@ -8,7 +8,7 @@
 
 namespace gr::sparsefusion {
 
-constexpr std::array<std::string_view, 2> kernel_names{ "linear", "gaussian" };
+constexpr std::array<std::string_view, 3> kernel_names{ "linear", "gaussian", "mean" };
 
 std::string kernel_name(kernel_type kernel) { return std::string(kernel_names[size_t(kernel)]); }
 

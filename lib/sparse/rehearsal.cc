@@ -65,6 +65,19 @@ std::vector<explainer::probe> probes_hiding(const std::vector<size_t>& keys,
     return probes;
 }
 
+/// Settings under which a residual is what the nearest example, or mean, leaves on its own.
+classifier_settings nearest_alone(classifier_settings settings)
+{
+    settings.sparsity = 1;
+    settings.ridge = 0;
+    return settings;
+}
+
+double distance_of(const verdict& result)
+{
+    return -std::log(std::clamp(1 - result.residuals[result.nearest], 1e-12, 1 - 1e-6));
+}
+
 } // namespace
 
 model thinned(const model& taught, size_t most)
@@ -101,23 +114,49 @@ std::vector<explainer::probe> stranger_probes(const model& taught)
     return probes_hiding(classes, [&](size_t) { return several; });
 }
 
-double least_margin(const model& taught, const explainer& space,
-                    const classifier_settings& settings)
+bool probes_cover_classes(const model& taught)
 {
-    const auto distances = [&](const std::vector<explainer::probe>& probes) {
-        std::unordered_map<size_t, double> by_example;
-        space.rehearse(probes, settings, { 1 }, [&](size_t n, size_t, const verdict& result) {
-            by_example[probes[n].example] =
-                -std::log(std::clamp(1 - result.strangeness, 1e-12, 1 - 1e-6));
-        });
-        return by_example;
-    };
-    // Where the nearest example is of another class, the two distances are the same.
-    const auto to_others = distances(stranger_probes(taught));
+    const auto classes = class_numbers(taught);
+    const auto counts = groups_per_class(classes, group_numbers(taught));
+    std::vector<size_t> seen(counts.size());
+    return std::none_of(classes.begin(), classes.end(),
+                        [&](size_t c) { return counts[c] == 1 && ++seen[c] > 1; });
+}
+
+std::vector<double> nearest_distances(const explainer& space,
+                                      const std::vector<explainer::probe>& probes,
+                                      classifier_settings settings)
+{
+    settings = nearest_alone(settings);
+    std::vector<double> distances;
+    space.rehearse(probes, settings, [&](size_t, const verdict& result) {
+        distances.push_back(distance_of(result));
+        return true;
+    });
+    return distances;
+}
+
+double least_margin(const model& taught, const explainer& space, classifier_settings settings)
+{
+    settings = nearest_alone(settings);
+    const auto classes = class_numbers(taught);
+    const auto known = known_probes(taught);
+    std::unordered_map<size_t, double> to_own;
+    space.rehearse(known, settings, [&](size_t n, const verdict& result) {
+        const bool named = names(result, classes[known[n].example]);
+        if (named)
+            to_own[known[n].example] = distance_of(result);
+        return named;
+    });
+    if (to_own.size() < known.size())
+        return 0;
+
+    const auto strangers = stranger_probes(taught);
+    const auto to_others = nearest_distances(space, strangers, settings);
     std::optional<double> least;
-    for (const auto& [example, to_nearest] : distances(known_probes(taught)))
-        if (const auto other = to_others.find(example); other != to_others.end())
-            least = std::min(least.value_or(INFINITY), other->second / to_nearest);
+    for (size_t n = 0; n < strangers.size(); ++n)
+        if (const auto own = to_own.find(strangers[n].example); own != to_own.end())
+            least = std::min(least.value_or(INFINITY), to_others[n] / own->second);
     return least.value_or(0);
 }
 

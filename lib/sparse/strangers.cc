@@ -11,20 +11,26 @@ namespace {
 constexpr double least_explained = 1e-6;
 
 /// The strangeness, a residual, that this share of the probes stay within.
-std::optional<double> residual_quantile(const std::vector<explainer::probe>& probes, double share,
-                                        const explainer& fitted,
-                                        const classifier_settings& settings)
+std::optional<double> quantile(std::vector<double> strangeness, double share)
 {
-    std::vector<double> residuals;
-    fitted.rehearse(probes, settings, { settings.sparsity },
-                    [&](size_t, size_t, const verdict& result) {
-                        if (!result.support.empty())
-                            residuals.push_back(std::clamp(result.strangeness, 0.0, 1.0));
-                    });
-    if (residuals.empty())
+    if (strangeness.empty())
         return std::nullopt;
-    std::sort(residuals.begin(), residuals.end());
-    return residuals[share * residuals.size()];
+    std::sort(strangeness.begin(), strangeness.end());
+    return std::clamp(strangeness[share * strangeness.size()], 0.0, 1.0);
+}
+
+std::vector<double> strangeness_of_strangers(contest& best)
+{
+    constexpr size_t enough = 200; // no far tail is read from these, as it is from the known
+    std::vector<double> strangeness;
+    best.explainer_for(best.leader())
+        ->rehearse(stranger_probes(best.rehearsed()), best.leader(),
+                   [&](size_t, const verdict& result) {
+                       if (!result.support.empty())
+                           strangeness.push_back(result.strangeness);
+                       return strangeness.size() < enough;
+                   });
+    return strangeness;
 }
 
 /// The residual when squared distances grow by `factor`, under a Gaussian kernel.
@@ -43,14 +49,13 @@ double optimism(const model& taught, const classifier_settings& settings)
 
 } // namespace
 
-double stranger_threshold(const model& taught, const explainer& fitted,
-                          const classifier_settings& settings)
+double stranger_threshold(contest& best)
 {
-    const auto known = residual_quantile(known_probes(taught), 0.97, fitted, settings);
-    const auto strange =
-        residual_quantile(stranger_probes(taught), known ? 0.2 : 0.5, fitted, settings);
+    const model& taught = best.rehearsed();
+    const auto known = quantile(best.strangeness(), 0.97);
+    const auto strange = quantile(strangeness_of_strangers(best), known ? 0.2 : 0.5);
     const double least = taught.options.least_threshold, most = taught.options.most_threshold;
-    const double growth = optimism(taught, settings);
+    const double growth = optimism(taught, best.leader());
     double threshold = (least + most) / 2;
     if (known && strange) // where the two overlap, naming the known comes first
         threshold = std::max(stretched(*known, growth), halfway(*known, *strange));

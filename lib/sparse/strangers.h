@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sparse/explainer.h"
+#include "sparse/contest.h"
 
 namespace gr::sparsefusion::sparse {
 
-/// The strangeness that parts known events from strangers, from rehearsals of both on the examples.
-double stranger_threshold(const model& taught, const explainer& fitted,
-                          const classifier_settings& settings);
+/// The strangeness that parts known events from strangers under the leader's settings, from
+/// rehearsals of both on the examples.
+double stranger_threshold(contest& best);
 
 } // namespace gr::sparsefusion::sparse

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <gnuradio/sparsefusion/model.h>
+#include "sparse/contest.h"
 
 namespace gr::sparsefusion::sparse {
 
 /// Chooses what the options leave open, by leave-one-out on the examples, of which there must be
-/// at least one. The threshold is left to stranger_threshold.
-classifier_settings choose_settings(const model& taught);
+/// at least one. The contest that it returns is among all of them, and the choice leads it. The
+/// threshold is left to stranger_threshold.
+contest choose_settings(const model& taught);
 
 } // namespace gr::sparsefusion::sparse

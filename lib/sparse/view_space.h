@@ -1,26 +1,9 @@
 #pragma once
 
 #include "sparse/dictionary.h"
-
-#include <gnuradio/sparsefusion/model.h>
+#include "sparse/embedding.h"
 
 namespace gr::sparsefusion::sparse {
-
-/// Where one view lies among an event's features, and how it varies over a model's examples.
-struct view_statistics {
-    view_statistics(const model& taught, size_t view);
-
-    /// Whether the event has this view, which a NaN denies.
-    bool present(const double* features) const;
-
-    /// The mean squared distance between two examples. Zero if they are all alike.
-    double spread(bool standardized) const;
-
-    size_t first;
-    size_t size; ///< in real numbers
-    std::vector<double> means;
-    std::vector<double> deviations; ///< zero for a constant feature
-};
 
 /// One view of a model's examples, seen through a kernel. T is float, or std::complex<float> for
 /// the linear kernel on complex views. Every similarity is at most 1 in magnitude.
@@ -33,8 +16,10 @@ public:
 
     size_t size() const { return d_atoms.size(); }
 
-    /// Maps the view into the space. Returns false, with zeros, if there is nothing to compare.
-    bool embed(const double* features, T* point) const;
+    bool embed(const double* features, T* point) const
+    {
+        return d_embedding(features, reinterpret_cast<float*>(point));
+    }
 
     /// As dictionary::correlate, for embedded points.
     void compare(const T* points, size_t count, T* similarities, size_t stride) const;
@@ -51,14 +36,11 @@ public:
 
     bool has(size_t example) const { return d_squares[example] > 0; }
 
-    /// Each example's similarity to itself, with the ridge.
+    /// Each example's similarity to itself: 1, or 0 if it lacks the view.
     const double* squares() const { return d_squares.data(); }
 
 private:
-    view_statistics d_statistics;
-    bool d_gaussian;
-    std::vector<double> d_centres;
-    std::vector<double> d_scales;
+    embedding d_embedding;
     dictionary<T> d_atoms;
     buffer<float> d_norms; ///< squared; infinite where there is no example
     std::vector<double> d_squares;

@@ -16,7 +16,8 @@ struct verdict {
     /// The nearest class, even of a stranger, as an index into classifier::labels().
     size_t nearest = 0;
     /// What the threshold is held against: that class's residual, or what its best example leaves
-    /// on its own if that is less. So a new class is not crowded out by a large neighbour.
+    /// on its own if that is less. So a new class is not crowded out by a large neighbour. With the
+    /// mean kernel, the residual times its squared ratio to the other classes' average.
     double strangeness = 1;
     /// Per class, the share of the event that its examples leave unexplained, weighted over views.
     std::vector<double> residuals;

@@ -21,11 +21,14 @@ struct example {
 
 /// How two views are compared.
 enum class kernel_type {
-    linear,  ///< by their angle, whatever their gain and phase
-    gaussian ///< by their distance
+    linear,   ///< by their angle, whatever their gain and phase
+    gaussian, ///< by their distance
+    /// By their distance, averaged over all of a class's examples. There is no pursuit then, so the
+    /// sparsity and the ridge have no effect.
+    mean
 };
 
-/// "linear" or "gaussian".
+/// "linear", "gaussian" or "mean".
 std::string kernel_name(kernel_type kernel);
 kernel_type kernel_named(const std::string& name);
 

@@ -68,7 +68,8 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
     ----------
     view_sizes : the columns in each view. None: one view, or the second axis of a 3-D X.
     sparsity : the most examples that explain one event.
-    kernel : "gaussian" compares views by distance, "linear" by angle.
+    kernel : "gaussian" compares views by distance, "linear" by angle, and "mean" by the mean
+        distance to all of a class's examples, which suits noisy features and needs no pursuit.
     weights : one per view.
     standardize : whether to centre and scale each feature first.
         Each of these four is chosen from the examples when it is None or "auto".
@@ -270,7 +271,7 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
 
 _CHOSEN = {
     "sparsity": "a whole number from 1",
-    "kernel": "'linear' or 'gaussian'",
+    "kernel": "'linear', 'gaussian' or 'mean'",
     "weights": "a number per view",
     "standardize": "True or False",
 }
