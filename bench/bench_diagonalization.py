@@ -28,6 +28,20 @@ def beside_peers(size: int, unitary: bool) -> list[object]:
     return [size, ours * 1e6, name, time * 1e6, f"{time / ours:.1f}x", *errors]
 
 
+def over_draws(solver: str) -> list[object]:
+    """One draw says little of so small a difference as that between two good solvers."""
+
+    def mean_error(size: int) -> float:
+        draws = (covariances(size, True, draw=draw) for draw in range(50))
+        errors = [
+            error_of(sf.joint_diagonalize(matrices, solver).diagonalizer, mixing)
+            for matrices, mixing in draws
+        ]
+        return float(np.mean(errors))
+
+    return [solver, *map(mean_error, SIZES)]
+
+
 def each_solver() -> Iterator[list[object]]:
     for size, count, complex_ in [
         (3, 20, False),
@@ -50,4 +64,9 @@ def run() -> None:
     for unitary in True, False:
         title = f"joint_diagonalize, {MATRICES} covariances, {'unitary' if unitary else 'any'} mixing (µs)"
         table(title, header, (beside_peers(size, unitary) for size in SIZES))
+    table(
+        "Mean Amari index over 50 unitary mixings; jacobi is frjd's algorithm",
+        ("size", *map(str, SIZES)),
+        map(over_draws, ("auto", "jacobi")),
+    )
     table("Each solver (ms)", ("size", "matrices", "type", *SOLVERS, "blocks"), each_solver())

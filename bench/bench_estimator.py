@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 from gnuradio import sparsefusion as sf
@@ -12,6 +13,13 @@ from separation_problems import LAGS, mixture
 
 SAMPLES = 100_000
 METHODS = "auto", "amuse", "sobi", "fobi", "jade", "nonstationary", "sparse"
+OTHER_SOBI = [
+    (7, SAMPLES, LAGS, True),
+    (33, SAMPLES, LAGS, False),
+    (33, SAMPLES, LAGS, True),
+    (33, 10 * SAMPLES, LAGS, False),
+    (64, SAMPLES, 100, False),
+]
 
 
 def beside_peer(method: str, kind: str, channels: int) -> list[object]:
@@ -28,6 +36,13 @@ def beside_peer(method: str, kind: str, channels: int) -> list[object]:
     for name, (theirs, unmixing) in peers.items():
         return [*row, name, theirs * 1e3, sf.amari_index(unmixing, mixing), f"{theirs / ours:.1f}x"]
     return [*row, "R is not installed", "", "", ""]
+
+
+def other_sobi(channels: int, count: int, lags: int, complex_: bool) -> list[object]:
+    samples, _ = mixture("coloured Gaussian", channels, count, complex_=complex_)
+    theirs = as_peer("separation.sobi_products", channels, count, lags, complex_)
+    ours = seconds(lambda: SourceSeparation(method="sobi", lags=lags).fit(samples), 0.1)
+    return [channels, f"{count:,}", lags, samples.dtype, ours * 1e3, theirs * 1e3, f"{theirs / ours:.1f}x"]
 
 
 def each_method() -> Iterator[list[object]]:
@@ -78,6 +93,11 @@ def run() -> None:
             "lead",
         ),
         (beside_peer(method, kind, channels) for method, kind in work for channels in (4, 8, 32)),
+    )
+    table(
+        "sobi on other inputs, beside NumPy's products alone (ms)",
+        ("channels", "samples", "lags", "type", "ours", "NumPy", "lead"),
+        starmap(other_sobi, OTHER_SOBI),
     )
     table("Each method (ms)", ("channels", "samples", "type", *METHODS, "transform"), each_method())
     table(

@@ -4,7 +4,7 @@ import ctypes
 import subprocess
 import sys
 
-from measure import BENCH, seconds, table
+from measure import BUILD, seconds, table
 
 # The name in the *_kernels.cc files, the work, and its operations in single precision.
 KERNELS = [
@@ -21,9 +21,8 @@ KERNELS = [
 
 
 def run() -> None:
-    build = BENCH.parent / "build"
-    subprocess.run(["cmake", "--build", build, "--target", "timed_kernels"], stdout=sys.stderr, check=True)
-    functions = ctypes.CDLL(str(build / "bench" / "libtimed_kernels.so"))
+    subprocess.run(["cmake", "--build", BUILD, "--target", "timed_kernels"], stdout=sys.stderr, check=True)
+    functions = ctypes.CDLL(str(BUILD / "bench" / "libtimed_kernels.so"))
     peak = functions.peak() / seconds(functions.peak)
 
     def row(name: str, work: str, operations: int | None) -> list[object]:

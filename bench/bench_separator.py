@@ -51,9 +51,14 @@ def other_cases() -> Iterator[list[object]]:
     for channels in 4, 33:
         yield beside_stock("steady, real", real_scene(channels), 2)
     yield beside_stock("steady, window of 163,840", scene(4), 2, window=163_840)
-    yield beside_stock("skewed channels", scene(5, skew=1.5), 2)
-    yield beside_stock("moving", scene(4, turns=0.25), 4)
-    yield beside_stock("bursts", bursts(5), 4)
+
+
+def cases_at_defaults(buffer: int) -> Iterator[list[object]]:
+    for channels in 2, 4, 5, 8, 16:
+        yield beside_stock("steady", scene(channels), buffer=buffer)
+    yield beside_stock("skewed channels", scene(5, skew=1.5), 2, buffer)
+    yield beside_stock("moving", scene(4, turns=0.25), 4, buffer)
+    yield beside_stock("bursts", bursts(5), 4, buffer)
 
 
 def every_window() -> Iterator[list[object]]:
@@ -69,8 +74,11 @@ def every_window() -> Iterator[list[object]]:
 def run() -> None:
     header = "Scene", "Channels", "Separator", "Multiply by Matrix", "Lead"
     for buffers, buffer in ("as they come", 0), ("made long for every block", BUFFER):
-        steady = (beside_stock("steady", scene(channels), buffer=buffer) for channels in (2, 4, 5, 8, 16))
-        table(f"separator_cc at its defaults, with buffers {buffers} (MS/s per channel)", header, steady)
-    table("Other sizes and scenes (MS/s per channel)", header, other_cases())
+        table(
+            f"separator_cc at its defaults, with buffers {buffers} (MS/s per channel)",
+            header,
+            cases_at_defaults(buffer),
+        )
+    table("Other sizes (MS/s per channel)", header, other_cases())
     header = "Method", "separator_cc", "covariance_cc"
     table("Each method on 4 moving channels, solving every window (MS/s)", header, every_window())

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 BENCH = Path(__file__).resolve().parent
-PEERS = BENCH.parent / "build" / "peers"
+BUILD = BENCH.parent / "build"  # also for large files, since /tmp may be memory
+PEERS = BUILD / "peers"
 
 
 def seconds(call: Callable[[], object], budget: float = 0.5) -> float:
@@ -44,20 +45,24 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def as_peer(function: str, *arguments: object) -> Any:
-    """Calls `module.function` of bench/peers in the peers' own environment.
-
-    GNU Radio ties us to the system's NumPy. The peers get the newest, with its tuned BLAS.
-    They return built-in types only, since the newer NumPy's arrays do not unpickle here.
-    """
+def peers_python() -> Path:
+    """GNU Radio ties us to the system's NumPy. The peers get the newest, with its tuned BLAS."""
     python, installed = PEERS / "bin" / "python", PEERS / "requirements.txt"
     wanted = BENCH.parent / "requirements" / "peers.pip"
     if not installed.exists() or installed.read_text() != wanted.read_text():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
         installed.write_text(wanted.read_text())
+    return python
+
+
+def as_peer(function: str, *arguments: object) -> Any:
+    """Calls `module.function` of bench/peers in the peers' own environment.
+
+    They return built-in types only, since the newer NumPy's arrays do not unpickle here.
+    """
     request = pickle.dumps((function, arguments))
     reply = subprocess.run(
-        [python, "-m", "peers"], cwd=BENCH, input=request, stdout=subprocess.PIPE, check=True
+        [peers_python(), "-m", "peers"], cwd=BENCH, input=request, stdout=subprocess.PIPE, check=True
     )
     return pickle.loads(reply.stdout)

@@ -6,9 +6,9 @@ import subprocess
 import tempfile
 
 import numpy as np
-from measure import BENCH
+from measure import BENCH, BUILD
 
-PREFIX = BENCH.parent / "build" / "r-jade"
+PREFIX = BUILD / "r-jade"
 
 
 @functools.cache

@@ -20,10 +20,10 @@ def gaussian(rng: Rng, complex_: bool, *shape: int) -> np.ndarray:
 
 
 def covariances(
-    size: int, unitary: bool, complex_: bool = False, count: int = MATRICES
+    size: int, unitary: bool, complex_: bool = False, count: int = MATRICES, draw: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sample covariances of sources whose powers change, from 100 samples per source, and the mixing."""
-    rng = np.random.default_rng(size)
+    rng = np.random.default_rng(size + 1000 * draw)
     mixing = gaussian(rng, complex_, size, size)
     if unitary:
         mixing = np.linalg.qr(mixing)[0]

@@ -5,6 +5,7 @@ xvfb-run -a -s '-screen 0 1600x1200x24' ./gr-sparsefusion python scripts/screens
 
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -67,6 +68,9 @@ with TemporaryDirectory() as home:
     # Companion's default look, whatever the user's own settings are.
     os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home)
     draw_panel(IMAGES / "panel.png", draw_flowgraph(IMAGES / "flowgraph.png", home))
-subprocess.run([sys.executable, "-m", "gnuradio.sparsefusion", "demo", "-o", IMAGES / "demo.png"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "gnuradio.sparsefusion", "demo", "-o", f"{home}/demo.png"], check=True
+    )
+    shutil.copyfile(f"{home}/demo.png", IMAGES / "demo.png")
 for name in "demo.png", "flowgraph.png", "panel.png":
     shrink(IMAGES / name)

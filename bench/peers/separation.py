@@ -1,6 +1,6 @@
 """Joint diagonalization and separation as the peers do them.
 
-Each function returns, by peer, the seconds that it took and the unmixing matrix as lists.
+Most functions return, by peer, the seconds that it took and the unmixing matrix as lists.
 """
 
 import warnings
@@ -26,13 +26,20 @@ def diagonalize(size: int, unitary: bool) -> Timed:
     return timed({"qndiag": lambda: qndiag(matrices)[0], "uwedge": lambda: uwedge(matrices)[0]})
 
 
-def numpy_sobi(samples: np.ndarray, diagonalizer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """The products are in single precision on BLAS, and only the small matrices are whitened."""
+def covariance_and_lagged(samples: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
+    """In single precision, on BLAS."""
     count = len(samples)
     centred = samples - np.ones(count, samples.dtype) @ samples / count
-    values, vectors = np.linalg.eigh((centred.T @ centred).astype(float) / count)
+    conjugate = centred.conj()  # no copy, if they are real
+    lagged = [centred[lag:].T @ conjugate[:-lag] / (count - lag) for lag in range(1, lags + 1)]
+    return centred.T @ conjugate / count, np.array(lagged)
+
+
+def numpy_sobi(samples: np.ndarray, diagonalizer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Only the small matrices are whitened."""
+    covariance, lagged = covariance_and_lagged(samples, LAGS)
+    values, vectors = np.linalg.eigh(covariance.astype(float))
     whitener = (vectors / np.sqrt(values)).T
-    lagged = np.array([centred[lag:].T @ centred[:-lag] / (count - lag) for lag in range(1, LAGS + 1)])
     lagged = whitener @ (lagged + lagged.transpose(0, 2, 1)) @ whitener.T
     return diagonalizer(np.concatenate([np.eye(len(values))[None], lagged])) @ whitener
 
@@ -40,6 +47,11 @@ def numpy_sobi(samples: np.ndarray, diagonalizer: Callable[[np.ndarray], np.ndar
 def sobi(kind: str, channels: int, count: int) -> Timed:
     samples, _ = mixture(kind, channels, count)
     return timed({"NumPy": lambda: numpy_sobi(samples, lambda matrices: uwedge(matrices)[0])})
+
+
+def sobi_products(channels: int, count: int, lags: int, complex_: bool) -> float:
+    samples, _ = mixture("coloured Gaussian", channels, count, complex_=complex_)
+    return seconds(lambda: covariance_and_lagged(samples, lags), 0.1)
 
 
 def fastica_unmixing(samples: np.ndarray, whiten_solver: str = "svd") -> np.ndarray:
