@@ -15,7 +15,7 @@ target_compile_definitions(test_settings INTERFACE
 target_compile_options(test_settings INTERFACE $<$<NOT:$<BOOL:${ENABLE_SANITIZERS}>>:-O1>)
 target_link_libraries(test_settings INTERFACE Boost::unit_test_framework hwy::hwy)
 
-add_library(test_main OBJECT cpp/heap.cc cpp/main.cc)
+add_library(test_main OBJECT cpp/main.cc cpp/heap.cc)
 target_link_libraries(test_main PRIVATE test_settings)
 
 # Programs that are built elsewhere, listed so that clang-tidy finds how to compile them.
