@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gr-sparsefusion VERSION 0.1.0 LANGUAGES C CXX)
+project(gr-sparsefusion VERSION 0.1.1 LANGUAGES C CXX)
 
 option(ENABLE_PYTHON "Build the Python module, the command and the Companion blocks" ON)
 option(ENABLE_BUNDLING "Fetch the packages in requirements/bundled.pip, and install them privately" ON)

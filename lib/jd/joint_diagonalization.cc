@@ -1,7 +1,7 @@
-#include "jd/names.h"
 #include "jd/problem.h"
 #include "jd/solvers.h"
 #include "jd/starts.h"
+#include "kernels/names.h"
 #include "kernels/require.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>

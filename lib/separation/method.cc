@@ -1,4 +1,4 @@
-#include "jd/names.h"
+#include "kernels/names.h"
 
 #include <gnuradio/sparsefusion/method.h>
 

@@ -1,6 +1,6 @@
 #include <gnuradio/sparsefusion/model.h>
 
-#include "jd/names.h"
+#include "kernels/names.h"
 #include "sparse/model_checks.h"
 
 #include <numeric>

@@ -35,12 +35,6 @@ size_t whole_number(const json& value)
     return value;
 }
 
-/// Release 0.1 does not know the mean kernel. It finds no settings then, and chooses its own.
-const char* settings_field(kernel_type kernel)
-{
-    return kernel == kernel_type::mean ? "mean_settings" : "settings";
-}
-
 json write_settings(const classifier_settings& settings)
 {
     return { { "sparsity", settings.sparsity },       { "kernel", settings.kernel },
@@ -125,8 +119,7 @@ model read_fields(const json& fields)
     loaded.recipe = { recipe.at("name"), recipe.at("version"), recipe.at("settings") };
     fields.at("notes").get_to(loaded.notes);
     loaded.options = read_options(fields.at("options"));
-    const json settings = fields.value(settings_field(kernel_type::mean), fields.at("settings"));
-    if (!settings.is_null())
+    if (const json& settings = fields.at("settings"); !settings.is_null())
         loaded.settings = read_settings(settings);
     return loaded;
 }
@@ -143,17 +136,15 @@ std::string write_model_header(const model& saved)
     const json recipe{ { "name", saved.recipe.name },
                        { "version", saved.recipe.version },
                        { "settings", saved.recipe.settings } };
-    json fields{ { "view_sizes", saved.view_sizes },
-                 { "complex", saved.is_complex },
-                 { "labels", labels },
-                 { "groups", groups },
-                 { "sample_rate", saved.sample_rate },
-                 { "recipe", recipe },
-                 { "notes", saved.notes },
-                 { "options", write_options(saved.options) },
-                 { "settings", json() } };
-    if (saved.settings)
-        fields[settings_field(saved.settings->kernel)] = write_settings(*saved.settings);
+    const json fields{ { "view_sizes", saved.view_sizes },
+                       { "complex", saved.is_complex },
+                       { "labels", labels },
+                       { "groups", groups },
+                       { "sample_rate", saved.sample_rate },
+                       { "recipe", recipe },
+                       { "notes", saved.notes },
+                       { "options", write_options(saved.options) },
+                       { "settings", saved.settings ? write_settings(*saved.settings) : json() } };
     return fields.dump();
 }
 

@@ -1,5 +1,5 @@
 #include "binding.h"
-#include "jd/names.h"
+#include "kernels/names.h"
 #include "kernels/require.h"
 #include "kernels/scalars.h"
 

@@ -84,7 +84,9 @@ def describe_model(model: Any) -> Iterator[Fact]:
     }
     counts = Counter(label for label, _ in recordings)
     yield "labels", listed([f"{label} ({counts[label]})" for label in model.labels], 100) or "none"
-    if settings:
+    if settings and settings.kernel == "mean":
+        yield "pursuit", "none; each class's mean is compared"
+    elif settings:
         yield (
             "pursuit",
             f"{settings.kernel} kernel, up to {console.counted(settings.sparsity, 'example')} per event",

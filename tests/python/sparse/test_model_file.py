@@ -47,6 +47,13 @@ def test_the_version_1_fixture_opens_whole_and_gives_the_same_verdicts():
     assert_allclose(verdicts.scores, [0.9455, 0.962, 0.0], atol=1e-3)
 
 
+def test_the_mean_kernels_fixture_gives_the_same_verdicts():
+    model = sf.Model.load(FIXTURE.with_name("mean-kernel-1.model"))
+    verdicts = sf.Classifier(model).classify([[1, 0.1, 5], [0.1, 0.8, -1]])
+    assert (model.settings.kernel, verdicts.labels) == ("mean", ["door", "bell"])
+    assert_allclose(verdicts.residuals, [[0.0792, 0.9091], [0.9281, 0.0588]], atol=1e-3)
+
+
 def test_complex_and_empty_models_survive_a_round_trip(tmp_path):
     model = sf.Model([1, 2], is_complex=True)
     for _ in range(2):
