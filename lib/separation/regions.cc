@@ -18,8 +18,8 @@ matrix<gr_complex> region_spectra(const matrix_view<T>& rows, Eigen::Index bins,
     matrix<gr_complex> spectra(rows.rows(), bins * region_frames);
     for (Eigen::Index i = 0; i < rows.rows(); ++i)
         for (Eigen::Index frame = 0; frame < region_frames; ++frame)
-            spectra(i, Eigen::seqN(frame, bins, region_frames)) =
-                transform(rows.row(i).data() + frame * bins).transpose();
+            matrix<gr_complex>::Map(&spectra(i, 0), bins, region_frames).col(frame) =
+                transform(rows.row(i).data() + frame * bins);
     return spectra;
 }
 
