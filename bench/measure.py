@@ -51,7 +51,7 @@ def peers_python() -> Path:
     wanted = BENCH.parent / "requirements" / "peers.pip"
     if not installed.exists() or installed.read_text() != wanted.read_text():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
+        subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
         installed.write_text(wanted.read_text())
     return python
 

@@ -1,6 +1,7 @@
 #include "separation/alignment/delay_fit.h"
 
 #include "jd/decompositions.h"
+#include "separation/alignment/delay_step.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
 
@@ -81,13 +82,12 @@ struct pair_equations {
     }
 };
 
-/// The Gauss-Newton step of the delays, and the fall in cost that it promises.
-std::pair<column<double>, double> delay_step(const diagonal_bands& fitted)
+delay_step step_from(const diagonal_bands& fitted)
 {
     const matrix<gr_complexd>& unmixing = fitted.diagonalizer;
     const matrix<gr_complexd> mixing = inverse(unmixing);
     const Eigen::Index count = unmixing.rows();
-    matrix<double> curvature = 1e-4 * matrix<double>::Identity(count, count);
+    matrix<double> curvature = matrix<double>::Zero(count, count);
     column<double> slope = column<double>::Zero(count);
     matrix<gr_complexd> effect(2, count); // of each channel's delay on a pair's two shapes
     for (Eigen::Index i = 0; i < count; ++i)
@@ -100,10 +100,7 @@ std::pair<column<double>, double> delay_step(const diagonal_bands& fitted)
             curvature += effect.adjoint().lazyProduct(weighted).real();
             slope += effect.adjoint().lazyProduct(pair.slope).real();
         }
-    column<double> step = column<double>::Zero(count);
-    step.tail(count - 1) =
-        -solve<double>(curvature.bottomRightCorner(count - 1, count - 1), slope.tail(count - 1));
-    return { step, -slope.dot(step) };
+    return gauss_newton_step(curvature, slope);
 }
 
 } // namespace
@@ -114,11 +111,10 @@ delay_descent descend_to_delays(const cross_spectra& spectra, int bands)
         diagonalize_bands(spectra, column<double>::Zero(spectra.front().rows()), bands, {});
     const delay_fit start = fit_of(best);
     for (int iteration = 0; iteration < 30; ++iteration) {
-        const auto [step, promise] = delay_step(best);
-        if (!(promise > 2e-4))
+        const delay_step step = step_from(best);
+        if (!(step.promise > 2e-4))
             break;
-        const column<double> delays =
-            best.delays + step * std::min(1.0, 0.5 / step.cwiseAbs().maxCoeff());
+        const column<double> delays = best.delays + step.change;
         diagonal_bands next = diagonalize_bands(spectra, delays, bands, best.diagonalizer);
         if (next.cost > best.cost) // B may have been left too far behind
             next = diagonalize_bands(spectra, delays, bands, {});

@@ -2,6 +2,7 @@
 
 #include "jd/decompositions.h"
 #include "kernels/fourier.h"
+#include "separation/alignment/delay_step.h"
 #include "separation/alignment/interpolation.h"
 
 namespace gr::sparsefusion {
@@ -81,9 +82,10 @@ column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass
     return delays.array() - delays[0];
 }
 
-/// A small delay adds the channel's derivative to it. What the channels themselves explain of
-/// that only changes the mixing, and is left out of the curvature.
-column<double> log_det_step(const cross_spectra& bands)
+///  A small delay adds the channel's derivative to it. What
+/// the channels themselves explain of that only changes the mixing, and is no part of the
+/// curvature.
+delay_step log_det_step(const cross_spectra& bands)
 {
     const Eigen::Index count = bands[0].rows();
     std::array<matrix<gr_complexd>, 3> weighted; // by powers of the frequency
@@ -96,12 +98,9 @@ column<double> log_det_step(const cross_spectra& bands)
     const matrix<gr_complexd> precision = inverse(weighted[0]);
     const matrix<gr_complexd> regression = product(weighted[1], precision);
     const matrix<gr_complexd> unexplained = weighted[2] - product(regression, weighted[1]);
-    matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
-    curvature.diagonal().array() += 1e-4;
-    column<double> step = column<double>::Zero(count);
-    step.tail(count - 1) = solve<double>(curvature.bottomRightCorner(count - 1, count - 1),
-                                         regression.diagonal().imag().tail(count - 1));
-    return step;
+    const matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
+
+    return gauss_newton_step(curvature, -regression.diagonal().imag());
 }
 
 } // namespace
@@ -120,11 +119,10 @@ column<double> search_nearby(const cross_spectra& spectra)
 {
     column<double> delays = column<double>::Zero(spectra[0].rows());
     for (int iteration = 0; iteration < 20; ++iteration) {
-        const column<double> step = log_det_step(advanced_bands(spectra, delays, spectra.size()));
-        const double longest = step.cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
-        if (!(longest > 1e-3))
+        const delay_step step = log_det_step(advanced_bands(spectra, delays, spectra.size()));
+        if (!(step.promise > 0.01))
             break;
-        delays += step * std::min(1.0, 0.5 / longest);
+        delays += step.change;
     }
     return delays;
 }
