@@ -67,19 +67,28 @@ diagonalization<W> diagonalize_whitened(matrix_list<W> matrices, solver with)
     return joint_diagonalize(matrices, options);
 }
 
-/// For each matrix, the mean square that `basis` leaves off its diagonal.
+/// A quick diagonalization, and for each matrix the mean square that it leaves off the diagonal.
 template <class W>
-pooled_vector<double> residuals_of(const matrix_list<W>& matrices, const matrix<W>& basis)
-{
+struct first_answer {
+    matrix<W> basis;
     pooled_vector<double> residuals;
-    for (const matrix<W>& one : matrices) {
-        matrix<W> turned = congruence(basis, one);
-        turned.diagonal().setZero();
-        residuals.push_back(turned.squaredNorm() /
-                            std::max<Index>(turned.size() - turned.rows(), 1));
+
+    explicit first_answer(const matrix_list<W>& matrices)
+        : basis(joint_diagonalize<W>(matrices, { solver::jacobi, {}, {}, 1e-2, 8 }).diagonalizer)
+    {
+        for (const matrix<W>& one : matrices) {
+            matrix<W> turned = congruence(basis, one);
+            turned.diagonal().setZero();
+            residuals.push_back(turned.squaredNorm() /
+                                std::max<Index>(turned.size() - turned.rows(), 1));
+        }
     }
-    return residuals;
-}
+
+    double misfit() const
+    {
+        return std::accumulate(residuals.begin(), residuals.end(), 0.0) / residuals.size();
+    }
+};
 
 /// Weights that trust each matrix as far as its residual is small. The matrices are scaled so
 /// that chance alone leaves about 1.
@@ -99,27 +108,34 @@ pooled_vector<double> trust_by_residual(pooled_vector<double> residuals)
 template <class W>
 diagonalization<W> diagonalize_by_trust(matrix_list<W> matrices, solver with, double& misfit)
 {
-    diagonalization_options<W> options;
-    options.method = solver::jacobi;
-    options.tolerance = 1e-2;
-    options.max_iterations = 8;
-    options.start = joint_diagonalize(matrices, options).diagonalizer;
-    const pooled_vector<double> residuals = residuals_of(matrices, options.start);
-    misfit = std::accumulate(residuals.begin(), residuals.end(), 0.0) / residuals.size();
-    const pooled_vector<double> weights = trust_by_residual(residuals);
+    const first_answer<W> first(matrices);
+    misfit = first.misfit();
+    const pooled_vector<double> weights = trust_by_residual(first.residuals);
     for (size_t k = 0; k < matrices.size(); ++k)
         matrices[k] *= std::sqrt(weights[k]);
-    if (with == solver::jacobi || with == solver::automatic) {
-        options.tolerance = 1e-3;
-        options.max_iterations = 20;
-        return joint_diagonalize(matrices, options);
-    }
+    if (with == solver::jacobi || with == solver::automatic)
+        return joint_diagonalize<W>(matrices, { solver::jacobi, {}, first.basis, 1e-3, 20 });
     double largest = 1e-30;
     for (const matrix<W>& one : matrices)
         largest = std::max(largest, one.norm());
     for (matrix<W>& one : matrices)
         one /= 2 * largest;
     return diagonalize_whitened(std::move(matrices), with);
+}
+
+/// The better of `attempt(blocks, misfit)` with so many blocks and with one. Sources that stay
+/// coherent for a whole block, as close carriers do, make the blocks mislead. The sign is a
+/// correlation that no basis removes.
+template <class Attempt>
+auto in_blocks_or_whole(Index samples, Index blocks, const Attempt& attempt)
+{
+    constexpr double coherent = 0.02;
+    double misfit = 0, whole_misfit = 0;
+    auto result = attempt(blocks, misfit);
+    if (misfit < std::max(3.0, coherent * samples / blocks))
+        return result;
+    auto whole = attempt(1, whole_misfit);
+    return whole_misfit < misfit ? whole : result;
 }
 
 } // namespace
@@ -213,7 +229,11 @@ matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
             "' needs at least ", fewest);
     switch (d_kind) {
     case method::automatic:
-        return all_kinds(rows, blocks_for(rows), rows.rows() <= most_rows_for_all_cumulants);
+        return in_blocks_or_whole(rows.cols(), blocks_for(rows), [&](Index blocks, double& misfit) {
+            auto set = all_kinds(rows, blocks, rows.rows() <= most_rows_for_all_cumulants);
+            misfit = first_answer<wide<T>>(set).misfit();
+            return set;
+        });
     case method::fobi:
         return { summed_cumulants<T>(rows, d_work) };
     case method::jade:
@@ -267,17 +287,10 @@ diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whiten
         return { matrix<wide<T>>::Identity(whitened.rows(), whitened.rows()), 0, 0, true, with };
     if (d_kind != method::automatic)
         return demix_matrices(matrices(whitened), with);
-
-    // Sources that stay coherent for a whole block, as close carriers do, make the blocks
-    // mislead. The sign is a correlation that no basis removes, and the cure is a single block.
-    constexpr double coherent = 0.02;
-    const Index blocks = blocks_for(whitened);
-    double misfit = 0, whole_misfit = 0;
-    auto result = demix_by_all_kinds(whitened, blocks, with, misfit);
-    if (misfit < std::max(3.0, coherent * whitened.cols() / blocks))
-        return result;
-    auto whole = demix_by_all_kinds(whitened, 1, with, whole_misfit);
-    return whole_misfit < misfit ? whole : result;
+    return in_blocks_or_whole(whitened.cols(), blocks_for(whitened),
+                              [&](Index blocks, double& misfit) {
+                                  return demix_by_all_kinds(whitened, blocks, with, misfit);
+                              });
 }
 
 template <class T>

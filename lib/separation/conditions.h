@@ -35,7 +35,7 @@ public:
                               Eigen::Index blocks = 0, size_t threads = 1);
 
     /// The method's matrices, each of the form A · diagonal · Aᴴ and free of stationary Gaussian
-    /// white noise. The rows need not be whitened, but should be near unit power.
+    /// white noise. Only `automatic` needs whitened rows; for the rest, near unit power will do.
     matrix_set<T> matrices(const matrix_view<T>& rows);
 
     /// Enough matrices to show which rows depend on each other, as blocks on their diagonals.

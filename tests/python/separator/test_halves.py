@@ -71,6 +71,13 @@ def test_sources_keep_their_row_and_idle_rows_are_zero(solver, is_complex):
     assert not outputs[2:].any()
 
 
+def test_carriers_that_stay_coherent_for_a_block_are_separated():
+    sources = np.exp(2j * np.pi * np.outer([0.01, 0.0103], np.arange(16384)))
+    received = mix(np.random.default_rng(0), sources, 3)
+    [matrix] = diagonalize(measure(received), 1)
+    assert purity_db(matrix @ received, sources) > 20
+
+
 def test_malformed_messages_are_ignored():
     square = tuple(np.eye(2))
     ragged = (np.ones(2), np.ones(3))
