@@ -10,7 +10,7 @@ mkdir -p $out/corpus
 for source in tests/fuzz/model_reader.cc lib/sparse/*.cc; do
     [[ $source == *somp.cc || $source == *encoder.cc ]] || echo "#include \"$PWD/$source\""
 done >$out/all.cc
-read -ra libraries < <(pkg-config --cflags --libs libhwy volk)
+read -ra libraries < <(pkg-config --cflags --libs eigen3 libhwy volk)
 clang++ -std=c++17 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     -DHWY_COMPILE_ONLY_STATIC -DHWY_BROKEN_EMU128=0 -Iinclude -Ilib -o $out/model_reader $out/all.cc \
     lib/kernels/{atom_scores,inner_products,panel_products}.cc "${libraries[@]}"
