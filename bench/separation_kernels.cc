@@ -28,7 +28,7 @@ const volk::vector<float> ones(samples, 1);
 const kernels::row_pointers<float> rows(output.data(), features, stride);
 double slopes[features];
 
-constexpr size_t band = 8, lines = 31, line = kernels::line_length<float>;
+constexpr size_t band = 8, lines = 31, line = gr::sparsefusion::line_length<float>;
 const volk::vector<float> spectra(size* lines* line, 0.5F);
 const kernels::row_pointers<const float> spectrum_rows(spectra.data(), size, lines* line);
 volk::vector<float> line_sums(band* size* line);

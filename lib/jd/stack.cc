@@ -15,16 +15,14 @@ using kernels::rows_of;
 
 namespace {
 
-constexpr Index line_bytes = 64;
-
 /// Entry (i, j) of one cache line's worth of the matrices.
 template <class T>
-using line = Eigen::Array<T, kernels::line_length<T>, 1>;
+using line = Eigen::Array<T, line_length<T>, 1>;
 
 template <class T>
 void copy_run(const T* from, Index depth, T* to, bool conjugated = false)
 {
-    for (Index k = 0; k < depth; k += line<T>::SizeAtCompileTime)
+    for (Index k = 0; k < depth; k += line_length<T>)
         if (conjugated)
             line<T>::Map(to + k) = line<T>::Map(from + k).conjugate();
         else
@@ -37,7 +35,7 @@ template <class T>
 stack<T>::stack(Index rows, Index columns, Index count) : d_size(rows), d_count(count)
 {
     // Rows lie an odd number of lines apart, so that they do not all share one cache set.
-    constexpr Index per_line = line<T>::SizeAtCompileTime;
+    constexpr Index per_line = line_length<T>;
     const Index lines = (count + per_line - 1) / per_line;
     d_depth = lines * per_line;
     d_stride = (columns * lines | 1) * per_line;
@@ -118,7 +116,7 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
 template <class T>
 std::optional<Index> stack<T>::first_indefinite() const
 {
-    constexpr Index per_line = kernels::line_length<T>;
+    constexpr Index per_line = line_length<T>;
     stack lower(d_size, per_line), explained(1, d_size, per_line);
     for (Index first = 0; first < d_count; first += per_line) {
         Index failed = d_count;

@@ -64,7 +64,7 @@ size_t transpose_squares(const gather_job<T> job, size_t t, size_t end)
         const auto offset = load_blocks(d, job.offsets + first, job.offsets + first);
         // Reads of many channels jump about too much for the processor to foresee the next strip.
         const bool fetch =
-            job.channels > 8 && next % (64 / sizeof(T)) == 0 && end + strip <= job.length;
+            job.channels > 8 && next % line_length<T> == 0 && end + strip <= job.length;
         for (size_t s = t; s < whole; s += step) {
             const T* values = job.input + first + std::ptrdiff_t(s) * stride;
             for (size_t k = 0; fetch && k < step; ++k)

@@ -6,12 +6,8 @@
 
 namespace gr::sparsefusion::kernels {
 
-/// The number of samples in a line, which is 64 bytes.
-template <class T>
-constexpr size_t line_length = 64 / sizeof(T);
-
-/// inner_products with a sum for each place in a line, for float, double and their complex types.
-/// Each row is `lines` lines of L samples, and for l < L,
+/// inner_products with a sum for each place in a cache line, for float, double and their complex
+/// types. Each row is `lines` lines of L samples, and for l < L,
 ///
 ///     sums[(i * b_count + j) * stride + l] = Σ_n a[i][n * L + l] · conj(b[j][n * L + l])
 template <class T>

@@ -16,6 +16,11 @@ constexpr bool is_complex = !std::is_same_v<T, real_of<T>>;
 template <class T>
 using wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
 
+/// A cache line, and the number of samples in one.
+constexpr size_t line_bytes = 64;
+template <class T>
+constexpr size_t line_length = line_bytes / sizeof(T);
+
 /// The conjugate, of the same type (std::conj makes a real number complex).
 template <class T>
 T conjugate(T value)

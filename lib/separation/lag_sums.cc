@@ -103,7 +103,7 @@ public:
 
 private:
     using bin = std::complex<float>;
-    static constexpr Index line = kernels::line_length<T>;
+    static constexpr Index line = line_length<T>;
     /// The lower triangle of a complex matrix is the upper one of the opposite lag.
     static constexpr Index directions = is_complex<T> ? 2 : 1;
     static constexpr Index transforms_per_run = 31; ///< odd, so that rows share no cache set

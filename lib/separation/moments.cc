@@ -22,11 +22,11 @@ bool moments<T>::measure(const matrix_view<T>& channels)
     if ((mean.array().abs2() > 100 * power.abs()).any()) {
         // So large an offset has left few of a float's digits for the covariance.
         auto centred = d_centred(channels.rows(), length);
-        d_offsets = mean.template cast<T>().template cast<wide<T>>();
+        const column<T> offsets = mean.template cast<T>();
         for (Eigen::Index i = 0; i < mean.size(); ++i)
-            centred.row(i) = channels.row(i).array() - T(d_offsets[i]);
+            centred.row(i) = channels.row(i).array() - offsets[i];
         measure_as_given(centred);
-        mean += d_offsets;
+        mean += offsets.template cast<wide<T>>();
     }
     for (Eigen::Index i = 0; i < mean.size(); ++i)
         if (power[i] < 1e-30 + 1e-14 * std::norm(mean[i])) {

@@ -21,7 +21,6 @@ public:
 private:
     void measure_as_given(const matrix_view<T>& channels);
 
-    column<wide<T>> d_offsets;
     scratch_rows<T> d_centred;
 };
 

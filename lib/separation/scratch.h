@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kernels/scalars.h"
+
 #include <gnuradio/sparsefusion/matrix.h>
 
 #include <memory>
@@ -21,7 +23,7 @@ public:
     map operator()(Eigen::Index rows, Eigen::Index columns)
     {
         // Rows start on cache lines, an odd number apart, so that they share no cache set.
-        constexpr Eigen::Index line = 64, per_line = line / sizeof(T);
+        constexpr Eigen::Index per_line = line_length<T>;
         const Eigen::Index stride = ((columns + per_line - 1) / per_line | 1) * per_line;
         if (d_memory.size() < rows * stride + per_line) {
             d_memory.resize(rows * stride + per_line);
@@ -29,7 +31,7 @@ public:
         }
         void* first = d_memory.data();
         size_t room = d_memory.size() * sizeof(T);
-        std::align(line, rows * stride * sizeof(T), first, room);
+        std::align(line_bytes, rows * stride * sizeof(T), first, room);
         return map(static_cast<T*>(first), rows, columns, Eigen::OuterStride<>(stride));
     }
 

@@ -22,6 +22,7 @@ public:
     contest(const model& rehearsed, const classifier_settings& favourite);
 
     const model& rehearsed() const { return d_model; }
+    const std::vector<size_t>& classes() const { return d_classes; } ///< per example
     const std::vector<explainer::probe>& probes() const { return d_probes; }
     const classifier_settings& leader() const { return d_leader; }
     size_t mistakes() const { return d_mistakes; } ///< the leader's

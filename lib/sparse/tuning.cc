@@ -16,7 +16,7 @@ constexpr double narrow_lead = 1;
 /// How often each view alone names a probe, beyond what guessing does.
 std::vector<double> view_merits(contest& best)
 {
-    const auto classes = class_numbers(best.rehearsed());
+    const auto& classes = best.classes();
     std::vector<double> sizes(classes.size());
     for (const size_t c : classes)
         sizes[c] += 1;

@@ -64,7 +64,7 @@ public:
     /// Starts fetching an atom's row, so that the views' rows come from memory together.
     void prefetch(size_t atom) const
     {
-        for (size_t i = 0; i < size(); i += 64 / sizeof(T))
+        for (size_t i = 0; i < size(); i += line_length<T>)
             __builtin_prefetch(row(atom) + i);
     }
 

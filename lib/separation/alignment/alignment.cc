@@ -62,10 +62,7 @@ cross_spectra spectra_at(const live_channels& live, const column<double>& delays
 {
     if (delays.isZero(0))
         return measure_cross_spectra(live.samples);
-    matrix<gr_complex> shifted(live.samples.rows(), live.samples.cols());
-    for (Eigen::Index i = 0; i < shifted.rows(); ++i)
-        remove_delay(&live.samples(i, 0), delays[i], &shifted(i, 0), shifted.cols());
-    return measure_cross_spectra(shifted);
+    return measure_cross_spectra(remove_delays<gr_complex>(live.samples, delays));
 }
 
 /// Turning the spectra only approximates a delay, so each descent starts from fresh ones.
@@ -97,12 +94,13 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
     best.delays = within_limits(best.delays + delays);
     try_proposal(live, delays + search_from_scratch(spectra), best);
     // A search is worth its time only while something is left to explain.
-    for (int round = 0; round < 2 && best.misfit > 0.5; ++round)
-        if (!try_proposal(live, best.delays + search_for_strays(spectra_at(live, best.delays)),
-                          best))
-            break;
-    if (best.misfit > 0.5)
-        try_proposal(live, best.delays + search_nearby(spectra_at(live, best.delays)), best, 0.01);
+    for (int round = 0; best.misfit > 0.5; ++round) {
+        const cross_spectra around = spectra_at(live, best.delays);
+        if (round < 2 && try_proposal(live, best.delays + search_for_strays(around), best))
+            continue;
+        try_proposal(live, best.delays + search_nearby(around), best, 0.01);
+        break;
+    }
     if (!is_far_better(best, present))
         return std::nullopt;
     return descend_from(live, best.delays).delays;

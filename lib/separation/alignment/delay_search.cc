@@ -82,9 +82,8 @@ column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass
     return delays.array() - delays[0];
 }
 
-///  A small delay adds the channel's derivative to it. What
-/// the channels themselves explain of that only changes the mixing, and is no part of the
-/// curvature.
+/// A small delay adds the channel's derivative to it. What the channels themselves explain of that
+/// only changes the mixing, and is no part of the curvature.
 delay_step log_det_step(const cross_spectra& bands)
 {
     const Eigen::Index count = bands[0].rows();
@@ -99,7 +98,6 @@ delay_step log_det_step(const cross_spectra& bands)
     const matrix<gr_complexd> regression = product(weighted[1], precision);
     const matrix<gr_complexd> unexplained = weighted[2] - product(regression, weighted[1]);
     const matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
-
     return gauss_newton_step(curvature, -regression.diagonal().imag());
 }
 

@@ -46,33 +46,31 @@ void advance(const T* in, double delay, T* out, size_t length)
                      is_complex<T> ? 2 * length : length);
 }
 
-template <class T>
-void remove_delay(const T* in, double delay, T* out, size_t length)
-{
-    require(std::abs(delay) <= longest_delay, "a delay is ", delay, " samples; the limit is ",
-            longest_delay);
-    column<T> padded(length + 2 * interpolation_reach);
-    padded << column<T>::Constant(interpolation_reach, in[0]), column<T>::Map(in, length),
-        column<T>::Constant(interpolation_reach, in[length - 1]);
-    advance(&padded[interpolation_reach], delay, out, length);
-}
-
-template <class T>
-matrix<T> remove_delays(const matrix_view<T>& channels, const std::vector<double>& delays)
+template <class T, class Delays>
+matrix<T> remove_delays(const matrix_view<T>& channels, const Delays& delays)
 {
     require(Eigen::Index(delays.size()) == channels.rows(), "there are ", delays.size(),
             " delays for ", channels.rows(), " channels");
-    matrix<T> result(channels.rows(), channels.cols());
-    for (Eigen::Index i = 0; i < channels.rows() && channels.cols() > 0; ++i)
-        remove_delay(channels.row(i).data(), delays[i], &result(i, 0), channels.cols());
+    const Eigen::Index length = channels.cols();
+    matrix<T> result(channels.rows(), length);
+    column<T> padded(length + 2 * interpolation_reach);
+    for (Eigen::Index i = 0; i < channels.rows() && length > 0; ++i) {
+        require(std::abs(delays[i]) <= longest_delay, "a delay is ", delays[i],
+                " samples; the limit is ", longest_delay);
+        padded << column<T>::Constant(interpolation_reach, channels(i, 0)),
+            channels.row(i).transpose(),
+            column<T>::Constant(interpolation_reach, channels(i, length - 1));
+        advance(&padded[interpolation_reach], delays[i], &result(i, 0), length);
+    }
     return result;
 }
 
 #define INSTANTIATE(T)                                                                             \
     template void advance(const T*, double, T*, size_t);                                           \
-    template void remove_delay(const T*, double, T*, size_t);                                      \
     template matrix<T> remove_delays(const matrix_view<T>&, const std::vector<double>&);
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
+template matrix<std::complex<float>> remove_delays(const matrix_view<std::complex<float>>&,
+                                                   const column<double>&);
 
 } // namespace gr::sparsefusion

@@ -24,12 +24,8 @@ inline bool any_delay(const std::vector<double>& delays)
 template <class T>
 void advance(const T* in, double delay, T* out, size_t length);
 
-/// The same for a row that is not empty, and is taken to stay at its end values beyond its ends.
-template <class T>
-void remove_delay(const T* in, double delay, T* out, size_t length);
-
-/// remove_delay for each row.
-template <class T>
-matrix<T> remove_delays(const matrix_view<T>& channels, const std::vector<double>& delays);
+/// Each row advanced by its delay. Beyond its ends a row is taken to stay at its end values.
+template <class T, class Delays = std::vector<double>>
+matrix<T> remove_delays(const matrix_view<T>& channels, const Delays& delays);
 
 } // namespace gr::sparsefusion

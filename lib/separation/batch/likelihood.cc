@@ -94,7 +94,6 @@ public:
     /// agree. If they do not, and `use` is exact, it may stop early.
     bool polish(const excerpt<T>& part, score_use use)
     {
-
         const bool wary = use == score_use::wary;
         d_scores.start(part, d_result.diagonalizer, d_sources, use);
         d_pace.setOnes(part.rows().rows(), part.rows().rows());

@@ -5,6 +5,7 @@
 #include "separation/rows.h"
 
 #include <optional>
+
 namespace gr::sparsefusion {
 
 /// Sharpens the separation of sources that fall silent, or nothing if none does.

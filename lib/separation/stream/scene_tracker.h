@@ -22,7 +22,7 @@ public:
     bool channels_are_incoherent() const { return d_incoherent_run >= 3; }
 
     /// Whether a window with these moments continues the scene.
-    bool is_steady(const moments<T>& measured) { return d_steadiness.passes(measured); }
+    bool is_steady(const moments<T>& measured) const { return d_steadiness.passes(measured); }
 
     /// Takes the next window, with is_steady's answer. Returns whether the estimate changed.
     bool follow(const matrix_view<T>& window, const moments<T>& measured, bool steady);

@@ -1,5 +1,7 @@
 #include "separation/stream/steadiness.h"
 
+#include "jd/decompositions.h"
+
 namespace gr::sparsefusion {
 
 template <class T>
@@ -16,41 +18,38 @@ void steadiness_test<T>::remember(const components<wide<T>>& found, const moment
     d_rounding.array() += 1e-3;
     d_mean = measured.mean;
     d_length = measured.length;
-    project(measured);
-    d_then = d_now;
+    d_then = projected(measured);
 }
 
 template <class T>
-void steadiness_test<T>::project(const moments<T>& measured)
+matrix<wide<T>> steadiness_test<T>::projected(const moments<T>& measured) const
 {
-    d_half.noalias() = d_basis.lazyProduct(measured.covariance);
-    d_now.noalias() = d_half.lazyProduct(d_basis.adjoint());
-    d_shift.resize(d_mean.size());
-    for (Eigen::Index i = 0; i < d_shift.size(); ++i)
-        d_shift[i] = d_basis.row(i).transpose().cwiseProduct(measured.mean - d_mean).sum();
-    d_now.noalias() += d_shift.lazyProduct(d_shift.adjoint());
-    d_now.diagonal() += d_rounding;
+    const column<wide<T>> shift = d_basis.lazyProduct(measured.mean - d_mean);
+    matrix<wide<T>> result =
+        congruence(d_basis, measured.covariance) + shift.lazyProduct(shift.adjoint());
+    result.diagonal() += d_rounding;
+    return result;
 }
 
 template <class T>
-bool steadiness_test<T>::passes(const moments<T>& measured)
+bool steadiness_test<T>::passes(const moments<T>& measured) const
 {
     if (d_length == 0)
         return false;
-    project(measured);
-    const Eigen::Index count = d_now.rows();
+    const matrix<wide<T>> current = projected(measured);
+    const Eigen::Index count = current.rows();
     // Squared standard errors that chance seldom exceeds in any of the count² entries.
     const double allowance = (is_complex<T> ? 1 : 2) * (5 + 2 * std::log(count)) *
                              (1.0 / d_length + 1.0 / measured.length);
     for (Eigen::Index i = 0; i < count; ++i) {
-        const double then = std::real(d_then(i, i)), now = std::real(d_now(i, i));
+        const double then = std::real(d_then(i, i)), now = std::real(current(i, i));
         // The axes of a flat floor were fitted to its chance unevenness.
         const double chance = std::sqrt(d_kinds[i].memory) *
                               (std::sqrt(2 * allowance) + 2 * std::sqrt(double(count) / d_length));
         if (!(std::abs(std::log(now / then)) < chance + (d_kinds[i].is_source ? 0.7 : 0.01)))
             return false;
         for (Eigen::Index j = 0; j < i; ++j) {
-            const wide<T> drift = d_now(i, j) / std::sqrt(now * std::real(d_now(j, j))) -
+            const wide<T> drift = current(i, j) / std::sqrt(now * std::real(current(j, j))) -
                                   d_then(i, j) / std::sqrt(then * std::real(d_then(j, j)));
             if (std::norm(drift) > allowance * std::min(d_kinds[i].memory, d_kinds[j].memory))
                 return false;

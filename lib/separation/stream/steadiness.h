@@ -5,7 +5,7 @@
 namespace gr::sparsefusion {
 
 /// Tells from a window's moments alone whether an earlier solution still fits, which costs a
-/// small part of solving again. Asking allocates nothing. T is float or its complex.
+/// small part of solving again. T is float or its complex.
 template <class T>
 class steadiness_test
 {
@@ -15,15 +15,15 @@ public:
 
     /// Whether the components are still as uncorrelated, the sources near their powers and the
     /// noise at its floor, to within chance. False when nothing is remembered.
-    bool passes(const moments<T>& measured);
+    bool passes(const moments<T>& measured) const;
 
 private:
-    /// The components' covariance about the remembered mean, into d_now.
-    void project(const moments<T>& measured);
+    /// The components' covariance about the remembered mean.
+    matrix<wide<T>> projected(const moments<T>& measured) const;
 
     pooled_vector<typename components<wide<T>>::traits> d_kinds;
-    matrix<wide<T>> d_basis, d_then, d_now, d_half;
-    column<wide<T>> d_mean, d_shift;
+    matrix<wide<T>> d_basis, d_then;
+    column<wide<T>> d_mean;
     column<double> d_rounding;
     Eigen::Index d_length = 0;
 };

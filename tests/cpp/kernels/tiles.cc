@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(inner_products_match_a_plain_product, T, sample_ty
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(line_products_keep_a_sum_for_each_place, T, sample_types)
 {
-    constexpr int line = kernels::line_length<T>, lines = 3;
+    constexpr int line = line_length<T>, lines = 3;
     std::mt19937 random(3);
     for (const int rows : { 1, 2, 3, 4, 5, 9 }) {
         const auto a = gaussian<T>(random, rows, lines * line);
