@@ -17,7 +17,7 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
 {
     const Eigen::Index length = channels.cols();
     stream_separator<T> separator(channels.rows(), 0, method::automatic, 1024, true);
-    matrix<T> outputs = matrix<T>::Zero(channels.rows(), length);
+    matrix<T> outputs = matrix<T>::Constant(channels.rows(), length, NAN);
     std::uniform_int_distribution<Eigen::Index> piece(1, most);
     for (Eigen::Index in = 0, out = 0; out < length;) {
         const Eigen::Index end = in < cut ? cut : length;
@@ -27,7 +27,12 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
         if (taken > 0 && in == end)
             separator.cut();
         separator.solve();
-        out += separator.read(kernels::rows_of(outputs.rightCols(length - out)), piece(random));
+        const Eigen::Index given =
+            separator.read(kernels::rows_of(outputs.rightCols(length - out)), piece(random));
+        for (int port = 0; port < outputs.rows(); ++port)
+            if (!separator.is_live(port))
+                outputs.row(port).segment(out, given).setZero();
+        out += given;
     }
     BOOST_TEST(separator.empty());
     return outputs;
