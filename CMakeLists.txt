@@ -4,6 +4,7 @@ project(gr-sparsefusion VERSION 0.1.1 LANGUAGES C CXX)
 option(ENABLE_PYTHON "Build the Python module, the command and the Companion blocks" ON)
 option(ENABLE_BUNDLING "Fetch the packages in requirements/bundled.pip, and install them privately" ON)
 option(ENABLE_SANITIZERS "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(FILE_BY_FILE "" CACHE STRING "In a unity build, the paths in lib/ that are compiled singly: a regular expression")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

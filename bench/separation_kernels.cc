@@ -4,8 +4,8 @@
 #include "kernels/gather.h"
 #include "kernels/line_products.h"
 #include "kernels/rotations.h"
-#include "kernels/row_pointers.h"
 #include "kernels/score_features.h"
+#include "support/row_pointers.h"
 
 #include <volk/volk.h>
 #include <volk/volk_alloc.hh>

@@ -22,6 +22,5 @@ endif()
 if(ENABLE_SANITIZERS)
     set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1") # optimizing instrumented Eigen takes many minutes
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-    add_compile_definitions(SPARSEFUSION_SANITIZED)
     add_link_options(-fsanitize=address,undefined)
 endif()

@@ -1,3 +1,5 @@
+# The core knows nothing of GNU Radio. The library adds the blocks, and exports the public API alone.
+add_library(sparsefusion-core OBJECT)
 add_library(gnuradio-sparsefusion SHARED)
 add_library(gnuradio::gnuradio-sparsefusion ALIAS gnuradio-sparsefusion)
 
@@ -13,16 +15,25 @@ else()
          "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 endif()
 
-foreach(layer kernels jd separation sparse events blocks)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
-    target_sources(gnuradio-sparsefusion PRIVATE ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+foreach(source ${sources})
+    string(REGEX REPLACE "/.*" "" layer ${source})
+    if(layer STREQUAL blocks)
+        target_sources(gnuradio-sparsefusion PRIVATE ${source})
+    else()
+        target_sources(sparsefusion-core PRIVATE ${source})
+    endif()
     # Highway includes each kernel's file once per instruction set, so those stay on their own.
     if(layer STREQUAL kernels)
-        set_source_files_properties(${sources} PROPERTIES COMPILE_DEFINITIONS "${highway_targets}")
-    else()
-        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+        set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${highway_targets}")
+    elseif(NOT FILE_BY_FILE OR NOT source MATCHES "${FILE_BY_FILE}")
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
     endif()
 endforeach()
+
+target_include_directories(sparsefusion-core PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(sparsefusion-core PUBLIC
+    Eigen3::Eigen Volk::volk fftw3f::fftw3f hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 
 target_include_directories(gnuradio-sparsefusion
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -30,15 +41,15 @@ target_include_directories(gnuradio-sparsefusion
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(gnuradio-sparsefusion
     PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
-    PRIVATE gnuradio::gnuradio-fft gnuradio::gnuradio-filter Volk::volk fftw3f::fftw3f hwy::hwy
-            nlohmann_json::nlohmann_json Threads::Threads)
-# For kernels/memory_pool.h. The second keeps a program's own copies of templates out of the library.
+    PRIVATE $<BUILD_INTERFACE:sparsefusion-core>)
 target_link_options(gnuradio-sparsefusion PRIVATE
-    LINKER:--wrap=malloc,--wrap=calloc,--wrap=free LINKER:-Bsymbolic-functions)
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_features(gnuradio-sparsefusion PUBLIC cxx_std_17)
 set_target_properties(gnuradio-sparsefusion PROPERTIES
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(sparsefusion-core gnuradio-sparsefusion PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
     UNITY_BUILD_MODE GROUP)
 
 include(CMakePackageConfigHelpers)

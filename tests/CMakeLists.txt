@@ -1,9 +1,10 @@
-# One program per layer, each from the folder of that name.
-foreach(layer kernels jd separation sparse events)
+# One program per folder. Each links the core itself, since the library hides its parts.
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cpp cpp/*)
+foreach(layer ${layers})
     file(GLOB sources CONFIGURE_DEPENDS cpp/${layer}/*.cc)
     if(sources)
         add_executable(test_${layer} ${sources} $<TARGET_OBJECTS:test_main>)
-        target_link_libraries(test_${layer} PRIVATE test_settings gnuradio-sparsefusion)
+        target_link_libraries(test_${layer} PRIVATE test_settings sparsefusion-core)
         add_test(NAME ${layer} COMMAND test_${layer})
     endif()
 endforeach()
@@ -15,7 +16,7 @@ target_compile_definitions(test_settings INTERFACE
 target_compile_options(test_settings INTERFACE $<$<NOT:$<BOOL:${ENABLE_SANITIZERS}>>:-O1>)
 target_link_libraries(test_settings INTERFACE Boost::unit_test_framework hwy::hwy)
 
-add_library(test_main OBJECT cpp/main.cc cpp/heap.cc)
+add_library(test_main OBJECT cpp/main.cc)
 target_link_libraries(test_main PRIVATE test_settings)
 
 # Programs that are built elsewhere, listed so that clang-tidy finds how to compile them.

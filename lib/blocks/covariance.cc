@@ -52,7 +52,6 @@ private:
     {
         if (!d_windows.has_window())
             return;
-        const memory_pool::scope pooled(d_pool);
         d_windows.hold(false);
         if (d_windows.measured().length >= fewest_samples_to_estimate(d_inputs.size()))
             this->message_port_pub(
@@ -77,7 +76,6 @@ private:
     }
 
     const pmt::pmt_t d_port = pmt::mp("matrices");
-    memory_pool d_pool;
     method d_condition;
     aligned_windows<T> d_windows;
     matrix_maker<T> d_maker;

@@ -1,7 +1,7 @@
 #include "blocks/enrolment.h"
 
 #include "blocks/support.h"
-#include "kernels/require.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 namespace {

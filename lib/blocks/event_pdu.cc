@@ -1,7 +1,7 @@
 #include "blocks/event_pdu.h"
 
 #include "blocks/support.h"
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "events/event.h"
+#include "detection/event.h"
 
 #include <pmt/pmt.h>
 

@@ -1,7 +1,7 @@
 #include "blocks/event_sink.h"
 
 #include "blocks/support.h"
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <gnuradio/io_signature.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "blocks/radio_state.h"
-#include "events/detector.h"
+#include "detection/detector.h"
 
 #include <gnuradio/block.h>
 

@@ -1,6 +1,6 @@
 #include "blocks/matrix_messages.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 namespace {

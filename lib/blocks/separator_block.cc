@@ -1,8 +1,8 @@
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
 #include "blocks/tag_relay.h"
-#include "kernels/require.h"
 #include "separation/stream/stream_separator.h"
+#include "support/require.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sparsefusion/separator.h>

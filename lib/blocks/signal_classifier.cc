@@ -4,7 +4,7 @@
 #include "blocks/event_pdu.h"
 #include "blocks/event_sink.h"
 #include "blocks/support.h"
-#include "events/views.h"
+#include "views/views.h"
 
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sparsefusion/signal_examples.h>

@@ -3,7 +3,7 @@
 #include "blocks/enrolment.h"
 #include "blocks/support.h"
 #include "blocks/view_message.h"
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <gnuradio/io_signature.h>
 

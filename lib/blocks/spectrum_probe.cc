@@ -1,7 +1,7 @@
 #include <gnuradio/sparsefusion/spectrum_probe.h>
 
-#include "events/spectrum_meter.h"
-#include "kernels/require.h"
+#include "detection/spectrum_meter.h"
+#include "support/require.h"
 
 #include <gnuradio/io_signature.h>
 

@@ -1,6 +1,6 @@
 #include "blocks/support.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <gnuradio/block_detail.h>
 #include <gnuradio/buffer_reader.h>

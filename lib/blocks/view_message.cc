@@ -1,6 +1,6 @@
 #include "blocks/view_message.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 namespace {

@@ -1,6 +1,6 @@
 #include "jd/grouping.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <algorithm>
 #include <numeric>

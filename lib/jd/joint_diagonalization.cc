@@ -1,8 +1,8 @@
 #include "jd/problem.h"
 #include "jd/solvers.h"
 #include "jd/starts.h"
-#include "kernels/names.h"
-#include "kernels/require.h"
+#include "support/names.h"
+#include "support/require.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
 
@@ -197,13 +197,6 @@ diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
 }
 
 template <class T>
-diagonalization<T> joint_diagonalize(const matrix_list<T>& matrices,
-                                     const diagonalization_options<T>& options)
-{
-    return jd::diagonalize(jd::maps_of(matrices), options);
-}
-
-template <class T>
 diagonalization<T> joint_diagonalize(const T* entries, Eigen::Index count, Eigen::Index rows,
                                      Eigen::Index columns,
                                      const diagonalization_options<T>& options)
@@ -237,8 +230,6 @@ double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing)
                                                   const diagonalization_options<T>&);              \
     template diagonalization<T> joint_diagonalize(                                                 \
         const T*, Eigen::Index, Eigen::Index, Eigen::Index, const diagonalization_options<T>&);    \
-    template diagonalization<T> joint_diagonalize(const matrix_list<T>&,                           \
-                                                  const diagonalization_options<T>&);              \
     template double amari_index(const matrix<T>&, const matrix<T>&);
 INSTANTIATE(double)
 INSTANTIATE(std::complex<double>)

@@ -1,6 +1,6 @@
 #include "jd/problem.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion::jd {
 namespace {
@@ -53,9 +53,9 @@ problem<T> pose(const matrix_maps<T>& matrices, const std::vector<double>& weigh
             most_rows, " and ", most_entries, " entries in all");
 
     // Part k is factors[k] · C plus its adjoint, so an imaginary factor takes the anti-Hermitian.
-    pooled_vector<T> factors;
-    pooled_vector<Index> origins;
-    matrix_list<T> antisymmetric;
+    std::vector<T> factors;
+    std::vector<Index> origins;
+    std::vector<matrix<T>> antisymmetric;
     double scale = std::numeric_limits<double>::min();
     for (size_t k = 0; k < matrices.size(); ++k) {
         const double norm = checked_norm(matrices[k], k, size);

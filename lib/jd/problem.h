@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jd/matrix_list.h"
 #include "jd/stack.h"
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
 
 namespace gr::sparsefusion::jd {
 
@@ -12,15 +12,15 @@ struct problem {
     stack<T> matrices;
     /// For each of those, its weight and the place of the caller's matrix that it came from.
     column<double> weights;
-    pooled_vector<Index> origins;
+    std::vector<Index> origins;
     /// Keeps fourth powers of the entries far from overflow and underflow.
     double scale;
     /// Real matrices' weighted antisymmetric parts. No real B can diagonalize them.
-    matrix_list<T> antisymmetric;
+    std::vector<matrix<T>> antisymmetric;
 };
 
 template <class T>
-using matrix_maps = pooled_vector<Eigen::Map<const matrix<T>>>;
+using matrix_maps = std::vector<Eigen::Map<const matrix<T>>>;
 
 template <class T, class Allocator>
 matrix_maps<T> maps_of(const std::vector<matrix<T>, Allocator>& matrices)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "jd/decompositions.h"
 #include "jd/stack.h"
 #include "jd/steps.h"
+#include "linalg/decompositions.h"
 
 // Each solver is one step, which improves an estimate and returns how much it mixed one row into
 // another. joint_diagonalize starts them, repeats them and stops them.

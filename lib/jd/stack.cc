@@ -1,10 +1,10 @@
 #include "jd/stack.h"
 
-#include "jd/decompositions.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
 #include "kernels/line_products.h"
-#include "kernels/row_pointers.h"
+#include "linalg/decompositions.h"
+#include "support/row_pointers.h"
 
 #include <memory>
 

@@ -1,8 +1,8 @@
 #include "jd/starts.h"
 
-#include "jd/decompositions.h"
 #include "kernels/inner_products.h"
-#include "kernels/row_pointers.h"
+#include "linalg/decompositions.h"
+#include "support/row_pointers.h"
 
 namespace gr::sparsefusion::jd {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jd/decompositions.h"
-#include "kernels/scalars.h"
+#include "linalg/decompositions.h"
+#include "support/scalars.h"
 
 #include <gnuradio/sparsefusion/matrix.h>
 

@@ -6,7 +6,7 @@
 #define SPARSEFUSION_TILES_INL_H
 #endif
 
-#include "kernels/scalars.h"
+#include "support/scalars.h"
 
 #include <hwy/highway.h>
 

@@ -1,6 +1,6 @@
 #include "separation/components.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 #include <numeric>
 
@@ -36,13 +36,13 @@ components<W> signal_subspace<W>::solve(const matrix<W>& diagonalizer) const
     // A mixing column may hold a trace of a stronger source, so strength is read from the rows.
     const column<double> gains =
         columns.cwiseAbs2().transpose() * d_axes.powers.head(size()).cwiseInverse();
-    pooled_vector<Eigen::Index> order(size());
+    std::vector<Eigen::Index> order(size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(), [&](Eigen::Index a, Eigen::Index b) {
         return std::pair(gains[a], a) < std::pair(gains[b], b);
     });
     return { unmixing(order, Eigen::indexing::all), mixing(Eigen::indexing::all, order),
-             pooled_vector<typename components<W>::traits>(size()),
+             std::vector<typename components<W>::traits>(size()),
              d_axes.whitening.bottomRows(d_axes.powers.size() - size()) };
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/memory_pool.h"
 #include "separation/principal_axes.h"
+#include <vector>
 
 namespace gr::sparsefusion {
 
@@ -20,7 +20,7 @@ struct components {
     matrix<W> unmixing;
     /// A column per component, scaled so that its own row reads it as 1.
     matrix<W> mixing;
-    pooled_vector<traits> kinds;
+    std::vector<traits> kinds;
     /// Rows that read the remaining axes, which hold noise alone.
     matrix<W> rest;
     double rest_memory = 1;

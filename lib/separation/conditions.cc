@@ -1,8 +1,8 @@
 #include "separation/conditions.h"
 
-#include "jd/decompositions.h"
-#include "kernels/require.h"
+#include "linalg/decompositions.h"
 #include "separation/regions.h"
+#include "support/require.h"
 
 #include <numeric>
 
@@ -15,14 +15,14 @@ using Eigen::Index;
 constexpr Index most_rows_for_all_cumulants = 6;
 
 template <class W>
-void append_scaled(matrix_list<W>& to, matrix_list<W> more, double factor)
+void append_scaled(std::vector<matrix<W>>& to, std::vector<matrix<W>> more, double factor)
 {
     for (matrix<W>& one : more)
         to.push_back(std::move(one *= factor));
 }
 
 template <class W>
-void subtract_mean(matrix_list<W>& matrices)
+void subtract_mean(std::vector<matrix<W>>& matrices)
 {
     matrix<W> mean = matrices[0];
     for (size_t k = 1; k < matrices.size(); ++k)
@@ -35,9 +35,9 @@ void subtract_mean(matrix_list<W>& matrices)
 /// Hermitian parts, each plus enough of the identity to be positive definite. The identity is
 /// the sources' covariance, so this gives blocks their own covariances back.
 template <class W>
-matrix_list<W> made_definite(const matrix_list<W>& matrices)
+std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
 {
-    matrix_list<W> parts;
+    std::vector<matrix<W>> parts;
     for (const matrix<W>& one : matrices) {
         parts.emplace_back((one + one.adjoint()) / 2);
         if constexpr (is_complex<W>)
@@ -55,7 +55,7 @@ matrix_list<W> made_definite(const matrix_list<W>& matrices)
 
 /// Solvers for any B would forget that the rows are white, unless the identity joins the set.
 template <class W>
-diagonalization<W> diagonalize_whitened(matrix_list<W> matrices, solver with)
+diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver with)
 {
     diagonalization_options<W> options;
     options.method = with;
@@ -71,9 +71,9 @@ diagonalization<W> diagonalize_whitened(matrix_list<W> matrices, solver with)
 template <class W>
 struct first_answer {
     matrix<W> basis;
-    pooled_vector<double> residuals;
+    std::vector<double> residuals;
 
-    explicit first_answer(const matrix_list<W>& matrices)
+    explicit first_answer(const std::vector<matrix<W>>& matrices)
         : basis(joint_diagonalize<W>(matrices, { solver::jacobi, {}, {}, 1e-2, 8 }).diagonalizer)
     {
         for (const matrix<W>& one : matrices) {
@@ -92,10 +92,10 @@ struct first_answer {
 
 /// Weights that trust each matrix as far as its residual is small. The matrices are scaled so
 /// that chance alone leaves about 1.
-pooled_vector<double> trust_by_residual(pooled_vector<double> residuals)
+std::vector<double> trust_by_residual(std::vector<double> residuals)
 {
     // With few rows one residual says little, so none counts as less than the typical one.
-    pooled_vector<double> sorted = residuals;
+    std::vector<double> sorted = residuals;
     std::nth_element(sorted.begin(), sorted.begin() + sorted.size() / 2, sorted.end());
     const double typical = std::max(1.0, sorted.at(sorted.size() / 2));
     for (double& residual : residuals)
@@ -106,11 +106,12 @@ pooled_vector<double> trust_by_residual(pooled_vector<double> residuals)
 /// Diagonalizes twice: the first answer shows which conditions hold, and the second relies on
 /// those. `misfit` receives the first one's mean residual.
 template <class W>
-diagonalization<W> diagonalize_by_trust(matrix_list<W> matrices, solver with, double& misfit)
+diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver with,
+                                        double& misfit)
 {
     const first_answer<W> first(matrices);
     misfit = first.misfit();
-    const pooled_vector<double> weights = trust_by_residual(first.residuals);
+    const std::vector<double> weights = trust_by_residual(first.residuals);
     for (size_t k = 0; k < matrices.size(); ++k)
         matrices[k] *= std::sqrt(weights[k]);
     if (with == solver::jacobi || with == solver::automatic)
@@ -156,7 +157,7 @@ source_condition<T>::source_condition(method kind, const std::vector<Index>& lag
 }
 
 template <class T>
-pooled_vector<Index> source_condition<T>::lags_for(Index samples) const
+std::vector<Index> source_condition<T>::lags_for(Index samples) const
 {
     for (const Index lag : d_lags)
         require(lag < samples, "lags holds ", lag, ", but each must be under ", samples,
@@ -164,7 +165,7 @@ pooled_vector<Index> source_condition<T>::lags_for(Index samples) const
     if (!d_lags.empty())
         return d_lags;
     // auto's lags spread out, to see both wide spectra and small offsets in frequency.
-    pooled_vector<Index> lags{ 1, 2, 5, 13, 34 };
+    std::vector<Index> lags{ 1, 2, 5, 13, 34 };
     if (d_kind != method::automatic) {
         lags.resize(d_kind == method::sobi ? 12 : 1);
         std::iota(lags.begin(), lags.end(), 1);
@@ -191,7 +192,7 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
 {
     // Plain ± lagged is the covariance of x(t) ± x(t + lag): positive definite, as pham needs.
     const Index blocks = blocks_for(rows);
-    const pooled_vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
+    const std::vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
     matrix_set<T> plain = block_covariances<T>(rows, blocks), matrices;
     subtract_mean(plain);
     for (Index block = 0; block < blocks; ++block)

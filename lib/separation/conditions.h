@@ -12,7 +12,7 @@ constexpr Eigen::Index most_jade_rows = 64;
 
 /// Adds the identity to a set of matrices, with as much energy as all the others together.
 template <class W>
-void append_identity(matrix_list<W>& matrices)
+void append_identity(std::vector<matrix<W>>& matrices)
 {
     const Eigen::Index size = matrices.at(0).rows();
     double energy = 0;
@@ -49,7 +49,7 @@ public:
                                             solver with = solver::jacobi) const;
 
 private:
-    pooled_vector<Eigen::Index> lags_for(Eigen::Index samples) const;
+    std::vector<Eigen::Index> lags_for(Eigen::Index samples) const;
     Eigen::Index blocks_for(const matrix_view<T>& rows) const;
     matrix_set<T> changing_covariances(const matrix_view<T>& rows);
     matrix_set<T> all_kinds(const matrix_view<T>& rows, Eigen::Index block_count,
@@ -58,7 +58,7 @@ private:
                                                 solver with, double& misfit);
 
     method d_kind;
-    pooled_vector<Eigen::Index> d_lags;
+    std::vector<Eigen::Index> d_lags;
     Eigen::Index d_blocks;
     workspace<T> d_work;
     scratch_rows<T> d_turned;

@@ -1,6 +1,6 @@
 #include "separation/counting.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 
@@ -8,7 +8,7 @@ template <class T>
 census take_census(const whitened_channels<T>& whitened)
 {
     const auto& axes = whitened.axes;
-    pooled_vector<std::optional<profile>> known(axes.rank);
+    std::vector<std::optional<profile>> known(axes.rank);
     const auto profile_at = [&](Eigen::Index axis) {
         if (!known[axis])
             known[axis] = profile_of(whitened.rows.row(axis).data(), whitened.rows.cols());

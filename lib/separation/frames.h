@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/fourier.h"
+#include "support/fourier.h"
 
 #include <gnuradio/sparsefusion/matrix.h>
 

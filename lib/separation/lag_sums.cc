@@ -1,9 +1,9 @@
 #include "separation/lag_sums.h"
 
-#include "kernels/fourier.h"
 #include "kernels/inner_products.h"
 #include "kernels/line_products.h"
-#include "kernels/row_pointers.h"
+#include "support/fourier.h"
+#include "support/row_pointers.h"
 
 #include <volk/volk.h>
 
@@ -15,7 +15,7 @@ namespace {
 using Eigen::Index;
 
 template <class T>
-matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
+matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags,
                                 Index reach, workspace<T>& work)
 {
     const Index size = rows.rows(), samples = rows.cols(), count = lags.size();
@@ -23,7 +23,7 @@ matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const pooled_vector<
         work.sum(samples, count * size, size, [&](Index start, Index run, auto&, auto& sum) {
             // Where every lag has its partner, one product takes them all.
             const Index shared = std::clamp<Index>(samples - reach - start, 0, run) / 16 * 16;
-            pooled_vector<const T*> later(count * size);
+            std::vector<const T*> later(count * size);
             for (Index k = 0; k < count * size && shared > 0; ++k)
                 later[k] = rows.row(k % size).data() + start + lags[k / size];
             matrix<wide<T>> products(size, count * size);
@@ -73,7 +73,7 @@ template <class T>
 class spectral_lag_sums
 {
 public:
-    spectral_lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags, Index reach)
+    spectral_lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags, Index reach)
         : d_rows(rows), d_reach(reach), d_frame_size(frame_size_for(reach)),
           d_overlap_size(power_of_two_from(2 * reach)), d_hop(d_frame_size - 2 * reach),
           d_width((d_frame_size + d_overlap_size) * (is_complex<T> ? 1 : 2)),
@@ -192,7 +192,7 @@ private:
 } // namespace
 
 template <class T>
-matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
+matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags,
                          workspace<T>& work)
 {
     const Index reach = *std::max_element(lags.begin(), lags.end());
@@ -202,7 +202,7 @@ matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const pooled_vector<Index>&
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template matrix<wide<T>> lag_sums(const matrix_view<T>&, const pooled_vector<Index>&,          \
+    template matrix<wide<T>> lag_sums(const matrix_view<T>&, const std::vector<Index>&,            \
                                       workspace<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/memory_pool.h"
 #include "separation/rows.h"
 #include "separation/workspace.h"
+#include <vector>
 
 namespace gr::sparsefusion {
 
@@ -12,7 +12,7 @@ namespace gr::sparsefusion {
 /// Few rows and lags are multiplied as they are. Many go through their spectra, where one product
 /// serves every lag.
 template <class T>
-matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const pooled_vector<Eigen::Index>& lags,
+matrix<wide<T>> lag_sums(const matrix_view<T>& rows, const std::vector<Eigen::Index>& lags,
                          workspace<T>& work);
 
 } // namespace gr::sparsefusion

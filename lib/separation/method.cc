@@ -1,4 +1,4 @@
-#include "kernels/names.h"
+#include "support/names.h"
 
 #include <gnuradio/sparsefusion/method.h>
 

@@ -1,6 +1,6 @@
 #include "separation/principal_axes.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 namespace gr::sparsefusion {
 namespace {

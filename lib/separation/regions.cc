@@ -2,7 +2,7 @@
 
 #include "separation/frames.h"
 
-#include <gnuradio/gr_complex.h>
+#include <complex>
 
 namespace gr::sparsefusion {
 namespace {
@@ -12,13 +12,13 @@ constexpr Eigen::Index region_frames = 4, region_bins = 4;
 /// The spectra of a few frames from the start of `rows`, a row per channel. A bin's values in
 /// successive frames are adjacent, so a region is a run.
 template <class T>
-matrix<gr_complex> region_spectra(const matrix_view<T>& rows, Eigen::Index bins,
-                                  frame_transform& transform)
+matrix<std::complex<float>> region_spectra(const matrix_view<T>& rows, Eigen::Index bins,
+                                           frame_transform& transform)
 {
-    matrix<gr_complex> spectra(rows.rows(), bins * region_frames);
+    matrix<std::complex<float>> spectra(rows.rows(), bins * region_frames);
     for (Eigen::Index i = 0; i < rows.rows(); ++i)
         for (Eigen::Index frame = 0; frame < region_frames; ++frame)
-            matrix<gr_complex>::Map(&spectra(i, 0), bins, region_frames).col(frame) =
+            matrix<std::complex<float>>::Map(&spectra(i, 0), bins, region_frames).col(frame) =
                 transform(rows.row(i).data() + frame * bins);
     return spectra;
 }
@@ -40,7 +40,7 @@ matrix_set<T> region_covariances(const matrix_view<T>& rows)
     const Index cell_rows = std::min<Index>(stretches, 16);
     const Index cell_columns = std::min<Index>(bands, 16);
     matrix_set<T> chosen(cell_rows * cell_columns, matrix<wide<T>>::Zero(size, size));
-    pooled_vector<double> merits(chosen.size());
+    std::vector<double> merits(chosen.size());
 
     const double level = std::real(covariance<T>(rows).trace()) / size;
     frame_transform transform(bins, 1 / std::sqrt(level * bins));
@@ -49,7 +49,8 @@ matrix_set<T> region_covariances(const matrix_view<T>& rows)
             rows.middleCols(stretch * bins * region_frames, bins * region_frames), bins, transform);
         for (Index band = 0; band < bands; ++band) {
             constexpr Index points = region_bins * region_frames;
-            const auto region = covariance<gr_complex>(spectra.middleCols(band * points, points));
+            const auto region =
+                covariance<std::complex<float>>(spectra.middleCols(band * points, points));
             // Near silence proves nothing, however pure it looks.
             const double power = region.trace().real() + 1e-3;
             const double purity = region.squaredNorm() / (power * power);

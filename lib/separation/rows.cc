@@ -2,7 +2,7 @@
 
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
-#include "kernels/row_pointers.h"
+#include "support/row_pointers.h"
 
 namespace gr::sparsefusion {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/scalars.h"
+#include "support/scalars.h"
 
 #include <gnuradio/sparsefusion/matrix.h>
 

@@ -1,6 +1,6 @@
 #include "separation/statistics.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "separation/lag_sums.h"
 
 #include <volk/volk.h>
@@ -9,7 +9,7 @@ namespace gr::sparsefusion {
 namespace {
 
 using Eigen::Index;
-using row_pairs = pooled_vector<std::pair<Index, Index>>;
+using row_pairs = std::vector<std::pair<Index, Index>>;
 
 template <class T>
 void multiply_samples(T* products, const T* a, const T* b, Index length)
@@ -57,7 +57,7 @@ matrix<wide<T>> pair_cumulants(const matrix_view<T>& rows, const row_pairs& pair
 } // namespace
 
 template <class T>
-matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const pooled_vector<Index>& lags,
+matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Index>& lags,
                                  workspace<T>& work)
 {
     const Index size = rows.rows();
@@ -146,7 +146,7 @@ matrix<wide<T>> summed_cumulants(const matrix_view<T>& rows, workspace<T>& work)
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template matrix_set<T> lagged_covariances(const matrix_view<T>&, const pooled_vector<Index>&,  \
+    template matrix_set<T> lagged_covariances(const matrix_view<T>&, const std::vector<Index>&,    \
                                               workspace<T>&);                                      \
     template matrix_set<T> block_covariances<T>(const matrix_view<T>&, Index);                     \
     template matrix_set<T> all_cumulants(const matrix_view<T>&, const matrix_set<T>&,              \

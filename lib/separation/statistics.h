@@ -1,15 +1,15 @@
 #pragma once
 
-#include "jd/matrix_list.h"
 #include "separation/rows.h"
 #include "separation/workspace.h"
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
 
 // The matrices that source conditions are made of. Each function takes centred rows, x = A s, of
 // float or std::complex<float>, and returns matrices of the form A · diagonal · Aᴴ.
 namespace gr::sparsefusion {
 
 template <class T>
-using matrix_set = matrix_list<wide<T>>;
+using matrix_set = std::vector<matrix<wide<T>>>;
 
 /// Block `index` of `count` that divide the samples evenly, up to the kernels' vector size.
 template <class T>
@@ -24,8 +24,8 @@ matrix_view<T> time_block(const matrix_view<T>& rows, Eigen::Index index, Eigen:
 
 /// One covariance per lag. Those of real rows are made symmetric.
 template <class T>
-matrix_set<T> lagged_covariances(const matrix_view<T>& rows,
-                                 const pooled_vector<Eigen::Index>& lags, workspace<T>& work);
+matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Eigen::Index>& lags,
+                                 workspace<T>& work);
 
 template <class T>
 matrix_set<T> block_covariances(const matrix_view<T>& rows, Eigen::Index blocks);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/scalars.h"
-#include "kernels/threads.h"
 #include "separation/scratch.h"
+#include "support/scalars.h"
+#include "support/threads.h"
 
 namespace gr::sparsefusion {
 

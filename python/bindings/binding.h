@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>

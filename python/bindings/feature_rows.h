@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <gnuradio/sparsefusion/model.h>
 

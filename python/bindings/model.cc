@@ -1,6 +1,6 @@
 #include "binding.h"
 #include "feature_rows.h"
-#include "sparse/model_format.h"
+#include "model/model_format.h"
 
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>

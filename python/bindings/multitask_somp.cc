@@ -1,7 +1,7 @@
 #include "binding.h"
-#include "kernels/names.h"
-#include "kernels/require.h"
-#include "kernels/scalars.h"
+#include "support/names.h"
+#include "support/require.h"
+#include "support/scalars.h"
 
 #include <gnuradio/sparsefusion/multitask_somp.h>
 

@@ -2,7 +2,7 @@
 
 #include <gnuradio/sparsefusion/separation.h>
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <pybind11/eigen.h>
 #include <pybind11/stl.h>

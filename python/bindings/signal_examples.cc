@@ -1,6 +1,6 @@
 #include "binding.h"
 
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <gnuradio/sparsefusion/signal_examples.h>
 

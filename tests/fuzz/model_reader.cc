@@ -1,6 +1,6 @@
 // A libFuzzer target for the model reader. scripts/fuzz.sh builds and runs it.
 
-#include "sparse/model_format.h"
+#include "model/model_format.h"
 
 #include <gnuradio/sparsefusion/classifier.h>
 

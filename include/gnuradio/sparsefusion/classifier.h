@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/model.h>
 
 #include <memory>
@@ -31,7 +32,7 @@ struct verdict {
 ///
 /// A classifier never changes, is cheap to copy, and may be used from many threads at once. To
 /// learn more, add to a copy of taught() and make another, or use live_classifier.
-class classifier
+class SPARSEFUSION_API classifier
 {
 public:
     /// Chooses the model's settings from its examples, unless it has them already.

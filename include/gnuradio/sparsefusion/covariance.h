@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/sparsefusion/api.h>
 
 #include <string>
 
@@ -9,7 +10,7 @@ namespace gr::sparsefusion {
 /// Publishes, on `matrices`, the covariance of each window of its channels and the matrices that
 /// a method would diagonalize. A joint_diagonalizer takes these messages. See docs/blocks.md.
 template <class T>
-class covariance_block : virtual public gr::block
+class SPARSEFUSION_API covariance_block : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<covariance_block>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/sparsefusion/api.h>
 
 namespace gr::sparsefusion {
 
@@ -10,7 +11,7 @@ namespace gr::sparsefusion {
 /// and decimated, and a dictionary with `id`, `sample`, `start`, `duration`, `offset`, `bandwidth`,
 /// `level`, `sample_rate`, `passband`, `noise` and `continuous`, and `time` and `frequency` if tags
 /// gave them.
-class event_detector : virtual public gr::block
+class SPARSEFUSION_API event_detector : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<event_detector>;

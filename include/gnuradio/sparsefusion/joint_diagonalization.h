@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/matrix.h>
 
 #include <string_view>
@@ -19,8 +20,8 @@ enum class solver {
 };
 
 /// "auto", "jacobi", "gradient", "pham", "acdc" or "ffdiag". Else throws std::invalid_argument.
-solver parse_solver(std::string_view name);
-std::string_view name_of(solver method);
+SPARSEFUSION_API solver parse_solver(std::string_view name);
+SPARSEFUSION_API std::string_view name_of(solver method);
 
 template <class T>
 struct diagonalization_options {
@@ -50,14 +51,15 @@ struct diagonalization {
 /// A matrix that is not Hermitian counts as its Hermitian and anti-Hermitian parts.
 /// Throws std::invalid_argument for bad arguments. Not converging is a result, not an error.
 template <class T>
-diagonalization<T> joint_diagonalize(const std::vector<matrix<T>>& matrices,
-                                     const diagonalization_options<T>& options = {});
+SPARSEFUSION_API diagonalization<T>
+joint_diagonalize(const std::vector<matrix<T>>& matrices,
+                  const diagonalization_options<T>& options = {});
 
 /// The same, with no copy, for `count` row-major matrices that lie one after another.
 template <class T>
-diagonalization<T> joint_diagonalize(const T* entries, Eigen::Index count, Eigen::Index rows,
-                                     Eigen::Index columns,
-                                     const diagonalization_options<T>& options = {});
+SPARSEFUSION_API diagonalization<T>
+joint_diagonalize(const T* entries, Eigen::Index count, Eigen::Index rows, Eigen::Index columns,
+                  const diagonalization_options<T>& options = {});
 
 template <class T>
 struct block_diagonalization : diagonalization<T> {
@@ -69,12 +71,13 @@ struct block_diagonalization : diagonalization<T> {
 /// `block_sizes`. If that is empty they are found, and come largest first. `options.method` is
 /// the solver that gives the start; with a unitary one, B stays unitary.
 template <class T>
-block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& matrices,
-                                                 const std::vector<Eigen::Index>& block_sizes = {},
-                                                 const diagonalization_options<T>& options = {});
+SPARSEFUSION_API block_diagonalization<T>
+joint_block_diagonalize(const std::vector<matrix<T>>& matrices,
+                        const std::vector<Eigen::Index>& block_sizes = {},
+                        const diagonalization_options<T>& options = {});
 
 /// How far `unmixing` · `mixing` is from a scaled permutation: 0 is perfect, 1 the worst.
 template <class T>
-double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing);
+SPARSEFUSION_API double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing);
 
 } // namespace gr::sparsefusion

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/sparsefusion/api.h>
 
 #include <string>
 
@@ -9,7 +10,7 @@ namespace gr::sparsefusion {
 /// Turns each message of a covariance block, on `matrices`, into an unmixing matrix, on
 /// `unmixing`. Sources keep their row, phase and level. The matrix is square, with zero rows for
 /// idle ports, in the form that GNU Radio's Multiply by Matrix block takes on `set_A`.
-class joint_diagonalizer : virtual public gr::block
+class SPARSEFUSION_API joint_diagonalizer : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<joint_diagonalizer>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/classifier.h>
 
 #include <future>
@@ -8,7 +9,7 @@
 namespace gr::sparsefusion {
 
 /// A classifier that learns while a stream runs. Any thread may call any method.
-class live_classifier
+class SPARSEFUSION_API live_classifier
 {
 public:
     explicit live_classifier(classifier start);

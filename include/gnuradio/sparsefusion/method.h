@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <string_view>
 
 namespace gr::sparsefusion {
@@ -17,7 +18,7 @@ enum class method {
 };
 
 /// "auto", or the name of another enumerator. Else throws std::invalid_argument.
-method parse_method(std::string_view name);
-std::string_view name_of(method condition);
+SPARSEFUSION_API method parse_method(std::string_view name);
+SPARSEFUSION_API std::string_view name_of(method condition);
 
 } // namespace gr::sparsefusion

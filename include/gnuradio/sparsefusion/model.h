@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <gnuradio/sparsefusion/api.h>
 #include <map>
 #include <optional>
 #include <string>
@@ -29,8 +30,8 @@ enum class kernel_type {
 };
 
 /// "linear", "gaussian" or "mean".
-std::string kernel_name(kernel_type kernel);
-kernel_type kernel_named(const std::string& name);
+SPARSEFUSION_API std::string kernel_name(kernel_type kernel);
+SPARSEFUSION_API kernel_type kernel_named(const std::string& name);
 
 /// What the user fixes. Whatever is left empty is chosen from the examples.
 struct classifier_options {
@@ -64,7 +65,7 @@ struct view_recipe {
 };
 
 /// Everything that a model file holds: plain data, which may be empty and grow.
-struct model {
+struct SPARSEFUSION_API model {
     std::vector<size_t> view_sizes; ///< the numbers in each view
     bool is_complex = false;
     std::vector<example> examples;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/matrix.h>
 
 #include <cstdint>
@@ -41,7 +42,7 @@ struct sparse_code {
 ///
 /// An object never changes, is cheap to copy, and may be used from many threads at once.
 template <class T>
-class multitask_somp
+class SPARSEFUSION_API multitask_somp
 {
 public:
     /// Copies the dictionaries. Each has an atom per row; row j of all comes from one event.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
 #include <gnuradio/sparsefusion/method.h>
 
@@ -47,7 +48,7 @@ using precise = std::conditional_t<Eigen::NumTraits<T>::IsComplex, std::complex<
 /// Sources have unit variance. They come in the order of the shares of the channels' variances
 /// that they explain, and each is positive at the channel where its share is largest.
 template <class T>
-struct separation {
+struct SPARSEFUSION_API separation {
     matrix<precise<T>> unmixing, mixing;
     column<precise<T>> mean;
     /// Each channel's noise variance; zeros when the sources account for everything.
@@ -69,6 +70,7 @@ struct separation {
 
 /// Throws std::invalid_argument for bad options, NaN, or fewer samples than channels.
 template <class T>
-separation<T> separate(const recording_view<T>& channels, const separation_options& options = {});
+SPARSEFUSION_API separation<T> separate(const recording_view<T>& channels,
+                                        const separation_options& options = {});
 
 } // namespace gr::sparsefusion

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/sparsefusion/api.h>
 
 #include <string>
 
@@ -17,7 +18,7 @@ namespace gr::sparsefusion {
 ///
 /// Any thread may call any method while the flowgraph runs.
 template <class T>
-class separator : virtual public gr::block
+class SPARSEFUSION_API separator : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<separator>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gnuradio/block.h>
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/classifier.h>
 
 namespace gr::sparsefusion {
@@ -14,7 +15,7 @@ namespace gr::sparsefusion {
 /// The port `enrol` teaches it while it runs. {label, id} names a recent event and {label} the
 /// latest; a PDU from event_detector with a `label` is learnt as it is; {save: path} saves the
 /// model.
-class signal_classifier : virtual public gr::block
+class SPARSEFUSION_API signal_classifier : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<signal_classifier>;

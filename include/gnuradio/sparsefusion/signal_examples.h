@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/model.h>
 
 #include <complex>
@@ -10,14 +11,14 @@ namespace gr::sparsefusion {
 
 /// A model for signal_classifier, with no examples yet. It names signals at any sample rate;
 /// `sample_rate` only records where its examples came from.
-model signal_model(double sample_rate);
+SPARSEFUSION_API model signal_model(double sample_rate);
 
 /// Turns one recording of one transmitter into the features of a signal_model's examples.
 ///
 /// A recording often holds more than its label says. The event with the most energy is taken for
 /// the transmitter, with a few more at about its frequency and level. Memory does not grow with the
 /// recording.
-class example_finder
+class SPARSEFUSION_API example_finder
 {
 public:
     /// Only events centred from `lowest` to `highest` Hz, about the recording's centre, count.

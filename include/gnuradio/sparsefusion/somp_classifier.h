@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/classifier.h>
 #include <gnuradio/sync_block.h>
 
@@ -15,7 +16,7 @@ namespace gr::sparsefusion {
 /// Each event gets a dictionary on `events`, with `id`, `label` (nil for a stranger), `score`,
 /// `examples` (those that explained it), and `sample` for a stream's item or a PDU's own entries.
 /// `enrol` takes {label, id}, {label} for the latest event, a PDU with a label, and {save: path}.
-class somp_classifier : virtual public gr::sync_block
+class SPARSEFUSION_API somp_classifier : virtual public gr::sync_block
 {
 public:
     using sptr = std::shared_ptr<somp_classifier>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gnuradio/sparsefusion/api.h>
 #include <gnuradio/sparsefusion/spectrum_reading.h>
 #include <gnuradio/sync_block.h>
 
@@ -9,7 +10,7 @@ namespace gr::sparsefusion {
 ///
 /// It looks at a few hundred short frames a second, and at none once nobody reads them, so the
 /// stream never waits for the display. Any thread may call any method while the flowgraph runs.
-class spectrum_probe : virtual public gr::sync_block
+class SPARSEFUSION_API spectrum_probe : virtual public gr::sync_block
 {
 public:
     using sptr = std::shared_ptr<spectrum_probe>;

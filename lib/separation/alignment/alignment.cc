@@ -1,10 +1,10 @@
 #include "separation/alignment/alignment.h"
 
-#include "kernels/require.h"
 #include "separation/alignment/delay_fit.h"
 #include "separation/alignment/delay_search.h"
 #include "separation/alignment/interpolation.h"
 #include "separation/rows.h"
+#include "support/require.h"
 
 #include <optional>
 
@@ -15,8 +15,8 @@ constexpr int fewest_bands = 7;
 
 /// The channels that are not constant, centred and at unit power.
 struct live_channels {
-    pooled_vector<Eigen::Index> indices;
-    matrix<gr_complex> samples;
+    std::vector<Eigen::Index> indices;
+    matrix<std::complex<float>> samples;
 
     template <class T>
     explicit live_channels(const matrix_view<T>& channels)
@@ -25,8 +25,8 @@ struct live_channels {
         const column<wide<T>> means = row_means<T>(channels);
         for (Eigen::Index i = 0; i < channels.rows(); ++i) {
             auto row = samples.row(indices.size());
-            row = (channels.row(i).array() - T(means[i])).template cast<gr_complex>();
-            const double level = std::sqrt(covariance<gr_complex>(row)(0, 0).real());
+            row = (channels.row(i).array() - T(means[i])).template cast<std::complex<float>>();
+            const double level = std::sqrt(covariance<std::complex<float>>(row)(0, 0).real());
             if (level > 1e-15 && level > 1e-5 * std::abs(means[i])) {
                 row *= static_cast<float>(1 / level);
                 indices.push_back(i);
@@ -62,7 +62,7 @@ cross_spectra spectra_at(const live_channels& live, const column<double>& delays
 {
     if (delays.isZero(0))
         return measure_cross_spectra(live.samples);
-    return measure_cross_spectra(remove_delays<gr_complex>(live.samples, delays));
+    return measure_cross_spectra(remove_delays<std::complex<float>>(live.samples, delays));
 }
 
 /// Turning the spectra only approximates a delay, so each descent starts from fresh ones.
@@ -136,8 +136,10 @@ std::vector<double> find_delays(const matrix_view<T>& channels)
 }
 
 template bool improve_delays<float>(const matrix_view<float>&, std::vector<double>&);
-template bool improve_delays<gr_complex>(const matrix_view<gr_complex>&, std::vector<double>&);
+template bool improve_delays<std::complex<float>>(const matrix_view<std::complex<float>>&,
+                                                  std::vector<double>&);
 template std::vector<double> find_delays<float>(const matrix_view<float>&);
-template std::vector<double> find_delays<gr_complex>(const matrix_view<gr_complex>&);
+template std::vector<double>
+find_delays<std::complex<float>>(const matrix_view<std::complex<float>>&);
 
 } // namespace gr::sparsefusion

@@ -5,14 +5,14 @@
 
 namespace gr::sparsefusion {
 
-cross_spectra measure_cross_spectra(const matrix<gr_complex>& channels)
+cross_spectra measure_cross_spectra(const matrix<std::complex<float>>& channels)
 {
     constexpr int bins = cross_spectrum_bins;
     frame_transform transform(segment_length);
     const Eigen::Index count = channels.rows();
     const Eigen::Index segments = channels.cols() / (segment_length / 2) - 1;
 
-    matrix<gr_complex> by_bin(bins * count, segments);
+    matrix<std::complex<float>> by_bin(bins * count, segments);
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index segment = 0; segment < segments; ++segment) {
             const auto& spectrum = transform(&channels(i, segment * segment_length / 2));
@@ -23,7 +23,7 @@ cross_spectra measure_cross_spectra(const matrix<gr_complex>& channels)
 
     cross_spectra spectra(bins);
     for (int bin = 0; bin < bins; ++bin)
-        spectra[bin] = covariance<gr_complex>(by_bin.middleRows(bin * count, count));
+        spectra[bin] = covariance<std::complex<float>>(by_bin.middleRows(bin * count, count));
     return spectra;
 }
 
@@ -38,8 +38,8 @@ cross_spectra advanced_bands(const cross_spectra& spectra, const column<double>&
 {
     const Eigen::Index count = delays.size();
     const int bins = spectra.size();
-    cross_spectra result(bands, matrix<gr_complexd>::Zero(count, count));
-    column<gr_complexd> turn(count);
+    cross_spectra result(bands, matrix<std::complex<float> d>::Zero(count, count));
+    column<std::complex<float> d> turn(count);
     for (int bin = 0; bin < bins; ++bin) {
         for (Eigen::Index i = 0; i < count; ++i)
             turn[i] = std::polar(1.0, band_frequency(bin, bins) * delays[i]);

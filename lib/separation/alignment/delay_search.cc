@@ -1,21 +1,22 @@
 #include "separation/alignment/delay_search.h"
 
-#include "jd/decompositions.h"
-#include "kernels/fourier.h"
+#include "linalg/decompositions.h"
 #include "separation/alignment/delay_step.h"
 #include "separation/alignment/interpolation.h"
+#include "support/fourier.h"
 
 namespace gr::sparsefusion {
 namespace {
 
 /// Evens out the spectrum, which sharpens the peaks, without raising empty bands all the way.
 /// Returns the sum over all frequencies.
-matrix<gr_complexd> flatten(cross_spectra& spectra)
+matrix<std::complex<float> d> flatten(cross_spectra& spectra)
 {
     double mean = 0;
     for (const auto& bin : spectra)
         mean += bin.trace().real() / spectra.size();
-    matrix<gr_complexd> total = matrix<gr_complexd>::Zero(spectra[0].rows(), spectra[0].cols());
+    matrix<std::complex<float> d> total =
+        matrix<std::complex<float> d>::Zero(spectra[0].rows(), spectra[0].cols());
     for (auto& bin : spectra) {
         bin /= bin.trace().real() + 0.1 * mean;
         total += bin;
@@ -23,12 +24,13 @@ matrix<gr_complexd> flatten(cross_spectra& spectra)
     return total;
 }
 
-void advance_channel(cross_spectra& spectra, matrix<gr_complexd>& total, Eigen::Index channel,
-                     double delay)
+void advance_channel(cross_spectra& spectra, matrix<std::complex<float> d>& total,
+                     Eigen::Index channel, double delay)
 {
     total.row(channel).setZero();
     for (size_t bin = 0; bin < spectra.size(); ++bin) {
-        const gr_complexd turn = std::polar(1.0, band_frequency(bin, spectra.size()) * delay);
+        const std::complex<float> d turn =
+            std::polar(1.0, band_frequency(bin, spectra.size()) * delay);
         spectra[bin].row(channel) *= turn;
         spectra[bin].col(channel) *= std::conj(turn);
         total.row(channel) += spectra[bin].row(channel);
@@ -37,21 +39,21 @@ void advance_channel(cross_spectra& spectra, matrix<gr_complexd>& total, Eigen::
 }
 
 /// The delay at which `channel` is best predicted by the other ones below `end`.
-double best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total,
+double best_delay(const cross_spectra& spectra, const matrix<std::complex<float> d>& total,
                   Eigen::Index channel, Eigen::Index end)
 {
     constexpr int bins = cross_spectrum_bins;
     constexpr int size = 2 * segment_length;
     constexpr int reach = 2 * longest_delay; // in half samples
 
-    pooled_vector<Eigen::Index> others;
+    std::vector<Eigen::Index> others;
     for (Eigen::Index other = 0; other < end; ++other)
         if (other != channel)
             others.push_back(other);
 
     const fourier_transform transform(size);
-    column<gr_complex> padded = column<gr_complex>::Zero(size), by_lag(size);
-    matrix<gr_complexd> correlations(others.size(), 2 * reach + 1);
+    column<std::complex<float>> padded = column<std::complex<float>>::Zero(size), by_lag(size);
+    matrix<std::complex<float> d> correlations(others.size(), 2 * reach + 1);
     for (size_t k = 0; k < others.size(); ++k) {
         for (int bin = 0; bin < bins; ++bin)
             padded[(bin - bins / 2 + size) % size] = spectra[bin](others[k], channel);
@@ -60,8 +62,8 @@ double best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total
             correlations(k, lag + reach) = by_lag[(lag + size) % size];
     }
 
-    const matrix<gr_complexd> whitener =
-        hermitian_power<gr_complexd>(total(others, others), -0.5, 1e-6);
+    const matrix<std::complex<float> d> whitener =
+        hermitian_power<std::complex<float> d>(total(others, others), -0.5, 1e-6);
     Eigen::Index best = 0;
     product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
     return (best - reach) / 2.0;
@@ -69,7 +71,7 @@ double best_delay(const cross_spectra& spectra, const matrix<gr_complexd>& total
 
 column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass)
 {
-    matrix<gr_complexd> total = flatten(spectra);
+    matrix<std::complex<float> d> total = flatten(spectra);
     const Eigen::Index count = total.rows();
     column<double> delays = column<double>::Zero(count);
     for (int pass = first_pass; pass < end_pass; ++pass)
@@ -87,16 +89,17 @@ column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass
 delay_step log_det_step(const cross_spectra& bands)
 {
     const Eigen::Index count = bands[0].rows();
-    std::array<matrix<gr_complexd>, 3> weighted; // by powers of the frequency
-    weighted.fill(matrix<gr_complexd>::Zero(count, count));
+    std::array<matrix<std::complex<float> d>, 3> weighted; // by powers of the frequency
+    weighted.fill(matrix<std::complex<float> d>::Zero(count, count));
     for (size_t band = 0; band < bands.size(); ++band)
         for (size_t power = 0; power < weighted.size(); ++power)
             weighted[power] += bands[band] * std::pow(band_frequency(band, bands.size()), power);
     weighted[0].diagonal() *= 1 + 1e-6;
 
-    const matrix<gr_complexd> precision = inverse(weighted[0]);
-    const matrix<gr_complexd> regression = product(weighted[1], precision);
-    const matrix<gr_complexd> unexplained = weighted[2] - product(regression, weighted[1]);
+    const matrix<std::complex<float> d> precision = inverse(weighted[0]);
+    const matrix<std::complex<float> d> regression = product(weighted[1], precision);
+    const matrix<std::complex<float> d> unexplained =
+        weighted[2] - product(regression, weighted[1]);
     const matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
     return gauss_newton_step(curvature, -regression.diagonal().imag());
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 namespace gr::sparsefusion {
 

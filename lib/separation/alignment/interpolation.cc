@@ -1,7 +1,7 @@
 #include "separation/alignment/interpolation.h"
 
 #include "kernels/combine.h"
-#include "kernels/require.h"
+#include "support/require.h"
 
 #include <algorithm>
 #include <array>

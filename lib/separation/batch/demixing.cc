@@ -1,10 +1,10 @@
 #include "separation/batch/demixing.h"
 
-#include "jd/decompositions.h"
 #include "jd/grouping.h"
-#include "kernels/require.h"
+#include "linalg/decompositions.h"
 #include "separation/batch/likelihood.h"
 #include "separation/conditions.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion::batch {
 namespace {

@@ -1,8 +1,8 @@
 #include "separation/batch/evidence.h"
 
-#include "jd/decompositions.h"
 #include "jd/stack.h"
 #include "jd/steps.h"
+#include "linalg/decompositions.h"
 
 namespace gr::sparsefusion::batch {
 

@@ -1,8 +1,8 @@
 #include "separation/batch/input.h"
 
 #include "kernels/gather.h"
-#include "kernels/require.h"
-#include "kernels/row_pointers.h"
+#include "support/require.h"
+#include "support/row_pointers.h"
 
 namespace gr::sparsefusion::batch {
 

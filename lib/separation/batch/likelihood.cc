@@ -1,7 +1,7 @@
 #include "separation/batch/likelihood.h"
 
-#include "jd/decompositions.h"
 #include "jd/steps.h"
+#include "linalg/decompositions.h"
 #include "separation/batch/evidence.h"
 #include "separation/batch/saddles.h"
 #include "separation/conditions.h"

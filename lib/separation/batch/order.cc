@@ -1,7 +1,7 @@
 #include "separation/batch/order.h"
 
-#include "jd/decompositions.h"
-#include "kernels/scalars.h"
+#include "linalg/decompositions.h"
+#include "support/scalars.h"
 
 namespace gr::sparsefusion::batch {
 namespace {

@@ -1,10 +1,10 @@
 #include "separation/batch/scores.h"
 
-#include "jd/decompositions.h"
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
-#include "kernels/row_pointers.h"
 #include "kernels/score_features.h"
+#include "linalg/decompositions.h"
+#include "support/row_pointers.h"
 
 namespace gr::sparsefusion::batch {
 namespace {

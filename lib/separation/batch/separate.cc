@@ -1,4 +1,3 @@
-#include "kernels/require.h"
 #include "separation/alignment/alignment.h"
 #include "separation/alignment/interpolation.h"
 #include "separation/batch/demixing.h"
@@ -6,6 +5,7 @@
 #include "separation/batch/order.h"
 #include "separation/batch/whitening.h"
 #include "separation/counting.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 namespace batch {

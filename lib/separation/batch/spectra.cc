@@ -1,6 +1,6 @@
 #include "separation/batch/spectra.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "separation/statistics.h"
 
 namespace gr::sparsefusion::batch {
@@ -100,7 +100,7 @@ void measure_colour(const matrix_view<T>& rows, const matrix_view<T>& excerpt, s
     while (second.spacing < 16 && 256 * second.spacing < rows.cols() &&
            mean_correlation(2 * second.spacing) > 0.9)
         second.spacing *= 2;
-    pooled_vector<Index> lags;
+    std::vector<Index> lags;
     for (Index k = 1; k <= 8; ++k)
         lags.push_back(k * second.spacing);
 

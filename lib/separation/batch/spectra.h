@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jd/matrix_list.h"
 #include "separation/rows.h"
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
 
 #include <vector>
 
@@ -16,7 +16,7 @@ struct second_order {
     /// The part of the covariance that is no source.
     matrix<W> noise;
     /// Covariances at the first few lags; none if the rows are white.
-    matrix_list<W> lagged;
+    std::vector<matrix<W>> lagged;
     Eigen::Index spacing = 1;
 
     /// Those of `basis` times the rows.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 // Whitening that no channel's units affect. W is double or std::complex<double>.
 namespace gr::sparsefusion::batch {

@@ -1,6 +1,6 @@
 #include "separation/stream/bursts.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "separation/statistics.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>
@@ -15,10 +15,11 @@ constexpr double pause_level = 0.1;
 
 /// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
-pooled_vector<size_t> groups_by_pauses(const matrix_list<W>& blocks, const matrix<W>& diagonalizer,
-                                       const pooled_vector<profile>& profiles)
+std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
+                                     const matrix<W>& diagonalizer,
+                                     const std::vector<profile>& profiles)
 {
-    pooled_vector<column<double>> powers;
+    std::vector<column<double>> powers;
     powers.reserve(blocks.size());
     for (const matrix<W>& block : blocks)
         powers.emplace_back(congruence(diagonalizer, block).diagonal().real());
@@ -32,7 +33,7 @@ pooled_vector<size_t> groups_by_pauses(const matrix_list<W>& blocks, const matri
         });
     };
 
-    pooled_vector<size_t> groups(profiles.size());
+    std::vector<size_t> groups(profiles.size());
     std::iota(groups.begin(), groups.end(), 0);
     for (size_t i = 0; i < groups.size(); ++i)
         for (size_t j = 0; j < i; ++j)
@@ -45,7 +46,7 @@ pooled_vector<size_t> groups_by_pauses(const matrix_list<W>& blocks, const matri
 
 template <class T>
 std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
-                                                 const pooled_vector<profile>& profiles)
+                                                 const std::vector<profile>& profiles)
 {
     using W = wide<T>;
     const Eigen::Index count = sources.rows();
@@ -84,9 +85,9 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
 }
 
 template std::optional<matrix<double>> sharpen_at_pauses<float>(const matrix_view<float>&,
-                                                                const pooled_vector<profile>&);
+                                                                const std::vector<profile>&);
 template std::optional<matrix<std::complex<double>>>
 sharpen_at_pauses<std::complex<float>>(const matrix_view<std::complex<float>>&,
-                                       const pooled_vector<profile>&);
+                                       const std::vector<profile>&);
 
 } // namespace gr::sparsefusion

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/memory_pool.h"
 #include "separation/profile.h"
 #include "separation/rows.h"
+#include <vector>
 
 #include <optional>
 
@@ -17,6 +17,6 @@ namespace gr::sparsefusion {
 /// `sources` are centred, at unit power and roughly separated. The result multiplies them.
 template <class T>
 std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
-                                                 const pooled_vector<profile>& profiles);
+                                                 const std::vector<profile>& profiles);
 
 } // namespace gr::sparsefusion

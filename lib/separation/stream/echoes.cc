@@ -1,15 +1,15 @@
 #include "separation/stream/echoes.h"
 
-#include "jd/decompositions.h"
-#include "jd/matrix_list.h"
+#include "linalg/decompositions.h"
 #include "separation/profile.h"
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
 
 namespace gr::sparsefusion {
 
 template <class T>
 bool holds_echoes(const matrix_view<T>& whitened)
 {
-    matrix_list<wide<T>> lagged;
+    std::vector<matrix<wide<T>>> lagged;
     for (const Eigen::Index lag : { 1, 2, 4 })
         lagged.push_back(lagged_covariance<T>(whitened, lag));
     const auto basis =

@@ -10,7 +10,7 @@ struct separation_estimate {
     matrix<T> unmixing; ///< a row per port
     matrix<T> mixing;   ///< a column per port
     column<T> offsets;
-    pooled_vector<int> live_ports;
+    std::vector<int> live_ports;
 
     separation_estimate(Eigen::Index channels, Eigen::Index ports)
         : unmixing(matrix<T>::Zero(ports, channels)), mixing(matrix<T>::Zero(channels, ports)),

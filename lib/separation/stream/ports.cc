@@ -1,6 +1,6 @@
 #include "separation/stream/ports.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 #include <algorithm>
 #include <utility>
@@ -74,7 +74,7 @@ matrix<W> port_tracker<W>::with_known_sources(const principal_axes<W>& axes) con
 }
 
 template <class W>
-pooled_vector<std::optional<typename port_tracker<W>::match>>
+std::vector<std::optional<typename port_tracker<W>::match>>
 port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axes) const
 {
     const Eigen::Index count = found.mixing.cols(), ports = d_ports.size();
@@ -87,11 +87,11 @@ port_tracker<W>::assign(const components<W>& found, const principal_axes<W>& axe
     for (Eigen::Index p = 0; p < ports; ++p) // a source most likely stays where it just was
         scores.col(p).array() += d_ports[p].live ? 0.15 : 0;
 
-    pooled_vector<std::optional<match>> matches(ports);
+    std::vector<std::optional<match>> matches(ports);
     for (const bool sources : { true, false }) {
         if (!sources && !d_fill)
             break;
-        pooled_vector<bool> waiting(count);
+        std::vector<bool> waiting(count);
         matrix<double> open = scores;
         for (Eigen::Index i = 0; i < count; ++i)
             waiting[i] = found.kinds[i].is_source == sources;

@@ -40,7 +40,7 @@ public:
     /// With `fill`, ports that no source takes carry the strongest of the other components.
     port_tracker(Eigen::Index count, bool fill) : d_ports(count), d_fill(fill) {}
 
-    const pooled_vector<port>& ports() const { return d_ports; }
+    const std::vector<port>& ports() const { return d_ports; }
 
     /// Takes a window's solution from `length` samples. `share` is its weight against the
     /// estimate so far, with 1 replacing that.
@@ -57,10 +57,10 @@ private:
     /// The covariance that the channels would have with every remembered source on the air.
     matrix<W> with_known_sources(const principal_axes<W>& axes) const;
 
-    pooled_vector<std::optional<match>> assign(const components<W>& found,
-                                               const principal_axes<W>& axes) const;
+    std::vector<std::optional<match>> assign(const components<W>& found,
+                                             const principal_axes<W>& axes) const;
 
-    pooled_vector<port> d_ports;
+    std::vector<port> d_ports;
     bool d_fill;
     uint64_t d_updates = 0;
 };

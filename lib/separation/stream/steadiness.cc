@@ -1,6 +1,6 @@
 #include "separation/stream/steadiness.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 
 namespace gr::sparsefusion {
 

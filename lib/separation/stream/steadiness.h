@@ -21,7 +21,7 @@ private:
     /// The components' covariance about the remembered mean.
     matrix<wide<T>> projected(const moments<T>& measured) const;
 
-    pooled_vector<typename components<wide<T>>::traits> d_kinds;
+    std::vector<typename components<wide<T>>::traits> d_kinds;
     matrix<wide<T>> d_basis, d_then;
     column<wide<T>> d_mean;
     column<double> d_rounding;

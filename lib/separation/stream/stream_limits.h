@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/require.h"
 #include "separation/conditions.h"
+#include "support/require.h"
 
 #include <algorithm>
 

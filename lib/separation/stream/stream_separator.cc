@@ -1,8 +1,8 @@
 #include "separation/stream/stream_separator.h"
 
 #include "kernels/combine.h"
-#include "kernels/row_pointers.h"
 #include "separation/stream/stream_limits.h"
+#include "support/row_pointers.h"
 
 #include <numeric>
 
@@ -53,7 +53,6 @@ bool stream_separator<T>::solve()
 {
     if (!d_windows.has_window())
         return false;
-    const memory_pool::scope pooled(d_pool);
     if (std::exchange(d_resetting, false)) {
         d_scene.emplace(d_channels, d_sources, d_condition);
         d_windows.forget_delays();
@@ -91,7 +90,6 @@ Eigen::Index stream_separator<T>::read(T* const* ports, Index length)
     length = std::min(length, d_windows.unread());
     if (length == 0)
         return 0;
-    const memory_pool::scope pooled(d_pool);
     for (size_t i = 0; i < d_live_ports.size(); ++i)
         d_live_outputs[i] = ports[d_live_ports[i]];
     kernels::combine<T>(d_live_rows.data(), kernels::rows_of(d_windows.output(length)), d_channels,

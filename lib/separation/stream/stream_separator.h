@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/memory_pool.h"
 #include "separation/stream/aligned_windows.h"
 #include "separation/stream/scene_tracker.h"
+#include <vector>
 
 #include <optional>
 
@@ -63,7 +63,6 @@ private:
     void pass_through();
     void apply(const separation_estimate<T>& estimate);
 
-    memory_pool d_pool;
     Index d_channels, d_sources;
     method d_condition;
     aligned_windows<T> d_windows;
@@ -72,10 +71,10 @@ private:
     bool d_resetting = false;
 
     // The estimate without its idle ports.
-    pooled_vector<int> d_live_ports;
+    std::vector<int> d_live_ports;
     matrix<T> d_live_rows;
     column<T> d_live_offsets;
-    pooled_vector<T*> d_live_outputs;
+    std::vector<T*> d_live_outputs;
 };
 
 } // namespace gr::sparsefusion

@@ -1,6 +1,6 @@
 #include "separation/stream/window_matrices.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "separation/counting.h"
 #include "separation/stream/stream_limits.h"
 
@@ -55,7 +55,7 @@ const separation_estimate<T>& matrix_follower<T>::follow(const window_matrices<w
     if (subspace.size() > 1) {
         const matrix<W> whitening =
             subspace.gains().asDiagonal() * axes.whitening.topRows(subspace.size());
-        matrix_list<W> whitened;
+        std::vector<matrix<W>> whitened;
         for (const matrix<W>& raw : window.matrices)
             whitened.push_back(congruence(whitening, raw));
         diagonalizer =

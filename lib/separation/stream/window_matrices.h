@@ -11,9 +11,9 @@ namespace gr::sparsefusion {
 template <class W>
 struct window_matrices {
     matrix<W> covariance;
-    matrix_list<W> matrices;  ///< each of the form A · diagonal · Aᴴ
-    Eigen::Index sources = 0; ///< as counted
-    Eigen::Index length = 0;  ///< in samples
+    std::vector<matrix<W>> matrices; ///< each of the form A · diagonal · Aᴴ
+    Eigen::Index sources = 0;        ///< as counted
+    Eigen::Index length = 0;         ///< in samples
 };
 
 template <class T>

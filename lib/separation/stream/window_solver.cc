@@ -1,6 +1,6 @@
 #include "separation/stream/window_solver.h"
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "separation/counting.h"
 #include "separation/stream/bursts.h"
 #include "separation/stream/coherence.h"
@@ -139,7 +139,7 @@ private:
     /// The same memory, so that more stays in cache: the outputs replace the axes.
     typename scratch_rows<T>::map d_white, d_outputs;
     components<W> d_found;
-    pooled_vector<profile> d_profiles;
+    std::vector<profile> d_profiles;
 };
 
 } // namespace

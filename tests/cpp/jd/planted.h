@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "random.h"
 
 #include <gnuradio/sparsefusion/joint_diagonalization.h>

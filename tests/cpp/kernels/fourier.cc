@@ -1,4 +1,4 @@
-#include "kernels/fourier.h"
+#include "support/fourier.h"
 #include "random.h"
 
 #include <boost/test/unit_test.hpp>
@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(fourier_transforms_match_their_definition_both_ways)
             for (int f = 0; f < size; ++f)
                 for (int t = 0; t < size; ++t)
                     expected[f] += in[t] * std::complex<float>(std::polar(1.0, turn * f * t));
-            fourier_transform(size, fourier_transform::guessed, way)(in.data(), out.data());
+            fourier_transform(size, way)(in.data(), out.data());
             BOOST_TEST(out.isApprox(expected));
         }
 }

@@ -1,9 +1,9 @@
 #include "instruction_sets.h"
 #include "kernels/gather.h"
 #include "kernels/rotations.h"
-#include "kernels/row_pointers.h"
 #include "kernels/score_features.h"
 #include "random.h"
+#include "support/row_pointers.h"
 
 namespace gr::sparsefusion::testing {
 

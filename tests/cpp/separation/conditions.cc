@@ -1,5 +1,5 @@
 #include "separation/conditions.h"
-#include "jd/decompositions.h"
+#include "linalg/decompositions.h"
 #include "random.h"
 
 #include <boost/test/unit_test.hpp>

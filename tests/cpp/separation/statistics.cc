@@ -20,7 +20,7 @@ W naive_cumulant(const matrix<W>& x, int i, int j, int k, int l)
 }
 
 template <class T>
-void expect_lagged_covariances(const matrix<T>& rows, const pooled_vector<Eigen::Index>& lags)
+void expect_lagged_covariances(const matrix<T>& rows, const std::vector<Eigen::Index>& lags)
 {
     workspace<T> work;
     const matrix<wide<T>> x = rows.template cast<wide<T>>();
@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(lagged_covariances_match_their_definition, T, narr
 BOOST_AUTO_TEST_CASE_TEMPLATE(many_lags_go_through_spectra_with_the_same_result, T, narrow_types)
 {
     std::mt19937 random(3);
-    const pooled_vector<Eigen::Index> lags{ 1, 2, 3, 5, 8, 16, 11, 4 };
+    const std::vector<Eigen::Index> lags{ 1, 2, 3, 5, 8, 16, 11, 4 };
     // Frames start every 224 samples. These end on one, within an overlap, and in a second run.
     for (const Eigen::Index samples : { 4480, 4481, 4480 + 224 + 9, 14001 })
         expect_lagged_covariances(testing::gaussian<T>(random, 9 + samples % 3, samples), lags);

@@ -1,9 +1,9 @@
-#include "kernels/row_pointers.h"
 #include "keyed_sources.h"
 #include "separation/alignment/alignment.h"
 #include "separation/alignment/interpolation.h"
 #include "separation/counting.h"
 #include "separation/stream/stream_separator.h"
+#include "support/row_pointers.h"
 
 #include <boost/test/unit_test.hpp>
 

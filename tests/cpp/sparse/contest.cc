@@ -1,6 +1,6 @@
-#include "sparse/contest.h"
+#include "classifier/contest.h"
 
-#include "sparse/rehearsal.h"
+#include "classifier/rehearsal.h"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,4 +1,4 @@
-#include "sparse/model_format.h"
+#include "model/model_format.h"
 
 #include "clusters.h"
 

@@ -1,7 +1,7 @@
 #include "kernels/instruction_sets.h"
 #include "naive_somp.h"
+#include "pursuit/unit_atoms.h"
 #include "random.h"
-#include "sparse/unit_atoms.h"
 
 namespace gr::sparsefusion::testing {
 namespace {

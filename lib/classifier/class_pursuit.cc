@@ -1,0 +1,145 @@
+#include "classifier/class_pursuit.h"
+
+#include <cmath>
+
+namespace gr::sparsefusion::sparse {
+
+template <class T>
+class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
+                                const std::vector<size_t>& classes, size_t class_count,
+                                const classifier_settings& settings)
+    : d_spaces(spaces), d_classes(classes), d_class_count(class_count), d_settings(settings),
+      d_atoms(spaces.front().has_gram() ? classes.size()
+                                        : std::min(classes.size(), 128 + 2 * settings.sparsity)),
+      d_pursuit(d_atoms, spaces.size(), 1)
+{
+    if (!spaces.front().has_gram()) {
+        d_everyone.emplace(classes.size(), 1);
+        d_squares.assign(spaces.size(), std::vector<double>(d_atoms));
+    }
+}
+
+template <class T>
+void class_pursuit<T>::set_view(size_t q, const T* similarities, bool present)
+{
+    d_pursuit.views[q] = { similarities,          d_spaces[q].squares(),
+                           double(present),       present ? d_settings.weights[q] : 0,
+                           present ? d_atoms : 0, d_settings.ridge };
+}
+
+template <class T>
+void class_pursuit<T>::pursue(const std::vector<size_t>& hidden)
+{
+    d_pursuit.start();
+    if (d_everyone)
+        narrow_to_shortlist(hidden);
+    else
+        for (const size_t example : hidden)
+            d_pursuit.candidates().rule_out(example);
+    for (size_t k = 0; k < d_settings.sparsity; ++k)
+        if (!d_pursuit.step([this](size_t q, size_t atom) { return row(q, atom); }))
+            break;
+}
+
+template <class T>
+void class_pursuit<T>::narrow_to_shortlist(const std::vector<size_t>& hidden)
+{
+    std::vector<kernels::score_term<T>> terms;
+    terms.reserve(d_spaces.size());
+    for (const auto& view : d_pursuit.views)
+        terms.push_back({ view.correlations, float(view.weight) });
+    d_everyone->allow_all();
+    for (const size_t example : hidden)
+        d_everyone->rule_out(example);
+    d_shortlist = d_everyone->leaders(terms, d_atoms);
+
+    d_rows_used = 0;
+    for (size_t q = 0; q < d_spaces.size(); ++q) {
+        auto& view = d_pursuit.views[q];
+        buffer<T>& listed = spare_row();
+        for (size_t atom = 0; atom < d_shortlist.size(); ++atom) {
+            listed[atom] = view.correlations[d_shortlist[atom]];
+            d_squares[q][atom] = view.squares[d_shortlist[atom]];
+        }
+        view.correlations = listed.data();
+        view.squares = d_squares[q].data();
+    }
+}
+
+template <class T>
+buffer<T>& class_pursuit<T>::spare_row()
+{
+    if (d_rows_used == d_rows.size())
+        d_rows.emplace_back();
+    d_rows[d_rows_used].assign(padded<T>(d_atoms), 0);
+    return d_rows[d_rows_used++];
+}
+
+template <class T>
+const T* class_pursuit<T>::row(size_t q, size_t atom)
+{
+    if (!d_everyone)
+        return d_spaces[q].gram_row(atom);
+    T* similarities = spare_row().data();
+    d_spaces[q].compare_among(d_shortlist[atom], d_shortlist, similarities);
+    return similarities;
+}
+
+/// What the support's atom k takes off ‖y − Σ x_a d_a‖², after the earlier atoms of its class.
+template <class T>
+double class_pursuit<T>::explained(size_t q, size_t k) const
+{
+    const auto& fit = d_pursuit.fit(q);
+    auto left = fit.correlation(k);
+    for (size_t a = 0; a < k; ++a)
+        if (class_at(a) == class_at(k))
+            left -= fit.coefficient(a) * conjugate(fit.product(a, k));
+    // An example's similarity to itself is 1. One that lacks the view has no coefficient.
+    return 2 * std::real(conjugate(fit.coefficient(k)) * left) - std::norm(fit.coefficient(k));
+}
+
+template <class T>
+void class_pursuit<T>::describe(verdict& result) const
+{
+    double total_weight = 0;
+    for (const auto& view : d_pursuit.views)
+        total_weight += view.weight;
+    result.support = d_pursuit.support();
+    result.residuals.assign(d_class_count, 1);
+    for (size_t k = 0; k < result.support.size(); ++k) {
+        result.support[k] = example_of(result.support[k]);
+        for (size_t q = 0; q < d_spaces.size(); ++q)
+            result.residuals[class_at(k)] -=
+                explained(q, k) * d_pursuit.views[q].weight / total_weight;
+    }
+    result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
+                     result.residuals.begin();
+
+    result.strangeness = result.residuals[result.nearest];
+    for (size_t k = 0; k < result.support.size(); ++k) {
+        if (class_at(k) != result.nearest)
+            continue;
+        double alone = 0;
+        for (size_t q = 0; q < d_spaces.size(); ++q)
+            alone += std::norm(d_pursuit.fit(q).correlation(k)) * d_pursuit.views[q].weight;
+        result.strangeness = std::min(result.strangeness, 1 - alone / total_weight);
+    }
+}
+
+template <class T>
+void class_pursuit<T>::describe_views(verdict& result) const
+{
+    const size_t views = d_spaces.size();
+    result.view_residuals.resize(d_class_count * views);
+    for (size_t q = 0; q < views; ++q) {
+        for (size_t c = 0; c < d_class_count; ++c)
+            result.view_residuals[c * views + q] = d_pursuit.views[q].energy > 0 ? 1 : NAN;
+        for (size_t k = 0; k < d_pursuit.support().size(); ++k)
+            result.view_residuals[class_at(k) * views + q] -= explained(q, k);
+    }
+}
+
+template class class_pursuit<float>;
+template class class_pursuit<std::complex<float>>;
+
+} // namespace gr::sparsefusion::sparse

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "classifier/view_space.h"
+#include "pursuit/pursuit.h"
+
+#include <gnuradio/sparsefusion/classifier.h>
+
+namespace gr::sparsefusion::sparse {
+
+/// The pursuit of one event at a time among a model's examples, and what it says of each class.
+///
+/// Without Gram matrices every step would cost a pass over all examples. So the pursuit then runs
+/// among a shortlist: the examples that score highest at its first step.
+template <class T>
+class class_pursuit
+{
+public:
+    /// `classes` has each example's class. The weights, sparsity and ridge come from `settings`.
+    class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<size_t>& classes,
+                  size_t class_count, const classifier_settings& settings);
+
+    /// A view that is not `present` is left out, and the others share its weight.
+    void set_view(size_t q, const T* similarities, bool present);
+
+    /// Call this after setting all the views. The `hidden` examples will not be used.
+    void pursue(const std::vector<size_t>& hidden = {});
+
+    /// Fills in the support, the residuals, the nearest class and the strangeness.
+    void describe(verdict& result) const;
+    void describe_views(verdict& result) const;
+
+private:
+    void narrow_to_shortlist(const std::vector<size_t>& hidden);
+    const T* row(size_t q, size_t atom);
+    buffer<T>& spare_row();
+    size_t example_of(size_t atom) const { return d_everyone ? d_shortlist[atom] : atom; }
+    size_t class_at(size_t k) const { return d_classes[example_of(d_pursuit.support()[k])]; }
+    double explained(size_t q, size_t k) const;
+
+    const std::vector<view_space<T>>& d_spaces;
+    const std::vector<size_t>& d_classes;
+    size_t d_class_count;
+    const classifier_settings& d_settings;
+    size_t d_atoms; ///< all the examples, or the shortlist's length
+    pursuit<T> d_pursuit;
+
+    // For the shortlist alone.
+    std::optional<selector<T>> d_everyone;
+    std::vector<size_t> d_shortlist;
+    std::vector<std::vector<double>> d_squares;
+    std::vector<buffer<T>> d_rows;
+    size_t d_rows_used = 0;
+};
+
+} // namespace gr::sparsefusion::sparse

@@ -1,0 +1,139 @@
+#include "classifier/explainer.h"
+
+#include "classifier/class_means.h"
+#include "classifier/class_pursuit.h"
+#include "pursuit/batches.h"
+
+#include <unordered_map>
+
+namespace gr::sparsefusion::sparse {
+namespace {
+
+template <class T>
+class kernel_explainer : public explainer
+{
+public:
+    kernel_explainer(const model& taught, const classifier_settings& settings)
+        : d_classes(class_numbers(taught)),
+          d_class_count(1 + *std::max_element(d_classes.begin(), d_classes.end())),
+          d_feature_count(taught.feature_count())
+    {
+        constexpr size_t gram_budget = 256 << 20;
+        const size_t views = taught.view_sizes.size();
+        const bool keep_gram = d_classes.size() * stride() * views * sizeof(T) <= gram_budget;
+        for (size_t q = 0; q < views; ++q)
+            d_spaces.emplace_back(taught, settings, q, keep_gram);
+    }
+
+    std::vector<verdict> explain(const double* features, size_t count,
+                                 const classifier_settings& settings, size_t threads,
+                                 bool per_view) const override
+    {
+        std::vector<verdict> verdicts(count);
+        const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
+        in_batches(count, batch, threads, [&] {
+            return
+                [&, work = workspace(*this, batch, settings)](size_t first, size_t events) mutable {
+                    explain_batch(work, features + first * d_feature_count, events, per_view,
+                                  &verdicts[first]);
+                };
+        });
+        return verdicts;
+    }
+
+    void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
+                  const reporter& report) const override
+    {
+        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, settings);
+        std::vector<buffer<T>> scratch(d_spaces.size());
+        verdict result;
+        for (size_t n = 0; n < probes.size(); ++n) {
+            const size_t example = probes[n].example;
+            for (size_t q = 0; q < d_spaces.size(); ++q)
+                pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example));
+            pursuit.pursue(*probes[n].hidden);
+            pursuit.describe(result);
+            if (!report(n, result))
+                return;
+        }
+    }
+
+    std::optional<size_t> nearest_class(const probe& tried, size_t view) const override
+    {
+        buffer<T> scratch;
+        selector<T> candidates(d_classes.size(), 1);
+        for (const size_t example : *tried.hidden)
+            candidates.rule_out(example);
+        const auto nearest =
+            candidates.best({ { d_spaces[view].row(tried.example, scratch), 1 } }, 1);
+        return nearest ? std::optional(d_classes[*nearest]) : std::nullopt;
+    }
+
+private:
+    struct workspace {
+        workspace(const kernel_explainer& owner, size_t batch, const classifier_settings& settings)
+            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count, settings),
+              points(batch * owner.d_feature_count),
+              similarities(batch * owner.d_spaces.size() * owner.stride()),
+              present(batch * owner.d_spaces.size())
+        {
+        }
+
+        class_pursuit<T> pursuit;
+        buffer<T> points;
+        buffer<T> similarities; ///< at [event][view][example]
+        std::vector<bool> present;
+    };
+
+    size_t stride() const { return padded<T>(d_classes.size()); }
+
+    void explain_batch(workspace& work, const double* features, size_t count, bool per_view,
+                       verdict* verdicts) const
+    {
+        const size_t views = d_spaces.size();
+        for (size_t q = 0; q < views; ++q) {
+            for (size_t e = 0; e < count; ++e)
+                work.present[e * views + q] = d_spaces[q].embed(
+                    features + e * d_feature_count, &work.points[e * d_spaces[q].size()]);
+            d_spaces[q].compare(work.points.data(), count, &work.similarities[q * stride()],
+                                views * stride());
+        }
+        for (size_t e = 0; e < count; ++e) {
+            for (size_t q = 0; q < views; ++q)
+                work.pursuit.set_view(q, &work.similarities[(e * views + q) * stride()],
+                                      work.present[e * views + q]);
+            work.pursuit.pursue();
+            work.pursuit.describe(verdicts[e]);
+            if (per_view)
+                work.pursuit.describe_views(verdicts[e]);
+        }
+    }
+
+    std::vector<size_t> d_classes;
+    size_t d_class_count;
+    size_t d_feature_count;
+    std::vector<view_space<T>> d_spaces;
+};
+
+} // namespace
+
+std::vector<size_t> class_numbers(const model& taught)
+{
+    std::unordered_map<std::string_view, size_t> numbers;
+    std::vector<size_t> classes;
+    classes.reserve(taught.examples.size());
+    for (const auto& example : taught.examples)
+        classes.push_back(numbers.try_emplace(example.label, numbers.size()).first->second);
+    return classes;
+}
+
+std::unique_ptr<explainer> explainer::make(const model& taught, const classifier_settings& settings)
+{
+    if (settings.kernel == kernel_type::mean)
+        return explainer_by_class_means(taught, settings);
+    if (taught.is_complex && settings.kernel == kernel_type::linear)
+        return std::make_unique<kernel_explainer<std::complex<float>>>(taught, settings);
+    return std::make_unique<kernel_explainer<float>>(taught, settings);
+}
+
+} // namespace gr::sparsefusion::sparse

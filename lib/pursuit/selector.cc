@@ -1,0 +1,151 @@
+#include "pursuit/selector.h"
+
+#include "pursuit/dictionary.h"
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gr::sparsefusion::sparse {
+namespace {
+
+double p_norm(const std::vector<double>& magnitudes, double p)
+{
+    const double largest = *std::max_element(magnitudes.begin(), magnitudes.end());
+    if (largest == 0 || std::isinf(p))
+        return largest;
+    double sum = 0;
+    for (const double magnitude : magnitudes)
+        sum += p == 2 ? std::norm(magnitude / largest) : std::pow(magnitude / largest, p);
+    return largest * (p == 2 ? std::sqrt(sum) : std::pow(sum, 1 / p));
+}
+
+} // namespace
+
+template <class T>
+selector<T>::selector(size_t atoms, double p)
+    : d_atoms(atoms), d_p(p), d_penalties(padded<T>(atoms) * parts, 0), d_scores(d_penalties.size())
+{
+}
+
+template <class T>
+void selector<T>::set_penalty(size_t atom, real_of<T> penalty)
+{
+    std::fill_n(&d_penalties[atom * parts], parts, penalty);
+}
+
+template <class T>
+void selector<T>::rule_out(size_t atom)
+{
+    set_penalty(atom, std::numeric_limits<real_of<T>>::lowest());
+    d_ruled_out.push_back(atom);
+}
+
+template <class T>
+void selector<T>::allow_all()
+{
+    for (const size_t atom : d_ruled_out)
+        set_penalty(atom, 0);
+    d_ruled_out.clear();
+}
+
+template <class T>
+double selector<T>::exact_score(const std::vector<kernels::score_term<T>>& terms, size_t set_size,
+                                size_t atom)
+{
+    double score = 0;
+    for (const auto& term : terms) {
+        wide<T> correlation = term.start[atom];
+        for (size_t k = 0; k < term.row_count; ++k)
+            correlation += wide<T>(term.factors[k] * term.rows[k][atom]);
+        d_magnitudes.push_back(term.weight * std::sqrt(std::norm(correlation)));
+        if (d_magnitudes.size() == set_size) {
+            score += p_norm(d_magnitudes, d_p);
+            d_magnitudes.clear();
+        }
+    }
+    return score;
+}
+
+template <class T>
+std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>>& terms,
+                                        size_t set_size)
+{
+    using kernels::pooling;
+    const bool one_set = set_size == terms.size();
+    const pooling pool = !one_set || d_p < 2 ? pooling::sum
+                         : std::isinf(d_p)   ? pooling::largest
+                                             : pooling::sum_of_squares;
+    size_t best = kernels::score_atoms(terms.data(), terms.size(), pool, d_penalties.data(),
+                                       padded<T>(d_atoms), d_scores.data());
+    if (!(d_scores[best * parts] > 0)) // as the padding's are
+        return std::nullopt;
+    if (d_p == 1 || (one_set && (d_p == 2 || std::isinf(d_p))))
+        return best;
+
+    // The kernel's norm was an upper bound, so only atoms that pass it need their powers taken.
+    const auto bound_for = [&](double score) {
+        return 0.9999 * (pool == pooling::sum ? score : score * score);
+    };
+    double top = exact_score(terms, set_size, best);
+    for (size_t atom = 0; atom < d_atoms; ++atom) {
+        if (d_scores[atom * parts] < bound_for(top))
+            continue;
+        const double score = exact_score(terms, set_size, atom);
+        if (score > top || (score == top && atom < best)) {
+            top = score;
+            best = atom;
+        }
+    }
+    return best;
+}
+
+template <class T>
+std::vector<size_t>
+selector<T>::rivals_of(size_t atom, const std::vector<kernels::score_term<T>>& terms, double margin)
+{
+    using panel_scores = Eigen::Array<real_of<T>, kernels::panel<T> * parts, 1>;
+    const double bar = exact_score(terms, terms.size(), atom) - margin;
+    std::vector<size_t> rivals;
+    for (size_t first = 0; first < d_atoms; first += kernels::panel<T>)
+        if (panel_scores::Map(&d_scores[first * parts]).maxCoeff() >= bar)
+            for (size_t j = first; j < std::min(first + kernels::panel<T>, d_atoms); ++j)
+                if (j != atom && d_scores[j * parts] >= bar)
+                    rivals.push_back(j);
+    return rivals;
+}
+
+template <class T>
+std::vector<size_t> selector<T>::leaders(const std::vector<kernels::score_term<T>>& terms,
+                                         size_t count)
+{
+    kernels::score_atoms(terms.data(), terms.size(), kernels::pooling::sum, d_penalties.data(),
+                         padded<T>(d_atoms), d_scores.data());
+    const auto score = [&](size_t atom) { return d_scores[atom * parts]; };
+    const auto better = [&](size_t a, size_t b) {
+        return std::pair(score(a), b) > std::pair(score(b), a);
+    };
+    // The list is cut back whenever it has doubled, which raises the bar for the atoms to come.
+    std::vector<size_t> listed;
+    real_of<T> bar = 0;
+    for (size_t atom = 0; atom < d_atoms; ++atom) {
+        if (score(atom) <= bar)
+            continue;
+        listed.push_back(atom);
+        if (listed.size() == 2 * count) {
+            std::nth_element(listed.begin(), listed.begin() + count - 1, listed.end(), better);
+            listed.resize(count);
+            bar = score(listed.back());
+        }
+    }
+    std::sort(listed.begin(), listed.end(), better);
+    listed.resize(std::min(count, listed.size()));
+    return listed;
+}
+
+#define INSTANTIATE(T) template class selector<T>;
+SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
+#undef INSTANTIATE
+
+} // namespace gr::sparsefusion::sparse

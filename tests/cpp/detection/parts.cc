@@ -1,0 +1,103 @@
+#include "detection/signals.h"
+#include "views/pulses.h"
+#include "views/views.h"
+
+#include <boost/test/unit_test.hpp>
+
+#include <numeric>
+
+namespace gr::sparsefusion::testing {
+
+BOOST_AUTO_TEST_SUITE(parts)
+
+BOOST_AUTO_TEST_CASE(smoothing_matches_a_naive_mean)
+{
+    for (const size_t count : { 1, 2, 7, 100 })
+        for (const double length : { 1.5, 3.0, 4.2, 30.0 }) {
+            const events::series values = events::powers(noise(count, 1));
+            const events::series result = events::smoothed(values, length);
+            for (size_t i = 0; i < count; ++i) {
+                double total = 0, weights = 0;
+                for (size_t j = 0; j < count; ++j) {
+                    const double weight =
+                        std::clamp((length + 1) / 2 - std::abs(1.0 * i - j), 0.0, 1.0);
+                    total += weight * values[j];
+                    weights += weight;
+                }
+                BOOST_TEST(result[i] == total / weights, boost::test_tools::tolerance(1e-5));
+            }
+        }
+}
+
+BOOST_AUTO_TEST_CASE(bands_meet_across_the_edge_of_the_spectrum)
+{
+    const events::band top{ 250, 254 }, bottom{ 2, 5 };
+    BOOST_TEST(top.gap_to(bottom, 256) == 3);
+    BOOST_TEST(bottom.gap_to(top, 256) == 3);
+    BOOST_TEST(top.joined(bottom, 256).width() == 12);
+    // Tones half a band apart are joined through 0 Hz, though the other way is a little shorter.
+    BOOST_TEST((events::band{ 66, 66 }.joined({ 190, 190 }, 256).centre()) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(the_tuner_matches_a_mixer_and_rejects_a_neighbour)
+{
+    constexpr int bins = 256;
+    for (const double centre : { -127.75, -0.25, 30.5, 99.0 }) {
+        samples stream(8192);
+        add_carrier(stream, { 0, 8192 }, (centre + 3.3) * rate / bins);
+        add_carrier(stream, { 0, 8192 }, (centre - 20) * rate / bins, 0, 3);
+        events::history past(bins, 8);
+        past.pad(); // an idle start, so that nothing is taken for the receiver's offset
+        for (size_t done = 0; done < stream.size(); done += 1024)
+            past.append(&stream[done], 1024);
+
+        events::tuner tuner(bins);
+        const events::channel wanted{ centre, 12 };
+        const samples result = tuner.extract(past, { 2500, 8000 }, wanted, 10'000);
+        const int step = tuner.decimation(wanted);
+        BOOST_TEST(result.size() == 5500U / step);
+        double worst = 0;
+        for (size_t i = 0; i < result.size(); ++i) {
+            const sample turned(std::polar(1.0, 2 * M_PI * 3.3 / bins * i * step));
+            worst = std::max<double>(worst, std::abs(result[i] - result[0] * turned));
+        }
+        BOOST_TEST(std::abs(result[0]) == 1.0, boost::test_tools::tolerance(0.03));
+        BOOST_TEST(worst < 0.05);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(pulses_and_packets_are_found_where_they_were_planted)
+{
+    events::series envelope(4000);
+    for (const size_t packet : { 100, 2000 })
+        for (size_t pulse = 0; pulse < 12; ++pulse)
+            std::fill_n(&envelope[packet + 100 * pulse], 40, 1.0F);
+    envelope[120] = 0; // a glitch
+    const auto pulses = events::find_pulses(envelope, 2);
+    BOOST_TEST_REQUIRE(pulses.size() == 24U);
+    for (const events::run& pulse : pulses)
+        BOOST_TEST(pulse.length() == 40);
+    BOOST_TEST((events::packet_sizes(pulses) == std::vector<size_t>{ 12, 12 }));
+}
+
+BOOST_AUTO_TEST_CASE(every_view_has_length_one_whatever_the_samples)
+{
+    events::viewer views;
+    const model layout = events::empty_model(rate);
+    for (const size_t count : { 1, 2, 33, 5000, 40'000 })
+        for (const samples& values :
+             { noise(count, 1e-9), noise(count, 1e9), samples(count, 1), samples(count) }) {
+            const auto features = views.describe({ values, 62.5e3, 27e3, 0.01 });
+            BOOST_TEST_REQUIRE(features.size() == layout.feature_count());
+            const double* view = features.data();
+            for (const size_t size : layout.view_sizes) {
+                BOOST_TEST(std::inner_product(view, view + size, view, 0.0) == 1,
+                           boost::test_tools::tolerance(1e-9));
+                view += size;
+            }
+        }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace gr::sparsefusion::testing
