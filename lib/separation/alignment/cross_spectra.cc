@@ -38,8 +38,8 @@ cross_spectra advanced_bands(const cross_spectra& spectra, const column<double>&
 {
     const Eigen::Index count = delays.size();
     const int bins = spectra.size();
-    cross_spectra result(bands, matrix<std::complex<float> d>::Zero(count, count));
-    column<std::complex<float> d> turn(count);
+    cross_spectra result(bands, matrix<std::complex<double>>::Zero(count, count));
+    column<std::complex<double>> turn(count);
     for (int bin = 0; bin < bins; ++bin) {
         for (Eigen::Index i = 0; i < count; ++i)
             turn[i] = std::polar(1.0, band_frequency(bin, bins) * delays[i]);

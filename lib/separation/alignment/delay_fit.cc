@@ -13,18 +13,18 @@ namespace {
 /// The bands at some delays, as diagonal as they get.
 struct diagonal_bands {
     column<double> delays;
-    matrix<std::complex<float> d> diagonalizer; ///< B
-    cross_spectra bands;                        ///< B S Bᴴ
+    matrix<std::complex<double>> diagonalizer; ///< B
+    cross_spectra bands;                       ///< B S Bᴴ
     double cost = 0;
 
     double power(size_t band, Eigen::Index i) const { return bands[band](i, i).real(); }
 };
 
 diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<double>& delays,
-                                 int band_count, const matrix<std::complex<float> d>& start)
+                                 int band_count, const matrix<std::complex<double>>& start)
 {
     diagonal_bands result{ delays, {}, advanced_bands(spectra, delays, band_count) };
-    column<std::complex<float> d> total = column<std::complex<float> d>::Zero(delays.size());
+    column<std::complex<double>> total = column<std::complex<double>>::Zero(delays.size());
     for (const auto& band : result.bands)
         total += band.diagonal();
     // Keeps empty bands and noiseless mixtures positive definite, in spite of float sums.
@@ -32,7 +32,7 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
         band.diagonal() += 2e-6 * (band.diagonal() + total / band_count);
 
     const int iterations = start.size() == 0 ? 20 : 5;
-    result.diagonalizer = joint_diagonalize<std::complex<float> d>(
+    result.diagonalizer = joint_diagonalize<std::complex<double>>(
                               result.bands, { solver::pham, {}, start, 1e-3, iterations })
                               .diagonalizer;
     result.cost = -2 * log_determinant(result.diagonalizer);
@@ -63,8 +63,8 @@ struct pair_equations {
     {
         const int count = fitted.bands.size();
         Eigen::Matrix<double, 5, 5> products = Eigen::Matrix<double, 5, 5>::Zero();
-        Eigen::Vector<std::complex<float> d, 5> projections =
-            Eigen::Vector<std::complex<float> d, 5>::Zero();
+        Eigen::Vector<std::complex<double>, 5> projections =
+            Eigen::Vector<std::complex<double>, 5>::Zero();
         for (int band = 0; band < count; ++band) {
             const double r = std::sqrt(fitted.power(band, j) / fitted.power(band, i));
             const double frequency = band_frequency(band, count);
@@ -85,20 +85,20 @@ struct pair_equations {
 
 delay_step step_from(const diagonal_bands& fitted)
 {
-    const matrix<std::complex<float> d>& unmixing = fitted.diagonalizer;
-    const matrix<std::complex<float> d> mixing = inverse(unmixing);
+    const matrix<std::complex<double>>& unmixing = fitted.diagonalizer;
+    const matrix<std::complex<double>> mixing = inverse(unmixing);
     const Eigen::Index count = unmixing.rows();
     matrix<double> curvature = matrix<double>::Zero(count, count);
     column<double> slope = column<double>::Zero(count);
-    matrix<std::complex<float> d> effect(2,
-                                         count); // of each channel's delay on a pair's two shapes
+    matrix<std::complex<double>> effect(2,
+                                        count); // of each channel's delay on a pair's two shapes
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index j = 0; j < i; ++j) {
             const pair_equations pair(fitted, i, j);
             effect.row(0) = unmixing.row(i).cwiseProduct(mixing.col(j).transpose());
             effect.row(1) = -unmixing.row(j).cwiseProduct(mixing.col(i).transpose()).conjugate();
-            effect *= std::complex<float> d(0, 1);
-            const matrix<std::complex<float> d> weighted = pair.curvature.lazyProduct(effect);
+            effect *= std::complex<double>(0, 1);
+            const matrix<std::complex<double>> weighted = pair.curvature.lazyProduct(effect);
             curvature += effect.adjoint().lazyProduct(weighted).real();
             slope += effect.adjoint().lazyProduct(pair.slope).real();
         }

@@ -10,13 +10,13 @@ namespace {
 
 /// Evens out the spectrum, which sharpens the peaks, without raising empty bands all the way.
 /// Returns the sum over all frequencies.
-matrix<std::complex<float> d> flatten(cross_spectra& spectra)
+matrix<std::complex<double>> flatten(cross_spectra& spectra)
 {
     double mean = 0;
     for (const auto& bin : spectra)
         mean += bin.trace().real() / spectra.size();
-    matrix<std::complex<float> d> total =
-        matrix<std::complex<float> d>::Zero(spectra[0].rows(), spectra[0].cols());
+    matrix<std::complex<double>> total =
+        matrix<std::complex<double>>::Zero(spectra[0].rows(), spectra[0].cols());
     for (auto& bin : spectra) {
         bin /= bin.trace().real() + 0.1 * mean;
         total += bin;
@@ -24,12 +24,12 @@ matrix<std::complex<float> d> flatten(cross_spectra& spectra)
     return total;
 }
 
-void advance_channel(cross_spectra& spectra, matrix<std::complex<float> d>& total,
+void advance_channel(cross_spectra& spectra, matrix<std::complex<double>>& total,
                      Eigen::Index channel, double delay)
 {
     total.row(channel).setZero();
     for (size_t bin = 0; bin < spectra.size(); ++bin) {
-        const std::complex<float> d turn =
+        const std::complex<double> turn =
             std::polar(1.0, band_frequency(bin, spectra.size()) * delay);
         spectra[bin].row(channel) *= turn;
         spectra[bin].col(channel) *= std::conj(turn);
@@ -39,7 +39,7 @@ void advance_channel(cross_spectra& spectra, matrix<std::complex<float> d>& tota
 }
 
 /// The delay at which `channel` is best predicted by the other ones below `end`.
-double best_delay(const cross_spectra& spectra, const matrix<std::complex<float> d>& total,
+double best_delay(const cross_spectra& spectra, const matrix<std::complex<double>>& total,
                   Eigen::Index channel, Eigen::Index end)
 {
     constexpr int bins = cross_spectrum_bins;
@@ -53,7 +53,7 @@ double best_delay(const cross_spectra& spectra, const matrix<std::complex<float>
 
     const fourier_transform transform(size);
     column<std::complex<float>> padded = column<std::complex<float>>::Zero(size), by_lag(size);
-    matrix<std::complex<float> d> correlations(others.size(), 2 * reach + 1);
+    matrix<std::complex<double>> correlations(others.size(), 2 * reach + 1);
     for (size_t k = 0; k < others.size(); ++k) {
         for (int bin = 0; bin < bins; ++bin)
             padded[(bin - bins / 2 + size) % size] = spectra[bin](others[k], channel);
@@ -62,8 +62,8 @@ double best_delay(const cross_spectra& spectra, const matrix<std::complex<float>
             correlations(k, lag + reach) = by_lag[(lag + size) % size];
     }
 
-    const matrix<std::complex<float> d> whitener =
-        hermitian_power<std::complex<float> d>(total(others, others), -0.5, 1e-6);
+    const matrix<std::complex<double>> whitener =
+        hermitian_power<std::complex<double>>(total(others, others), -0.5, 1e-6);
     Eigen::Index best = 0;
     product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
     return (best - reach) / 2.0;
@@ -71,7 +71,7 @@ double best_delay(const cross_spectra& spectra, const matrix<std::complex<float>
 
 column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass)
 {
-    matrix<std::complex<float> d> total = flatten(spectra);
+    matrix<std::complex<double>> total = flatten(spectra);
     const Eigen::Index count = total.rows();
     column<double> delays = column<double>::Zero(count);
     for (int pass = first_pass; pass < end_pass; ++pass)
@@ -89,17 +89,16 @@ column<double> search_delays(cross_spectra spectra, int first_pass, int end_pass
 delay_step log_det_step(const cross_spectra& bands)
 {
     const Eigen::Index count = bands[0].rows();
-    std::array<matrix<std::complex<float> d>, 3> weighted; // by powers of the frequency
-    weighted.fill(matrix<std::complex<float> d>::Zero(count, count));
+    std::array<matrix<std::complex<double>>, 3> weighted; // by powers of the frequency
+    weighted.fill(matrix<std::complex<double>>::Zero(count, count));
     for (size_t band = 0; band < bands.size(); ++band)
         for (size_t power = 0; power < weighted.size(); ++power)
             weighted[power] += bands[band] * std::pow(band_frequency(band, bands.size()), power);
     weighted[0].diagonal() *= 1 + 1e-6;
 
-    const matrix<std::complex<float> d> precision = inverse(weighted[0]);
-    const matrix<std::complex<float> d> regression = product(weighted[1], precision);
-    const matrix<std::complex<float> d> unexplained =
-        weighted[2] - product(regression, weighted[1]);
+    const matrix<std::complex<double>> precision = inverse(weighted[0]);
+    const matrix<std::complex<double>> regression = product(weighted[1], precision);
+    const matrix<std::complex<double>> unexplained = weighted[2] - product(regression, weighted[1]);
     const matrix<double> curvature = unexplained.cwiseProduct(precision.transpose()).real();
     return gauss_newton_step(curvature, -regression.diagonal().imag());
 }
