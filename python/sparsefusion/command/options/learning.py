@@ -1,0 +1,55 @@
+"""The subcommands that make and test models."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from . import values
+from .shared import add_command, add_reading, add_running, add_tuning
+
+EXAMPLES = "a folder FOLDER/<label>/<recordings>, annotated SigMF recordings, or one CSV table per view"
+
+
+def add_commands(commands: Any) -> None:
+    _add_train(commands)
+    _add_evaluate(commands)
+
+
+def _add_train(commands: Any) -> None:
+    parser = add_command(
+        commands,
+        "train",
+        "learn a model from a few examples of each label",
+        "train examples -o devices.model",
+        "train annotated.sigmf-meta -o devices.model",
+        "train sound.csv vibration.csv --label fault -o faults.model",
+    )
+    _add_examples(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file")
+
+
+def _add_evaluate(commands: Any) -> None:
+    parser = add_command(
+        commands,
+        "evaluate",
+        "cross-validate on labelled examples, and show which labels are confused",
+        "evaluate examples --picture confusion.png",
+        "evaluate sound.csv vibration.csv",
+    )
+    _add_examples(parser)
+    parser.add_argument(
+        "--folds", type=values.whole(2), default=5, metavar="N", help="%(default)s unless given"
+    )
+    parser.add_argument(
+        "-o", "--picture", type=values.picture, help="draw the confusion matrix: .png, .svg or .pdf"
+    )
+
+
+def _add_examples(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("examples", nargs="+", metavar="FOLDER", help=EXAMPLES)
+    parser.add_argument(
+        "--label", metavar="COLUMN", help="in tables: the one named label, class or target, or the last"
+    )
+    add_tuning(parser.add_argument_group("radio channel"))
+    add_reading(parser)
+    add_running(parser)
