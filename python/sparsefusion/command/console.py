@@ -4,11 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 PROGRAM = "gr-sparsefusion"
 USER_ERRORS = (ValueError, OSError, MemoryError, ModuleNotFoundError)
 
 _bars: list = []
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class AlreadyReportedError(Exception):
@@ -23,8 +25,22 @@ def printable(text: str) -> str:
 
 
 def note(text: str) -> None:
+    if (notes := _collected.get()) is not None:
+        notes.append(text)
+        return
     clear_bars()
     print(f"{PROGRAM}: {printable(text)}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def collecting_notes() -> Iterator[list[str]]:
+    """For a worker, whose own standard error may be on another machine."""
+    notes: list[str] = []
+    token = _collected.set(notes)
+    try:
+        yield notes
+    finally:
+        _collected.reset(token)
 
 
 def explain(error: BaseException, subject: str = "") -> str:

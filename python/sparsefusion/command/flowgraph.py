@@ -1,6 +1,5 @@
 """Plays a recording into a flowgraph, and brings samples and messages back out."""
 
-import signal
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from gnuradio import gr
 
 from ..recordings import Recording
 from ..recordings.recording import CHUNK_VALUES
-from . import console
+from . import console, interrupts
 from .python_blocks import Drain, Ending, Listener, Player, stream_type
 from .tuning import Tuning
 
@@ -66,15 +65,16 @@ class Flowgraph:
     def run(self, show_progress: bool = False) -> None:
         """Ctrl-C is the ordinary end of a live stream, and interrupts a file."""
         length = self._recording.samples.length
-        with console.progress(length, "S", show_progress) as self._player.count, self._ending.on_interrupt():
+        if length is None:
+            interrupts.end_input_instead()
+        # GNU Radio would swallow the KeyboardInterrupt. The player ends the stream instead.
+        with interrupts.held(), console.progress(length, "S", show_progress) as self._player.count:
             self.top.run()
         for listener in self._listeners:
             listener.finish()
         if self._ending.error:
             raise self._ending.error
-        if self._ending.is_interrupted and length is not None:
-            signal.raise_signal(signal.SIGINT)  # now for the handler that was there before
-        elif not self._player.has_ended:  # the scheduler only logs a block's failure
+        if not self._player.has_ended:  # the scheduler only logs a block's failure
             raise ValueError("the flowgraph stopped before the end of the recording")
 
     def _tune(self, port: Port, taps: list[float], centre: float) -> Port:

@@ -58,6 +58,13 @@ def describe_recording(recording: Recording) -> Iterator[Fact]:
         yield "frequency", listed([format_quantity(frequency, "Hz") for frequency in frequencies])
     if start.time:
         yield "start", start.time.isoformat(" ")
+    if gaps := sum(segment.lost != 0 for segment in recording.segments):
+        yield "gaps", f"{gaps:,}"
+    if recording.geometry:
+        yield (
+            "antennas",
+            listed(["({:.4g}, {:.4g}, {:.4g}) m".format(*point) for point in recording.geometry]),
+        )
     if recording.annotations:
         labels = Counter(note.label or "unlabelled" for note in recording.annotations)
         yield "annotations", listed([f"{label} ({count})" for label, count in labels.most_common()])

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..recordings import ReadOptions, Recording, find_recordings, open_recording
-from ..recordings.formats import TABLES
+from ..recordings.formats import ARCHIVES, TABLES, metadata_of
 from ..recordings.recording import STANDARD_INPUT
+from . import console
 
 Options = TypeVar("Options")
 MOST_IN_A_REPORT = 500
+MAY_BE_COLLECTIONS = (".sigmf-collection", *ARCHIVES)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,13 @@ class Input:
         return STANDARD_INPUT in self.paths
 
     def open(self) -> Recording:
-        return open_recording(self.paths, self.options)
+        recording = open_recording(self.paths, self.options)
+        for remark in recording.remarks:
+            self.note(remark)
+        return recording
+
+    def note(self, text: str) -> None:
+        console.note(f"{self.name}: {text}")
 
 
 def options_from(arguments: Namespace, kind: type[Options]) -> Options:
@@ -41,37 +49,37 @@ def find_inputs(names: Sequence[str], arguments: Namespace) -> list[Input]:
     options = options_from(arguments, ReadOptions)
     # A wildcard names both files of a SigMF pair.
     unique: dict[Path, Input] = {}
+    outputs = [path.resolve() for key in ("output", "save") if (path := getattr(arguments, key, None))]
     for name in names:
-        for found in _expand(name, options, getattr(arguments, "output", None)):
-            path = found.paths[0]
-            unique.setdefault(
-                path.with_suffix(".sigmf-meta") if path.suffix == ".sigmf-data" else path, found
-            )
+        for found in _expand(name, options, outputs):
+            unique.setdefault(metadata_of(found.paths[0]) or found.paths[0], found)
     inputs = list(unique.values())
     if len(inputs) > 1 and any(found.is_live for found in inputs):
         raise ValueError("standard input (-) cannot be used together with files")
     if getattr(arguments, "join", False):
         return [Input(inputs[0].name, tuple(found.paths[0] for found in inputs), options)]
+    if options.trim and not any(found.paths[0].name.lower().endswith(MAY_BE_COLLECTIONS) for found in inputs):
+        console.note("--trim does not apply, since no files are joined")
     return inputs
 
 
-def _expand(name: str, options: ReadOptions, output: Path | None) -> Iterator[Input]:
+def _expand(name: str, options: ReadOptions, outputs: Sequence[Path]) -> Iterator[Input]:
     given = Path(name)
     if name == "-":
         yield Input(name, (STANDARD_INPUT,), options)
     elif not given.is_dir():
         yield Input(name, (given.absolute(),), options)
-    elif paths := [p for p in find_recordings(given, options) if not _is_result(p, given, output)]:
+    elif paths := [p for p in find_recordings(given, options) if not _is_result(p, given, outputs)]:
         yield from (Input(str(p), (p.absolute(),), options, p.parent.relative_to(given)) for p in paths)
     else:
         raise ValueError(f"{name}: the folder holds no recordings")
 
 
-def _is_result(path: Path, folder: Path, output: Path | None) -> bool:
+def _is_result(path: Path, folder: Path, outputs: Sequence[Path]) -> bool:
     """Whether it lies in an output folder below the input folder, as after `separate . -o sources`."""
-    if output is None or folder.resolve().is_relative_to(output.resolve()):
-        return False
-    return path.resolve().is_relative_to(output.resolve())
+    return any(
+        path.resolve().is_relative_to(out) and not folder.resolve().is_relative_to(out) for out in outputs
+    )
 
 
 def find_tables(names: Sequence[str]) -> list[Path]:

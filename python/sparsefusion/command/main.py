@@ -6,21 +6,21 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from . import console
+from . import console, interrupts
 from .arguments import parse
 
-INTERRUPTED = 128 + signal.SIGINT
 BROKEN_PIPE = 128 + signal.SIGPIPE
 
 
 def main(words: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if words is None else words)
     try:
-        status = importlib.import_module(f".{arguments.command}", __package__).run(arguments)
-        sys.stdout.flush()
+        with interrupts.handled():
+            status = importlib.import_module(f".{arguments.command}", __package__).run(arguments)
+            sys.stdout.flush()
     except KeyboardInterrupt:
         console.note("interrupted")
-        return INTERRUPTED
+        return interrupts.exit_status()
     except BrokenPipeError:  # `| head` has seen enough
         _abandon_output()
         return BROKEN_PIPE

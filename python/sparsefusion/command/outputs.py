@@ -1,46 +1,26 @@
 """Saving results: whole or not at all, never over an input, and with a receipt for reruns."""
 
-import glob
 import itertools
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import console
+from ..recordings.formats import split_name
+from . import console, interrupts
 from .inputs import Input
-
-
-@contextmanager
-def _staging(final: Path) -> Iterator[Path]:
-    """A hidden folder beside `final`, from which files can be renamed in one step."""
-    prefix = f".{final.name[:100]}.partial-"
-    try:
-        final.parent.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(prefix=prefix, dir=final.parent))
-    except OSError as error:
-        cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
-        raise OSError(error.errno, cause, str(final.parent)) from error
-    try:
-        yield folder
-    except OSError as error:
-        if error.strerror and (not error.filename or Path(error.filename).is_relative_to(folder)):
-            raise OSError(error.errno, error.strerror, str(final)) from error
-        raise
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+from .staging import naming_failures, staging, staging_folder, visible_files
 
 
 def keep_copy(file: Path, reason: str) -> None:
     """Saves a file that is about to be replaced as NAME.1.SUFFIX, or under the next free number."""
     names = (file.with_name(f"{file.stem}.{number}{file.suffix}") for number in itertools.count(1))
     kept = next(name for name in names if not os.path.lexists(name))
-    with _staging(kept) as folder:
+    with staging(kept) as folder:
         Path(shutil.copy2(file, folder)).replace(kept)
     console.note(f"the earlier {file} {reason}, so it is kept as {kept}")
 
@@ -49,13 +29,50 @@ def keep_copy(file: Path, reason: str) -> None:
 def replacing(final: Path) -> Iterator[Path]:
     """Yields a path to write a report or a picture to, which takes the place of `final` if all goes well."""
     destination = Destination(final, "")
-    with _staging(final) as folder:
+    with staging(final) as folder:
         yield folder / final.name
         if final.is_file() and not destination.is_ours(final):
             if final.stat().st_size:
                 keep_copy(final, "is not known to be an untouched result")
             final.unlink()
         destination.publish(folder / final.name, (), None)
+
+
+@contextmanager
+def new_capture(folder: Path, name: str) -> Iterator[tuple[Path, Path]]:
+    """Yields a path to write a live stream's result to, and the path that it will get.
+
+    A live stream cannot be made again. So it takes the next free name (NAME, NAME-2, ...), gets no
+    receipt that would let another run replace it, and is not deleted when something fails.
+    """
+    final = _claim(folder, name)
+    staged = staging_folder(final)
+    try:
+        with naming_failures(final):
+            yield staged / final.name, final
+            for file in visible_files(staged):
+                file.replace(final.with_name(file.name))
+    except BaseException:
+        if any(file.stat().st_size for file in staged.iterdir()):
+            console.note(f"what was captured is left in {staged}")
+        else:
+            shutil.rmtree(staged)
+        raise
+    shutil.rmtree(staged)
+
+
+def _claim(folder: Path, name: str) -> Path:
+    """Making its staging folder claims a name, against another run as well."""
+    stem, suffix = split_name(name)
+    with naming_failures(folder / name):
+        folder.mkdir(parents=True, exist_ok=True)
+    taken = {entry.name.lstrip(".").partition(".")[0] for entry in folder.iterdir()}
+    for free in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
+        if free not in taken:
+            with suppress(FileExistsError):
+                staging_folder(final := folder / f"{free}{suffix}").mkdir()
+                break
+    return final
 
 
 def fingerprint(files: Iterable[Path]) -> dict[str, list[int] | None]:
@@ -92,13 +109,13 @@ class Destination:
     @contextmanager
     def staging(self, inputs: Sequence[Path]) -> Iterator[Path]:
         """Yields the result's path in a folder of its own, for `publish`."""
-        self._require_replaceable(self.path, inputs)
-        with _staging(self.path) as folder:
+        with staging(self.path) as folder:
+            self._require_replaceable(self.path, inputs)
             yield folder / self.path.name
 
     def publish(self, staged: Path, inputs: Sequence[Path], summary: Any) -> None:
         """Moves every visible file beside `staged` into place, a dataset before its metadata."""
-        files = sorted(file for file in staged.parent.iterdir() if not file.name.startswith("."))
+        files = visible_files(staged.parent)
         for file in files:
             self._require_replaceable(self.path.with_name(file.name), inputs)
         results = {Path(name).name: mark for name, mark in fingerprint(files).items()}
@@ -112,14 +129,12 @@ class Destination:
         }
         (staged.parent / ".receipt").write_text(json.dumps(receipt))
 
-        for file in reversed(outdated):
-            file.unlink()
-        (staged.parent / ".receipt").replace(self._receipt)
-        for file in files:
-            file.replace(self.path.with_name(file.name))
-        # A run that was killed leaves its staging folder behind.
-        for abandoned in self.path.parent.glob(f".{glob.escape(self.path.name)}.partial-*"):
-            shutil.rmtree(abandoned, ignore_errors=True)
+        with interrupts.held():
+            for file in reversed(outdated):
+                file.unlink()
+            (staged.parent / ".receipt").replace(self._receipt)
+            for file in files:
+                file.replace(self.path.with_name(file.name))
 
     def _read_receipt(self) -> dict[str, Any]:
         try:

@@ -1,9 +1,9 @@
 """The blocks at a flowgraph's edges, where samples and messages pass to and from Python."""
 
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pmt
 from gnuradio import gr
 
 from ..recordings import Capture, Recording
-from . import console
+from . import console, interrupts
 
 WORK_DONE = -1
 
@@ -25,11 +25,10 @@ class Ending:
 
     def __init__(self) -> None:
         self.error: Exception | None = None
-        self.is_interrupted = False
 
     @property
     def is_due(self) -> bool:
-        return self.is_interrupted or self.error is not None
+        return interrupts.requested() or self.error is not None
 
     @contextmanager
     def on_error(self) -> Iterator[None]:
@@ -38,21 +37,18 @@ class Ending:
         except Exception as error:
             self.error = self.error or error
 
-    @contextmanager
-    def on_interrupt(self) -> Iterator[None]:
-        is_ours = threading.current_thread() is threading.main_thread()  # not so in a Dask worker
-        if not is_ours or signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
-            yield
-            return
-        usual = signal.signal(signal.SIGINT, lambda *_: setattr(self, "is_interrupted", True))
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, usual)
+
+def _clocked(recording: Recording) -> Iterator[Capture]:
+    """Blocks know a gap only by its rx_time tag, so a recording with gaps and no clock starts in 1970."""
+    first, *later = recording.captures
+    if first.time is None and any(capture.lost != 0 for capture in later):
+        epoch = datetime.fromtimestamp(0, timezone.utc)
+        recording = replace(recording, captures=(replace(first, time=epoch), *later))
+    return (replace(start, time=start.time or recording.captures[0].time) for start in recording.segments)
 
 
 class Player(gr.sync_block):
-    """The recording, with a radio's tags at its captures, and then zeros that flush a filter's delay.
+    """The recording, with a radio's tags on each segment, and then zeros that flush a filter's delay.
 
     The tags tell of `tuned`, the stream after that filter.
     """
@@ -66,8 +62,8 @@ class Player(gr.sync_block):
         self._ending = ending
         self._position = 0
         self._zeros_left = delay
-        captures = zip(recording.captures, tuned.captures, strict=True)
-        self._captures = [(given.sample + delay, capture) for given, capture in captures][::-1]
+        starts = zip(recording.segments, _clocked(tuned), strict=True)
+        self._captures = [(given.sample + delay, capture) for given, capture in starts][::-1]
 
     def work(self, _: object, outputs: Sequence[np.ndarray]) -> int:
         with self._ending.on_error():

@@ -133,7 +133,7 @@ class SeparateJob:
     def _save(self, recording: Recording, separated: Separated, path: Path) -> None:
         result = separated.sources
         if separated.cleaned:
-            result = replace(result, samples=separated.cleaned, channels=recording.channels)
+            result = replace(self.tuning.describe(recording), samples=separated.cleaned)
         if self.split:
             stem, suffix = split_name(path.name)
             for index in range(len(result.channels)):
@@ -161,7 +161,7 @@ class SeparateJob:
 
 
 def _with_sources(recording: Recording, samples: Samples, count: int) -> Recording:
-    return replace(recording, samples=samples, channels=numbered(count, "source"))
+    return recording.with_channels(samples, numbered(count, "source"))
 
 
 def _is_fitted_whole(recording: Recording) -> bool:

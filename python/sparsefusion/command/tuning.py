@@ -1,8 +1,11 @@
 """--offset and --bandwidth: one radio channel out of a wide band, by GNU Radio's own filter."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
-from ..recordings import Annotation, Recording
+from ..recordings import Annotation, Capture, Recording
+from ..recordings.recording import omit
 from ..recordings.units import format_quantity
 
 GUARD = 0.25  # the filter's transition, as a share of the bandwidth
@@ -69,13 +72,28 @@ class Tuning:
                 note, sample=note.sample // step, count=note.count and note.count // step, band=band
             )
 
-        captures = (
-            replace(c, sample=c.sample // step, frequency=c.frequency and c.frequency + self.centre)
-            for c in recording.captures
-        )
+        captures = tuple(self._retuned(recording, step))
         inside = (a for a in recording.annotations if not a.band or (a.band[0] < high and a.band[1] > low))
-        rate = require_radio(recording) / step
-        return replace(recording, rate=rate, captures=tuple(captures), annotations=tuple(map(moved, inside)))
+        return replace(
+            recording,
+            rate=require_radio(recording) / step,
+            captures=captures,
+            annotations=tuple(map(moved, inside)),
+            description=omit(recording.description, ["core:offset"]),
+        )
+
+    def _retuned(self, recording: Recording, step: int) -> Iterator[Capture]:
+        skipped = 0
+        for capture in recording.captures:
+            sample, early = divmod(capture.sample, step)
+            lost = capture.lost and (capture.lost // step or 1)  # no gap may close
+            skipped += lost or 0
+            fields = omit(capture.fields, ["core:datetime"])
+            if "core:global_index" in fields:
+                fields["core:global_index"] = sample + skipped
+            frequency = None if capture.frequency is None else capture.frequency + self.centre
+            time = capture.time and capture.time - timedelta(seconds=early / require_radio(recording))
+            yield Capture(sample, frequency, time, lost, fields)
 
 
 def _hz(value: float) -> str:

@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import os
-import signal
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
@@ -11,11 +10,10 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from types import FrameType
 from typing import Generic, TypeVar
 
 from ..recordings import formats
-from . import console
+from . import console, interrupts
 from .inputs import Input
 
 Result = TypeVar("Result")
@@ -26,6 +24,19 @@ SCHEDULER_PATIENCE_S = 10
 @dataclass(frozen=True)
 class Failure:
     message: str
+
+
+@dataclass(frozen=True)
+class Remote(Generic[Result]):
+    """What a worker sends back."""
+
+    outcome: Result | Failure
+    notes: list[str]
+
+    def unpack(self) -> Result | Failure:
+        for text in self.notes:
+            console.note(text)
+        return self.outcome
 
 
 class Batch(Generic[Result]):
@@ -81,6 +92,16 @@ def _attempt(job: Job[Result], source: Input) -> Result | Failure:
         return Failure(console.explain(error, source.name))
 
 
+def _attempt_remotely(job: Job[Result], source: Input) -> Remote[Result]:
+    with console.collecting_notes() as notes:
+        return Remote(_attempt(job, source), notes)
+
+
+def _attempt_in_child(job: Job[Result], source: Input) -> Remote[Result]:
+    with interrupts.interruptible():
+        return _attempt_remotely(job, source)
+
+
 @contextmanager
 def _on_cores(
     job: Job[Result], inputs: Sequence[Input], processes: int
@@ -89,45 +110,22 @@ def _on_cores(
         with suppress(*console.USER_ERRORS):
             formats.reader(source.paths[0], source.options)
     context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, _Worker.interrupt))
+    pool = ProcessPoolExecutor(processes, context, interrupts.become_worker, (os.getpid(),))
 
-    def outcome(source: Input, future: "Future[Result | Failure]") -> Result | Failure:
+    def outcome(source: Input, future: "Future[Remote[Result]]") -> Result | Failure:
         try:
-            return future.result()
+            return future.result().unpack()
         except BrokenProcessPool:
             return Failure(f"{source.name}: a worker was killed, perhaps for lack of memory; try --jobs 1")
 
     try:
-        yield map(outcome, inputs, [pool.submit(_Worker.attempt, job, source) for source in inputs])
+        yield map(outcome, inputs, [pool.submit(_attempt_in_child, job, source) for source in inputs])
     except BaseException:
         for child in multiprocessing.active_children():
-            os.kill(child.pid or os.getpid(), signal.SIGINT)
+            child.terminate()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-class _Worker:
-    """A local worker's answer to Ctrl-C: it unwinds its job once, quietly, and starts no other."""
-
-    is_busy = False
-    is_interrupted = False
-
-    @classmethod
-    def interrupt(cls, number: int, frame: FrameType | None) -> None:
-        first, cls.is_interrupted = not cls.is_interrupted, True
-        if first and cls.is_busy:
-            raise KeyboardInterrupt
-
-    @classmethod
-    def attempt(cls, job: Job[Result], source: Input) -> Result | Failure:
-        try:
-            cls.is_busy = True
-            if cls.is_interrupted:
-                raise KeyboardInterrupt
-            return _attempt(job, source)
-        finally:
-            cls.is_busy = False
 
 
 @contextmanager
@@ -146,9 +144,9 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {address}: {error}") from error
 
-    def outcome(source: Input, future: "Future[Result | Failure]") -> Result | Failure:
+    def outcome(source: Input, future: "Future[Remote[Result]]") -> Result | Failure:
         try:
-            return future.result()
+            return future.result().unpack()
         except KilledWorker:
             return Failure(f"{source.name}: several workers died while working on it")
         except CancelledError as error:
@@ -157,5 +155,5 @@ def _on_cluster(
     with client:
         if not client.nthreads():
             console.note(f"waiting for a worker to join {address}")
-        shared = partial(_attempt, job)
+        shared = partial(_attempt_remotely, job)
         yield map(outcome, inputs, [client.submit(shared, source, pure=False) for source in inputs])

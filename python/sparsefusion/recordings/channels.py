@@ -1,4 +1,4 @@
-"""Choosing, pairing and joining channels."""
+"""Choosing and pairing channels."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .recording import Lazy, Recording, numbered
+from .packed import Encoding, Packed
+from .recording import Lazy, Recording, Samples, numbered
 
 
 def listed(names: Sequence[object], most: int = 8) -> str:
@@ -46,8 +47,11 @@ def pair_as_iq(recording: Recording) -> Recording:
     def write(result: Recording, path: Path) -> None:
         recording.write(_as_pairs(result), path)
 
-    samples = Lazy(np.dtype(np.complex64), recording.samples.length, read)
-    return replace(recording, samples=samples, channels=numbered(len(recording.channels) // 2), write=write)
+    stored, pairs = recording.samples, len(recording.channels) // 2
+    samples: Samples = Lazy(np.dtype(np.complex64), stored.length, read)
+    if isinstance(stored, Packed) and not stored.encoding.zero:  # then the same bytes serve
+        samples = replace(stored, encoding=Encoding(stored.encoding.component, True, pairs))
+    return replace(recording.with_channels(samples, numbered(pairs)), write=write)
 
 
 def _as_pairs(recording: Recording) -> Recording:
@@ -55,35 +59,4 @@ def _as_pairs(recording: Recording) -> Recording:
         return np.ascontiguousarray(recording.samples.read(start, count), np.complex64).view(np.float32)
 
     names = tuple(f"{name} {part}" for name in recording.channels for part in "IQ")
-    return replace(recording, samples=Lazy(np.dtype(np.float32), recording.length, read), channels=names)
-
-
-def join(parts: Sequence[Recording], trim: bool) -> Recording:
-    """The parts' channels side by side, with the first part's tuning, time and format."""
-    if len(parts) == 1:
-        return parts[0]
-    _require_alike("sample rates", [f"{part.rate:.12g}" if part.rate else "none" for part in parts])
-    _require_alike("kinds of sample", ["IQ" if part.is_complex else "real" for part in parts])
-    if not trim:
-        _require_alike("lengths", [part.length for part in parts], "; --trim cuts them to the shortest")
-    tunings = [part.captures[0].frequency for part in parts]
-    _require_alike(
-        "centre frequencies", [f"{hz:.0f}" for hz in tunings if hz], "; --frequency overrides them"
-    )
-
-    def read(start: int, count: int) -> np.ndarray:
-        return np.hstack([part.samples.read(start, count) for part in parts])
-
-    names = tuple(name for part in parts for name in part.channels)
-    dtype = np.result_type(*(part.samples.dtype for part in parts))
-    return replace(
-        parts[0],
-        samples=Lazy(dtype, min(part.length for part in parts), read),
-        channels=names if len(set(names)) == len(names) else numbered(len(names)),
-        files=tuple(file for part in parts for file in part.files),
-    )
-
-
-def _require_alike(what: str, values: Sequence[object], advice: str = "") -> None:
-    if len(set(values)) > 1:
-        raise ValueError(f"recordings with different {what} ({listed(values)}) cannot be joined{advice}")
+    return recording.with_channels(Lazy(np.dtype(np.float32), recording.length, read), names)

@@ -41,6 +41,7 @@ def read(path: Path, options: ReadOptions) -> Recording:
         next(filter(None, (_rate(table, column) for column in axes)), None),
         files=(path,),
         set_aside=tuple(table.names[column] for column in others),
+        remarks=table.remarks,
     )
 
 
@@ -50,7 +51,10 @@ def _is_axis(table: Table, column: int) -> bool:
         return True
     if not table.is_numeric[column] or len(table.cells) < FEWEST_FOR_A_TREND:
         return False
-    steps = np.diff(table.numbers([column], allow_missing=True)[:, 0])
+    values = table.numbers([column], allow_missing=True)[:, 0]
+    steps = np.diff(values)
+    if (values == values.round()).all():  # a counter of few bits wraps around, across most of its range
+        steps = steps[np.abs(steps) <= np.ptp(values) / 2]
     never_turns = bool((steps >= 0).all() or (steps <= 0).all())
     return never_turns and np.count_nonzero(steps) >= FEWEST_FOR_A_TREND - 1
 

@@ -1,84 +1,95 @@
-"""EDF and BDF, through edfio."""
+"""EDF and BDF files, read and written a few records at a time."""
 
 import re
-import warnings
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from copy import copy, deepcopy
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO
 
-import edfio
 import numpy as np
 
 from .channels import find_channels, listed
+from .edf_header import RANGES, Header, Signal, text
+from .packed import read_into, widened
 from .recording import Annotation, Capture, Lazy, ReadOptions, Recording
 
 TRIGGER = re.compile(r"(status|trig(ger)?s?|sti(m|mulus)?|events?|markers?|mkr)(?![a-z])", re.IGNORECASE)
+# EDF+'s time-stamped annotation list: the onset, perhaps a duration, and texts.
+TAL = re.compile(rb"([+-]\d+\.?\d*)(?:\x15(\d+\.?\d*))?\x14([^\0]*)\x14\0")
+BYTES_PER_READ = 4 << 20
+
+
+@dataclass(frozen=True)
+class Records:
+    file: IO[bytes]
+    header: Header
+
+    def read(self, first: int, count: int) -> np.ndarray:
+        """A row of bytes per record."""
+        data = np.empty((count, self.header.record_bytes), np.uint8)
+        self.file.seek(self.header.size + first * self.header.record_bytes)
+        read_into(self.file, data)
+        return data
+
+    def batches(self, first: int = 0, end: int | None = None) -> Iterator[tuple[int, np.ndarray]]:
+        end = self.header.records if end is None else end
+        step = max(1, BYTES_PER_READ // self.header.record_bytes)
+        return ((start, self.read(start, min(step, end - start))) for start in range(first, end, step))
+
+    def values(self, chosen: Sequence[int], dtype: np.dtype, start: int, count: int) -> np.ndarray:
+        per_record = self.header.signals[chosen[0]].per_record
+        first, end = start // per_record, -(-(start + count) // per_record)
+        rows = np.empty((len(chosen), end - first, per_record), dtype)
+        for record, data in self.batches(first, end):
+            for row, index in zip(rows[:, record - first :][:, : len(data)], chosen, strict=True):
+                stored = data[:, self.header.places[index]]
+                codes = stored.view("<i2") if self.header.bytes_per_sample == 2 else widened(stored) >> 8
+                gain, offset = self.header.signals[index].calibration
+                np.add(codes * gain, offset, out=row)
+        return rows.reshape(len(chosen), -1)[:, start % per_record :][:, :count].T
 
 
 def read(path: Path, options: ReadOptions) -> Recording:
-    edf = _open(path)
-    if not edf.signals:
-        raise ValueError(f"holds no signals, only {len(edf.annotations)} annotations")
-    chosen = _choose(edf.signals, options.channels)
-    signals = [edf.signals[index] for index in chosen]
-    rate = signals[0].sampling_frequency
-    is_bdf = isinstance(edf, edfio.Bdf)
-    dtype = np.dtype(np.float32 if not is_bdf and all(map(_spans_zero, signals)) else np.float64)
-
-    def fetch(start: int, count: int) -> np.ndarray:
-        rows = np.empty((len(signals), count), dtype)
-        for row, signal in zip(rows, signals, strict=True):
-            row[:] = signal.get_data_slice(start / rate, (start + count) / rate)
-        return rows.T
-
+    file = path.open("rb")
+    records = Records(file, header := Header.read(file, path.stat().st_size))
+    ordinary = [index for index, signal in enumerate(header.signals) if not signal.is_annotations]
+    if not ordinary:
+        raise ValueError("holds no signals, only annotations")
+    if header.record_duration <= 0:
+        raise ValueError(f"is damaged: its records last {header.record_duration:g} s")
+    chosen = [ordinary[n] for n in _choose([header.signals[i] for i in ordinary], header, options.channels)]
+    signals = [header.signals[index] for index in chosen]
+    is_bdf = header.bytes_per_sample == 3
+    dtype = np.dtype(np.float32 if not is_bdf and all(map(_fits_single_precision, signals)) else np.float64)
+    captures, annotations = _timeline(records, signals[0].per_record)
     return Recording(
         "BDF" if is_bdf else "EDF",
-        Lazy(dtype, edf.num_data_records * signals[0].samples_per_data_record, fetch),
+        Lazy(dtype, header.records * signals[0].per_record, partial(records.values, chosen, dtype)),
         tuple(signal.label for signal in signals),
-        partial(_write, original=edf, chosen=chosen),
-        rate,
-        (Capture(time=_start(edf)),),
-        tuple(
-            Annotation(round(a.onset * rate), round((a.duration or 0) * rate), a.text)
-            for a in edf.annotations
-        ),
+        partial(_write, original=records, chosen=chosen),
+        signals[0].per_record / header.record_duration,
+        captures,
+        annotations,
         files=(path,),
-        set_aside=tuple(label for index, label in enumerate(edf.labels) if index not in chosen),
+        set_aside=tuple(header.signals[index].label for index in ordinary if index not in chosen),
     )
 
 
-def _open(path: Path) -> Any:
-    with path.open("rb") as file:
-        version = file.read(8)
-    if version not in (b"0       ", b"\xffBIOSEMI"):
-        raise ValueError("does not begin as an EDF or BDF file does")
-    reader = edfio.read_bdf if version[0] == 0xFF else edfio.read_edf
-    with warnings.catch_warnings(record=True) as complaints:
-        warnings.simplefilter("always")
-        edf = reader(path, header_encoding="latin-1")
-    # edfio carries on with the records that are there. A count of -1 only means "not known".
-    causes = [str(c.message) for c in complaints if re.search(r"truncated|indicates \d", str(c.message))]
-    if causes:
-        raise ValueError(f"is cut short or damaged: {causes[-1].split('. ')[0]}")
-    return edf
-
-
-def _choose(signals: Sequence[Any], wanted: Sequence[str]) -> list[int]:
+def _choose(signals: Sequence[Signal], header: Header, wanted: Sequence[str]) -> list[int]:
     labels = [signal.label for signal in signals]
     if wanted:
         chosen = find_channels(wanted, labels)
     else:
-        chosen = [index for index, label in enumerate(labels) if not TRIGGER.match(label)]
+        chosen = [n for n, s in enumerate(signals) if not (TRIGGER.match(s.label) or s.is_placeholder)]
     if not chosen:
-        raise ValueError(f"holds only trigger channels ({listed(labels)})")
+        raise ValueError(f"holds only trigger channels and placeholders ({listed(labels)})")
     by_rate = defaultdict(list)
     for index in chosen:
-        by_rate[signals[index].sampling_frequency].append(f"{index} {labels[index]}")
+        by_rate[signals[index].per_record / header.record_duration].append(f"{index} {labels[index]}")
     if len(by_rate) > 1:
         groups = "; ".join(f"{rate:g} Hz: {listed(names)}" for rate, names in by_rate.items())
         raise ValueError(
@@ -87,47 +98,100 @@ def _choose(signals: Sequence[Any], wanted: Sequence[str]) -> list[int]:
     return chosen
 
 
-def _spans_zero(signal: Any) -> bool:
-    """Then single precision holds its 16 bits with room to spare."""
-    with suppress(ValueError):  # edfio reads a signal with no range as it is stored
-        return signal.physical_min * signal.physical_max <= 0
-    return True
+def _fits_single_precision(signal: Signal) -> bool:
+    """Its 16 bits do, with room to spare, if its range spans zero."""
+    return signal.ranges is None or signal.ranges[0] * signal.ranges[1] <= 0
 
 
-def _start(edf: Any) -> datetime | None:
-    with suppress(ValueError):  # an anonymized recording has no date
-        return datetime.combine(edf.startdate, edf.starttime)
-    return None
+def _timeline(records: Records, per_record: int) -> tuple[tuple[Capture, ...], tuple[Annotation, ...]]:
+    """A capture for the start and after each gap of an EDF+D file, and the annotations."""
+    header, rate = records.header, per_record / records.header.record_duration
+    onsets, notes = _annotation_lists(records)
+    is_interrupted = header.fields["kind"][3:5] == b"+D" and len(onsets) == header.records
+    starts = [(0, onsets[0] if onsets else 0.0, 0)]  # the sample, its onset, and the samples lost before it
+    for record, onset in enumerate(onsets if is_interrupted else ()):
+        sample = record * per_record
+        if lost := round((onset - starts[-1][1]) * rate) - (sample - starts[-1][0]):
+            starts.append((sample, onset, lost))
+    ends = [*(start[0] for start in starts[1:]), header.records * per_record]
+
+    def sample_at(seconds: float) -> int:
+        index = max(bisect_right(starts, seconds, key=lambda start: start[1]) - 1, 0)
+        return min(starts[index][0] + round((seconds - starts[index][1]) * rate), ends[index])
+
+    clock = header.start
+    captures = (Capture(n, None, clock and clock + timedelta(seconds=s), lost) for n, s, lost in starts)
+    spans = (
+        (sample_at(onset), sample_at(onset + duration), label) for onset, duration, label in sorted(notes)
+    )
+    inside = (Annotation(first, end - first, label).counted_from(0) for first, end, label in spans)
+    return tuple(captures), tuple(filter(None, inside))
 
 
-def _write(recording: Recording, path: Path, original: Any, chosen: list[int]) -> None:
+def _annotation_lists(records: Records) -> tuple[list[float], list[tuple[float, float, str]]]:
+    """Each record's onset, which is its first list's, and each text with its onset and duration."""
+    header = records.header
+    places = [place for place, s in zip(header.places, header.signals, strict=True) if s.is_annotations]
+    onsets, notes = [], []
+    for _, data in records.batches() if places else ():
+        for row in data:
+            lists = TAL.findall(b"\0".join(row[place].tobytes() for place in places) + b"\0")
+            onsets += [float(onset) for onset, _, _ in lists[:1]]
+            for onset, duration, texts in lists:
+                notes += [(float(onset), float(duration or 0), text(t)) for t in texts.split(b"\x14") if t]
+    return onsets, notes
+
+
+def _write(recording: Recording, path: Path, original: Records, chosen: list[int]) -> None:
     """The original file, with its header, annotations and other channels, and new values for the chosen."""
-    replaced = [original.signals[index] for index in chosen]
-    if (recording.rate, recording.length) != (replaced[0].sampling_frequency, len(replaced[0].digital)):
+    before = original.header
+    per_record = before.signals[chosen[0]].per_record
+    if (recording.rate, recording.length) != (
+        per_record / before.record_duration,
+        per_record * before.records,
+    ):
         raise ValueError("an EDF file cannot be saved at another rate or length than its header's")
-    columns = (column.astype(np.float64, copy=False) for column in recording.load().T)
-    if recording.channels == tuple(signal.label for signal in replaced):
-        edf = deepcopy(original)
-        signals = edf.signals
-        for index, values in zip(chosen, columns, strict=True):
-            signals[index].update_data(values)
-    else:
-        edf = copy(original)  # which shares the signals that stay
-        units = {signal.physical_dimension for signal in replaced}
-        unit = units.pop().replace("µ", "u") if len(units) == 1 else ""
-        kind = edfio.BdfSignal if isinstance(edf, edfio.Bdf) else edfio.EdfSignal
-        make = partial(
-            kind, sampling_frequency=replaced[0].sampling_frequency, physical_dimension=_ascii(unit)
-        )
-        edf.append_signals(
-            [
-                make(values, label=_ascii(name))
-                for name, values in zip(recording.channels, columns, strict=True)
+    plan = _plan(recording, before, chosen)
+    header = replace(before, signals=tuple(signal for signal, _, _ in plan))
+    with path.open("wb") as file:
+        file.write(header.to_bytes())
+        for first, data in original.batches():
+            values = recording.samples.read(first * per_record, len(data) * per_record)
+            parts = [
+                _encode(values[:, index], signal, header).reshape(len(data), -1)
+                if is_new
+                else data[:, before.places[index]]
+                for signal, is_new, index in plan
             ]
-        )
-        edf.drop_signals(chosen)
-    path.write_bytes(edf.to_bytes())
+            file.write(np.hstack(parts).tobytes())
 
 
-def _ascii(text: str) -> str:
-    return text.encode("ascii", "replace").decode()
+def _plan(recording: Recording, before: Header, chosen: list[int]) -> list[tuple[Signal, bool, int]]:
+    """Each signal to write, whether it is the recording's or the original's, and its number there."""
+    replaced = [before.signals[index] for index in chosen]
+    is_in_place = recording.channels == tuple(signal.label for signal in replaced)
+    if not is_in_place:
+        units = {signal.fields["unit"] for signal in replaced}
+        blank = dict.fromkeys(RANGES, b"") | {
+            "unit": units.pop() if len(units) == 1 else b"",
+            "samples per record": replaced[0].fields["samples per record"],
+        }
+        replaced = [
+            Signal(blank | {"label": name.encode("latin-1", "replace")}) for name in recording.channels
+        ]
+    extremes = np.array([(chunk.min(axis=0), chunk.max(axis=0)) for chunk in recording.chunks()], float)
+    spans = zip(replaced, extremes[:, 0].min(axis=0), extremes[:, 1].max(axis=0), strict=True)
+    new = [
+        (s.spanning(low, high, before.bytes_per_sample), True, n) for n, (s, low, high) in enumerate(spans)
+    ]
+    kept = [(signal, False, index) for index, signal in enumerate(before.signals)]
+    if is_in_place:
+        return [new[chosen.index(index)] if index in chosen else entry for index, entry in enumerate(kept)]
+    others = [entry for index, entry in enumerate(kept) if index not in chosen]
+    return sorted(others + new, key=lambda entry: entry[0].is_annotations)
+
+
+def _encode(values: np.ndarray, signal: Signal, header: Header) -> np.ndarray:
+    gain, offset = signal.calibration
+    codes = np.rint((values.astype(np.float64) - offset) / gain).astype("<i4")
+    return codes.view(np.uint8).reshape(-1, 4)[:, : header.bytes_per_sample]

@@ -1,14 +1,18 @@
 """Which reader a file's name calls for. Each is imported when first needed, with its library."""
 
 import importlib
+import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
 from . import raw
-from .channels import find_channels, join, pair_as_iq
+from .channels import find_channels, pair_as_iq
+from .damage import reporting_damage
+from .joining import join_files
 from .recording import MOST_CHANNELS, STANDARD_INPUT, ReadOptions, Recording
 
 ARCHIVES = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
@@ -23,7 +27,24 @@ READERS = {
 }
 
 
+def metadata_of(path: Path) -> Path | None:
+    """The .sigmf-meta file beside a file of samples, if it describes that file."""
+    if path.suffix == ".sigmf-data":
+        return path.with_suffix(".sigmf-meta")
+    if path.name.lower().endswith(READERS["sigmf_reader"]) or path == STANDARD_INPUT:
+        return None
+    for metadata in (path.parent / f"{stem}.sigmf-meta" for stem in (path.name, path.stem)):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            named = json.loads(metadata.read_bytes())["global"].get("core:dataset")
+            has_none = named is None and not metadata.with_suffix(".sigmf-data").exists()
+            if named == path.name or (has_none and path.suffix in raw.SUFFIXES):
+                return metadata
+    return None
+
+
 def reader_name(path: Path, options: ReadOptions) -> str | None:
+    if metadata_of(path):
+        return "sigmf_reader"
     named = (name for name, suffixes in READERS.items() if path.name.lower().endswith(suffixes))
     is_raw = options.format or raw.format_in_name(path) or path == STANDARD_INPUT
     return next(named, "raw" if is_raw else None)
@@ -43,7 +64,7 @@ def result_name(path: Path, options: ReadOptions) -> str:
     """A result keeps the recording's name and format. Raw IQ and collections become SigMF pairs."""
     if path == STANDARD_INPUT:
         return "stdin.sigmf-meta"
-    becomes_pair = path.suffix in SIGMF or reader_name(path, options) == "raw"
+    becomes_pair = path.suffix in SIGMF or metadata_of(path) or reader_name(path, options) == "raw"
     return f"{path.stem}.sigmf-meta" if becomes_pair else path.name
 
 
@@ -59,8 +80,8 @@ def open_recording(paths: Sequence[Path], options: ReadOptions | None = None) ->
     if len(paths) == 1:
         recording = _open_file(paths[0], options)
     else:
-        recording = join([_open_part(path, replace(options, channels=())) for path in paths], options.trim)
-        recording = _choose(recording, options)
+        parts = [_open_part(path, replace(options, channels=())) for path in paths]
+        recording = _choose(join_files(parts, options.trim), options)
     if len(recording.channels) > MOST_CHANNELS:
         raise ValueError(f"has {len(recording.channels)} channels, and the limit is {MOST_CHANNELS}")
     return recording
@@ -79,8 +100,10 @@ def _open_file(path: Path, options: ReadOptions) -> Recording:
             "the file is empty" if path.is_file() else "is not a file; pipe a stream into - instead"
         )
     # These readers choose their channels themselves, since others may be of another rate or kind.
-    chooses = reader_name(path, options) in ("edf", "csv_file")
+    chooses = (kind := reader_name(path, options)) in ("edf", "csv_file")
     recording = _read(path, options)
+    if options.format and kind != "raw":
+        recording = recording.remarking(f"--format does not apply, since the file says {recording.format}")
     if recording.samples.length == 0:
         raise ValueError("holds no samples")
     if options.num_channels not in (None, len(recording.channels)):
@@ -88,22 +111,15 @@ def _open_file(path: Path, options: ReadOptions) -> Recording:
     if options.iq:
         recording = pair_as_iq(recording)
     if options.frequency is not None:
-        captures = tuple(replace(capture, frequency=options.frequency) for capture in recording.captures)
-        recording = replace(recording, captures=captures)
+        recording = recording.tuned_to(options.frequency)
     recording = replace(recording, rate=options.rate or recording.rate)
     return recording if chooses else _choose(recording, options)
 
 
 def _read(path: Path, options: ReadOptions) -> Recording:
     module = reader(path, options)
-    try:
+    with reporting_damage():
         return module.read(path, options)
-    except (ValueError, OSError, MemoryError):
-        raise
-    except Exception as error:  # each library fails in its own way on a damaged file
-        first_line = str(error).partition("\n")[0].rstrip(":")
-        cause = getattr(error, "error_string", None) or first_line or type(error).__name__
-        raise ValueError(f"is damaged, or is not what its name says: {cause}") from error
 
 
 def _choose(recording: Recording, options: ReadOptions) -> Recording:
@@ -128,7 +144,6 @@ def find_recordings(folder: Path, options: ReadOptions) -> list[Path]:
 def _is_recording(path: Path, options: ReadOptions) -> bool:
     if path.name.lower().endswith((".mixing.csv", ".txt", ".md", ".json", ".html", ".png", ".model")):
         return False
-    if path.suffix != ".sigmf-meta" and reader_name(path, options) in ("raw", "sigmf_reader"):
-        is_dataset = path.suffix == ".sigmf-data" or reader_name(path, options) == "raw"
-        return not (is_dataset and path.with_suffix(".sigmf-meta").exists())
+    if (metadata := metadata_of(path)) and metadata.exists():
+        return False  # its metadata stands for it
     return reader_name(path, options) is not None

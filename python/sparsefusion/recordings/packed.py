@@ -4,13 +4,15 @@ import os
 import select
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
+
+from .damage import reporting_damage
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,24 @@ class Encoding:
             return np.dtype(np.complex64)
         return np.promote_types(self.component, np.float32).newbyteorder("=")
 
-    def decode(self, data: bytes) -> np.ndarray:
-        """Whole frames, with integers scaled to between -1 and 1."""
-        stored = np.frombuffer(data, self.component)
-        values = stored.astype(np.finfo(self.decoded).dtype, copy=False)
-        half_range = 2.0 ** (8 * stored.itemsize - 1)
-        if stored.dtype.kind == "u":
-            # An RTL-SDR's zero lies between two codes, and rounding it would add a carrier.
-            values -= 127.5 if self.is_complex and stored.itemsize == 1 else half_range
-        if stored.dtype.kind != "f":
-            values *= 1 / half_range
+    @property
+    def scale(self) -> float:
+        """Integers come to lie between -1 and 1."""
+        return 1.0 if self.component.kind == "f" else 2.0 ** (1 - 8 * self.component.itemsize)
+
+    @property
+    def zero(self) -> float:
+        if self.component.kind != "u":
+            return 0.0
+        # An RTL-SDR's zero lies between two codes, and rounding it would add a carrier.
+        return 127.5 if self.is_complex and self.component.itemsize == 1 else 1 / self.scale
+
+    def decode(self, codes: np.ndarray) -> np.ndarray:
+        values = codes.astype(np.finfo(self.decoded).dtype, copy=False)
+        if self.zero:
+            values -= self.zero
+        if self.scale != 1:
+            values *= self.scale
         return values.view(self.decoded).reshape(-1, self.channels)
 
     def count_frames(self, size: int) -> int:
@@ -60,6 +70,7 @@ class Packed:
     encoding: Encoding
     extents: Sequence[tuple[int, int]]  # the first byte and the number of frames of each stretch
     path: Path | None = None  # of a file that holds these samples and nothing else
+    identity: dict[str, str] = field(default_factory=dict)  # SigMF fields that hold for that very file
 
     @classmethod
     def from_path(cls, path: Path, encoding: Encoding) -> "Packed":
@@ -79,15 +90,31 @@ class Packed:
         return self._starts[-1]
 
     def read(self, start: int, count: int) -> np.ndarray:
-        size, starts, pieces = self.encoding.frame_bytes, self._starts, []
+        return self.encoding.decode(self.codes(start, count))
+
+    def codes(self, start: int, count: int) -> np.ndarray:
+        """The frames' components in a row, as they are stored."""
+        size, starts = self.encoding.frame_bytes, self._starts
+        data = np.empty(count * size, np.uint8)
         for index in range(bisect_right(starts, start) - 1, bisect_left(starts, start + count)):
             first, end = max(start, starts[index]), min(start + count, starts[index + 1])
             self.file.seek(self.extents[index][0] + (first - starts[index]) * size)
-            pieces.append(self.file.read((end - first) * size))
-        data = b"".join(pieces)
-        if len(data) != count * size:
-            raise ValueError("the file became shorter while it was read")
-        return self.encoding.decode(data)
+            read_into(self.file, data[(first - start) * size : (end - start) * size])
+        return data.view(self.encoding.component)
+
+
+def read_into(file: Any, data: np.ndarray) -> None:
+    with reporting_damage():  # an archive is inflated and checked as it is read
+        size = file.readinto(data)
+    if size != data.nbytes:
+        raise ValueError("the file became shorter while it was read")
+
+
+def widened(triples: np.ndarray) -> np.ndarray:
+    """Little-endian 24-bit integers, whose bytes lie along the last axis, as the top of 32-bit ones."""
+    wide = np.zeros((*triples.shape[:-1], triples.shape[-1] // 3, 4), np.uint8)
+    wide[..., 1:] = triples.reshape(*wide.shape[:-1], 3)
+    return wide.view("<i4")[..., 0]
 
 
 class Pipe:
@@ -98,14 +125,17 @@ class Pipe:
     def __init__(self, descriptor: int, encoding: Encoding) -> None:
         self.dtype = encoding.decoded
         self._descriptor = descriptor
-        self._encoding = encoding
+        self.encoding = encoding
         self._partial_frame = b""
 
     def read(self, start: int, count: int) -> np.ndarray:
+        return self.encoding.decode(self.codes(start, count))
+
+    def codes(self, start: int, count: int) -> np.ndarray:
         # A silent pipe must not block the caller, which also watches for Ctrl-C.
         if not select.select([self._descriptor], [], [], 0.1)[0]:
-            return self._encoding.decode(b"")
-        size = self._encoding.frame_bytes
+            return np.empty(0, self.encoding.component)
+        size = self.encoding.frame_bytes
         arrived = os.read(self._descriptor, count * size - len(self._partial_frame))
         if not arrived:
             if start == 0:
@@ -114,4 +144,4 @@ class Pipe:
         data = self._partial_frame + arrived
         whole = len(data) - len(data) % size
         self._partial_frame = data[whole:]
-        return self._encoding.decode(data[:whole])
+        return np.frombuffer(data[:whole], self.encoding.component)

@@ -1,7 +1,6 @@
 """The files of SigMF recordings, whether they lie in a folder or in an archive."""
 
-import tarfile
-import zipfile
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -24,10 +23,19 @@ def on_disk(path: Path) -> Member | None:
 
 
 def list_archive(path: Path) -> dict[Path, Member]:
-    """The sigmf package inflates archives in memory, and confuses the recordings of one that has several."""
+    """Nothing is unpacked. The modules are imported here, to spare every other run their start-up."""
+    import tarfile
+    import zipfile
+
     if path.suffix.lower() == ".zip":
         zipped = zipfile.ZipFile(path)
         return {Path(i.filename): Member(partial(zipped.open, i), i.file_size) for i in zipped.infolist()}
     tar = tarfile.open(path)  # noqa: SIM115 (its members are read later)
     extract = cast(Callable[[tarfile.TarInfo], IO[bytes]], tar.extractfile)
     return {Path(i.name): Member(partial(extract, i), i.size) for i in tar if i.isfile()}
+
+
+def write_archive(folder: Path, path: Path) -> None:
+    """Packs a folder in the way that the suffix of `path` calls for."""
+    kind = {".zip": "zip", ".gz": "gztar", ".xz": "xztar"}.get(path.suffix.lower(), "tar")
+    Path(shutil.make_archive(str(folder), kind, folder.parent, folder.name)).replace(path)

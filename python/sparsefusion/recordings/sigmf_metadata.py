@@ -1,161 +1,98 @@
-"""SigMF metadata, to and from a recording's captures and annotations."""
+"""SigMF metadata, to and from a recording. Fields that mean nothing here pass through."""
 
-import json
-import re
-from collections.abc import Iterator
-from datetime import datetime, timezone
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-import jsonschema
-import sigmf
+from .recording import Annotation, Recording, omit
+from .sigmf_captures import capture_fields
+from .sigmf_checks import Fields
+from .sigmf_spatial import add_spatial_fields
 
-from .recording import Annotation, Capture, Recording
-
-Fields = dict[str, Any]
-
-# Recorders often break the schema in ways that do not matter here, so only these must be right.
-LAYOUT = {"core:datatype", "core:num_channels", "core:sample_rate", "core:offset", "core:trailing_bytes"}
-CAPTURE = {"core:sample_start", "core:header_bytes", "core:frequency", "core:datetime"}
-ANNOTATION = {"core:sample_start", "core:sample_count", "core:label"}
+VERSION = "1.2.0"
 EDGES = ("core:freq_lower_edge", "core:freq_upper_edge")
-USED = {
-    "global": LAYOUT | {"core:dataset", "core:sha512"},
-    "captures": CAPTURE,
-    "annotations": ANNOTATION | set(EDGES),
-}
-DESCRIPTIVE = ("core:author", "core:description", "core:geolocation", "core:hw", "core:license")
+OF_THE_DATASET = ("core:sha512", "core:data_doi")
+# These say how one pair of files is laid out or what it belongs to, so a result has its own.
+OF_THE_FILES = (
+    *OF_THE_DATASET,
+    "core:collection",
+    "core:dataset",
+    "core:datatype",
+    "core:meta_doi",
+    "core:metadata_only",
+    "core:num_channels",
+    "core:sample_rate",
+    "core:trailing_bytes",
+    "core:version",
+)
 
 
-def parse_json(data: bytes) -> Fields:
-    try:
-        document = json.loads(data, parse_constant=str)  # NaN is not JSON, and must not pass for a number
-    except ValueError as error:
-        raise ValueError(f"the metadata is not JSON: {error}") from error
-    if not isinstance(document, dict):
-        raise ValueError("the metadata is not a JSON object")
-    return document
+def first_index(metadata: Fields) -> int:
+    """The number that the metadata gives to the dataset's first sample.
+
+    SigMF says core:offset. A first capture below that shows a recorder that counts from 0.
+    """
+    offset, captures = metadata["global"].get("core:offset", 0), metadata["captures"]
+    return 0 if captures and captures[0]["core:sample_start"] < offset else offset
 
 
-def checked(document: Fields) -> Fields:
-    """Metadata with all three sections, in which every field that we use is valid."""
-    _require_spelling(document, set(USED))
-    if not isinstance(document.get("global"), dict):
-        raise ValueError('the metadata has no "global" object')
-    sections = {"global": [document["global"]]} | {
-        s: document.get(s) or [] for s in ("captures", "annotations")
-    }
-    valid = {section: list(_check(section, entries)) for section, entries in sections.items()}
-    if "core:datatype" not in valid["global"][0]:
-        raise ValueError("the metadata has no core:datatype")
-    return valid | {"global": valid["global"][0]}
-
-
-def _check(section: str, entries: Any) -> Iterator[Fields]:
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise ValueError(f'"{section}" in the metadata is not a list of objects')
-    schema = sigmf.schema.get_schema()["properties"][section]
-    rules = {key: schema.get("items", schema)["properties"][key] for key in USED[section]}
-    validators = {key: jsonschema.Draft7Validator(rule) for key, rule in rules.items()}
-    for entry in entries:
-        _require_spelling(entry, USED[section])
-        fields = {key: value for key, value in entry.items() if value is not None}
-        for key in fields.keys() & rules.keys():
-            if key != "core:dataset" and (error := next(validators[key].iter_errors(fields[key]), None)):
-                raise ValueError(f"{key} in the metadata is invalid: {error.message}")
-            if rules[key]["type"] == "integer":
-                fields[key] = int(fields[key])
-        yield fields
-
-
-def _require_spelling(entry: Fields, known: set[str]) -> None:
-    """A misspelt core:num_channels would otherwise pass for one channel."""
-
-    def letters(key: str) -> str:
-        return re.sub("^core|[^a-z0-9]", "", key.strip().lower())
-
-    for key in entry.keys() - known:
-        for right in known - entry.keys():
-            if letters(key) == letters(right):
-                raise ValueError(f"the metadata has {key!r}, which SigMF spells {right!r}")
-
-
-def rebased(metadata: Fields, section: str) -> list[Fields]:
-    """A section's entries in order, with their samples counted from the dataset's first."""
-    starts = [entry.get("core:sample_start", 0) for entry in metadata[section]]
-    offset = metadata["global"].get("core:offset", 0)
-    if min(starts, default=0) < offset:  # some recorders count from the dataset's start already
-        offset = 0
-    entries = [
-        entry | {"core:sample_start": start - offset}
-        for entry, start in zip(metadata[section], starts, strict=True)
-    ]
-    return sorted(entries, key=lambda entry: entry["core:sample_start"])
-
-
-def read_captures(metadata: Fields, length: int) -> tuple[Capture, ...]:
-    captures = [
-        Capture(
-            entry["core:sample_start"], entry.get("core:frequency"), _parse_time(entry.get("core:datetime"))
-        )
-        for entry in rebased(metadata, "captures")
-        if entry["core:sample_start"] < length
-    ]
-    return tuple(captures if captures and captures[0].sample == 0 else [Capture(), *captures])
-
-
-def _parse_time(text: str | None) -> datetime | None:
-    if not text:
-        return None
-    try:
-        time = (
-            sigmf.utils.parse_iso8601_datetime(text) if text.endswith("Z") else datetime.fromisoformat(text)
-        )
-    except ValueError as error:
-        raise ValueError(f"core:datetime {text!r} is not a time such as 2024-05-01T12:00:00Z") from error
-    return time.astimezone(timezone.utc) if time.tzinfo else time.replace(tzinfo=timezone.utc)
-
-
-def read_annotations(metadata: Fields, recording: Recording) -> Iterator[Annotation]:
-    for entry in rebased(metadata, "annotations"):
-        sample, band = entry["core:sample_start"], None
+def read_annotations(metadata: Fields, recording: Recording, tuned_to: float | None) -> Iterator[Annotation]:
+    """`tuned_to` serves where the captures give no frequency."""
+    first, offset = first_index(metadata), metadata["global"].get("core:offset", 0)
+    for entry in metadata["annotations"]:
+        start, band = entry["core:sample_start"], None
+        if first < offset <= start and start >= recording.length:
+            raise ValueError(
+                f"its captures count samples from 0, but the annotation at {start} counts from core:offset"
+            )
+        others = omit(entry, ("core:sample_start", "core:sample_count", "core:label"))
         if all(edge in entry for edge in EDGES):
-            lower, upper = (entry[edge] for edge in EDGES)
-            centre = recording.capture_at(sample).frequency or 0.0
-            # SigMF allows both: edges on the air, and edges from the centre.
-            band = (lower - centre, upper - centre) if abs(upper - centre) < abs(upper) else (lower, upper)
-        others = {k: v for k, v in entry.items() if k.startswith("core:") and k not in USED["annotations"]}
-        yield Annotation(sample, entry.get("core:sample_count"), entry.get("core:label"), band, others)
+            centre = recording.capture_at(start - first).frequency
+            edges = sorted(others.pop(edge) for edge in EDGES)
+            band = _band(edges, (tuned_to or 0.0) if centre is None else centre, recording.rate)
+        whole = Annotation(start, entry.get("core:sample_count"), entry.get("core:label"), band, others)
+        if note := whole.counted_from(first):
+            yield note
 
 
-def describe(recording: Recording, datatype: str) -> sigmf.SigMFFile:
+def _band(edges: Sequence[float], centre: float, rate: float | None) -> tuple[float, float]:
+    """Edges are on the air, as SigMF asks, unless they touch the recorded band only as offsets."""
+    on_the_air, offsets = (edges[0] - centre, edges[1] - centre), (edges[0], edges[1])
+    reach = rate / 2 if rate else abs(centre) / 2
+
+    def is_recorded(band: tuple[float, float]) -> bool:
+        return band[0] < reach and band[1] > -reach
+
+    are_offsets = is_recorded(offsets) and (edges[0] < 0 or not is_recorded(on_the_air))
+    return offsets if are_offsets else on_the_air
+
+
+def describe(recording: Recording, of_the_dataset: Fields) -> Fields:
     layout = {
-        "core:datatype": datatype,
         "core:num_channels": len(recording.channels),
         "core:sample_rate": recording.rate,
-        "core:recorder": "gr-sparsefusion",
+        "core:version": VERSION,
     }
-    annotations = sorted(recording.annotations, key=lambda annotation: annotation.sample)
-    return sigmf.SigMFFile(
-        {
-            "global": recording.description | _known(layout),
-            "captures": [_capture_fields(capture) for capture in recording.captures],
-            "annotations": [_annotation_fields(annotation, recording) for annotation in annotations],
-        }
-    )
+    first = recording.description.get("core:offset", 0)
+    notes = sorted(recording.annotations, key=lambda note: note.sample)
+    metadata = {
+        "global": _known(
+            {"core:recorder": "gr-sparsefusion"} | recording.description | of_the_dataset | layout
+        ),
+        "captures": [_known(capture_fields(capture, first)) for capture in recording.captures],
+        "annotations": [_known(_annotation_fields(note, recording, first)) for note in notes],
+    }
+    add_spatial_fields(metadata, recording)
+    return metadata
 
 
-def _capture_fields(capture: Capture) -> Fields:
-    time = capture.time and f"{capture.time.astimezone(timezone.utc):%Y-%m-%dT%H:%M:%S.%fZ}"
-    return _known(
-        {"core:sample_start": capture.sample, "core:frequency": capture.frequency, "core:datetime": time}
-    )
-
-
-def _annotation_fields(annotation: Annotation, recording: Recording) -> Fields:
-    centre = recording.capture_at(annotation.sample).frequency or 0.0
-    edges = {key: centre + edge for key, edge in zip(EDGES, annotation.band or (), strict=False)}
-    extent = {"core:sample_start": annotation.sample, "core:sample_count": annotation.count}
-    return _known(annotation.fields | extent | edges | {"core:label": annotation.label})
+def _annotation_fields(note: Annotation, recording: Recording, first: int) -> Fields:
+    centre = recording.capture_at(note.sample).frequency or 0.0
+    edges = {key: centre + edge for key, edge in zip(EDGES, note.band or (), strict=False)}
+    own = {
+        "core:sample_start": first + note.sample,
+        "core:sample_count": note.count,
+        "core:label": note.label,
+    }
+    return own | edges | omit(note.fields, own | edges)
 
 
 def _known(fields: Fields) -> Fields:

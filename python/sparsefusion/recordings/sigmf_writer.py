@@ -1,13 +1,13 @@
 """Writes SigMF pairs and archives."""
 
+import json
 import shutil
 import tempfile
 from pathlib import Path
 
-import sigmf
-
 from .packed import Encoding, Packed
 from .recording import Recording
+from .sigmf_container import write_archive
 from .sigmf_metadata import describe
 
 
@@ -16,24 +16,26 @@ def write(recording: Recording, path: Path) -> None:
     if path.suffix == ".sigmf-meta":
         _write_pair(recording, path)
         return
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        pair = Path(folder) / "recording.sigmf-meta"
-        _write_pair(recording, pair)
-        sigmf.fromfile(pair).tofile(path)
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        folder = Path(scratch, path.name[: path.name.lower().rindex(".sigmf")])
+        folder.mkdir()
+        _write_pair(recording, folder / f"{folder.name}.sigmf-meta")
+        write_archive(folder, path)
 
 
 def _write_pair(recording: Recording, path: Path) -> None:
     samples, data = recording.samples, path.with_suffix(".sigmf-data")
     if isinstance(samples, Packed) and samples.path:
         _link(samples.path, data)
-        encoding = samples.encoding
+        encoding, identity = samples.encoding, samples.identity
     else:
         stored = samples.dtype.newbyteorder("<")
         with data.open("wb") as file:
             file.writelines(chunk.astype(stored, copy=False).tobytes() for chunk in recording.chunks())
         component = stored.type().real.dtype.newbyteorder("<")
-        encoding = Encoding(component, recording.is_complex, len(recording.channels))
-    path.write_text(describe(recording, _datatype(encoding)).dumps() + "\n")
+        encoding, identity = Encoding(component, recording.is_complex, len(recording.channels)), {}
+    metadata = describe(recording, {"core:datatype": _datatype(encoding)} | identity)
+    path.write_text(json.dumps(metadata, indent=4) + "\n")
 
 
 def _link(dataset: Path, name: Path) -> None:

@@ -16,6 +16,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from .summary_rows import count_summary_rows
+
 ROWS_EXAMINED = 400
 SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space may be padding, so they come last
 NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
@@ -34,6 +36,7 @@ class Table:
     is_numeric: tuple[bool, ...]
     separator: str
     decimal: str
+    remarks: tuple[str, ...] = ()  # what was left out, for the user
 
     def numbers(self, columns: Sequence[int], allow_missing: bool = False) -> np.ndarray:
         values = np.empty((len(self.cells), len(columns)), order="F")
@@ -89,6 +92,9 @@ def read_table(path: Path, most_columns: int = 100_000) -> Table:
         decimal = _find_decimal([row for line, row in rows.items() if line >= first_line], is_numeric)
         width = max(width, len(header))
         cells = _read_cells(path, separator, decimal, first_line, width)
+        summary = cells.index[len(cells) - count_summary_rows(cells, decimal) :]
+        if len(summary):  # read again, since their words have turned columns of numbers into text
+            cells = _read_cells(path, separator, decimal, first_line, width, summary[0] - first_line)
     names = [*header, *[""] * width]
     used = np.flatnonzero(cells.notna().any()).tolist()
     return Table(
@@ -98,6 +104,7 @@ def read_table(path: Path, most_columns: int = 100_000) -> Table:
         tuple(column < len(is_numeric) and is_numeric[column] for column in used),
         separator,
         decimal,
+        tuple(f"line {line} sums up the rows above it, and is left out" for line in summary),
     )
 
 
@@ -214,7 +221,9 @@ def _find_decimal(rows: Sequence[Row], is_numeric: list[bool]) -> str:
     return ","
 
 
-def _read_cells(path: Path, separator: str, decimal: str, first_line: int, width: int) -> pd.DataFrame:
+def _read_cells(
+    path: Path, separator: str, decimal: str, first_line: int, width: int, rows: int | None = None
+) -> pd.DataFrame:
     with path.open(encoding="utf-8-sig") as file:
         for _ in range(first_line - 1):
             file.readline()
@@ -223,6 +232,7 @@ def _read_cells(path: Path, separator: str, decimal: str, first_line: int, width
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal,
             names=range(width + 1),  # one to spare, which shows the rows that are too long
+            nrows=rows,
             index_col=False,
             skipinitialspace=True,
             skip_blank_lines=False,

@@ -1,4 +1,5 @@
 import os
+import tarfile
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import soundfile
 from command_samples import read, save_sigmf
 from gnuradio.sparsefusion.recordings import npy
 from gnuradio.sparsefusion.recordings.packed import Encoding, Pipe
+from gnuradio.sparsefusion.recordings.stream import coding, stream
 
 PAIRS = np.random.default_rng(0).uniform(-0.9, 0.9, (200, 4)).astype(np.float32)
 IQ = PAIRS.view(np.complex64)
@@ -21,6 +23,11 @@ IQ = PAIRS.view(np.complex64)
         ("cs8", (PAIRS * 128).round().astype("i1")),
         ("CS16", (PAIRS * 32768).round().astype("<i2")),
         ("cf32", PAIRS),
+        ("complex", PAIRS),
+        ("complex16u", (PAIRS * 128 + 127.5).round().astype("u1")),
+        ("complex16s", (PAIRS * 128).round().astype("i1")),
+        ("complex32u", (PAIRS * 32768 + 32768).round().astype("<u2")),
+        ("complex32s", (PAIRS * 32768).round().astype("<i2")),
     ],
 )
 def test_raw_types_share_one_scale(suffix, codes):
@@ -35,6 +42,13 @@ def test_raw_types_share_one_scale(suffix, codes):
         ("bell-868300kHz-2.4Msps.cs16", 2.4e6, 868.3e6),
         ("gqrx_20240501_120000_144500000_1800000_fc.raw", 1.8e6, 144.5e6),
         ("ec3k_take2.cu8", None, None),
+        ("RTL-SDR-20240501_120000-433_92MHz-2_048MSps-1MHz.complex16s", 2.048e6, 433.92e6),
+        ("HackRF-20240501_120000-2_44GHz-250KSps.complex", 250e3, 2.44e9),
+        ("bell_433,92M_250k.cu8", 250e3, 433.92e6),
+        ("20240501_120000_868MHz_1Msps.cu8", 1e6, 868e6),
+        ("x_868M_2.4M.cu8", None, None),
+        ("x_7100k_250k.cu8", None, None),
+        ("bell_433_92MHz_250k.cu8", 250e3, None),
     ],
 )
 def test_names_give_the_rate_and_the_frequency(name, rate, frequency):
@@ -45,6 +59,30 @@ def test_names_give_the_rate_and_the_frequency(name, rate, frequency):
         datetime(2024, 5, 1, 12, tzinfo=timezone.utc) if "gqrx" in name else None
     )
     assert read(name, rate=1e3).rate == 1e3
+
+
+def test_a_name_with_two_numbers_says_so_until_an_option_settles_it():
+    PAIRS.tofile(name := "x_868M_2.4M.cf32")
+    assert "2.4 MHz or 868 MHz; give --frequency" in read(name).remarks[0]
+    settled = read(name, rate=2.4e6)
+    assert (settled.captures[0].frequency, settled.remarks) == (868e6, ())
+
+
+def test_a_compressed_complex_file_is_read():
+    PAIRS.tofile("tmpfile")
+    with tarfile.open("x.coco", "w:bz2") as archive:
+        archive.add("tmpfile")
+    np.testing.assert_array_equal(read("x.coco").load(), IQ.reshape(-1, 1))
+
+
+@pytest.mark.parametrize("kind", ["cu8", "cs8", "cs16", "cu16", "cf32"])
+def test_a_stream_keeps_the_stored_integers_and_tells_their_scale(kind):
+    PAIRS.tofile(f"x.{kind}")
+    recording = read(f"x.{kind}", num_channels=2)
+    dtype, zero, scale = coding(recording)
+    codes = np.concatenate([chunk.values for chunk in stream(recording, 64)])
+    assert codes.dtype == dtype == {"cu8": "u1", "cs8": "i1", "cs16": "i2"}.get(kind, "f4")
+    np.testing.assert_array_equal(((codes - zero) * scale).astype("f4").view("c8")[..., 0], recording.load())
 
 
 def test_a_pipe_may_be_cut_anywhere():

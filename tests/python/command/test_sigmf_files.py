@@ -74,7 +74,7 @@ def test_tuning_time_and_annotations_survive_a_round_trip():
     sigmf.fromfile("y.sigmf-meta").validate()
     second = read("y.sigmf-data")
     assert (second.captures, second.annotations) == (first.captures, first.annotations)
-    assert second.description == {"core:author": "A. User"}
+    assert second.description.items() >= {"core:author": "A. User", "core:offset": 1000}.items()
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,8 @@ def test_tuning_time_and_annotations_survive_a_round_trip():
         ({"Core:NumChannels": 3}, "spells 'core:num_channels'"),
         ({"core:sha512": hashlib.sha512(b"other").hexdigest()}, "does not match"),
         ({"core:dataset": "gone.dat"}, "no data: gone.dat"),
+        ({"core:extensions": [{"name": "packed", "version": "1.0.0", "optional": False}]}, "'packed'"),
+        ({"core:extensions": {"packed": "v1.0.0"}}, "'packed'"),
     ],
 )
 def test_bad_metadata_is_refused_with_the_cause(fields, cause):

@@ -40,6 +40,11 @@ SAME = {
     "trailing separator": text([[*row, ""] for row in ROWS]),
     "index": beside("", range(12)),
     "wrapping index": beside("Sample Index", [n % 4 for n in range(12)]),
+    "unnamed counter that wraps": beside("n", (np.arange(12) + 250) % 256).split("\n", 1)[1],
+    "counter that wraps and skips": beside("packet", [240, 242, 244, 248, 250, 254, 0, 2, 4, 6, 10, 12]),
+    "totals": beside("time", np.arange(12) / 4) + "Total,1,2,3\n",
+    "totals and means": beside("note", ["blink", *[""] * 11]) + "\nSum:,1,2,3\nMean,1,2,3\n",
+    "unnamed totals": text([NAMES, *ROWS, [f"{total:.2f}" for total in VALUES.sum(axis=0)]]),
     "unnamed time": beside("t", np.arange(12) * 0.004).split("\n", 1)[1],
     "dates": beside("when", [f"2024-05-01 12:00:{n:02}" for n in range(12)]),
     "markers": beside("note", ["blink", *[""] * 11]),
@@ -106,3 +111,13 @@ def test_a_result_keeps_awkward_text_gaps_and_long_numbers(separator, decimal):
     recording.write(recording, Path("y.csv"))
     written = pd.read_csv("y.csv", sep=separator, decimal=decimal)
     pd.testing.assert_frame_equal(written, table.fillna(np.nan), rtol=1e-15)
+
+
+def test_a_label_that_sounds_like_a_summary_is_a_row():
+    assert read(saved(beside("grade", ["good", "average"] * 6))).length == 12
+    assert "line 14 sums up" in read(saved(SAME["totals"])).remarks[0]
+
+
+def test_whole_numbers_that_rise_and_fall_are_a_channel():
+    wave = np.round(3 * np.sin(np.arange(12) / 1.5)).astype(int)
+    assert read(saved(beside("wave", wave))).channels == ("wave", *NAMES)
