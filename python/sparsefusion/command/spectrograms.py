@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from gnuradio import blocks, fft
 
+from ..recordings import Recording
 from .flowgraph import Flowgraph, Port
+from .tuning import Tuning
 
 COLUMNS = 600  # up to twice as many
 MOST_STREAMS = 16
@@ -23,8 +25,10 @@ class Spectrogram:
 class SpectrogramTaps:
     """Every sample counts, so that a short burst shows in a long recording."""
 
-    def __init__(self, graph: Flowgraph, ports: Sequence[Port], names: Sequence[str]) -> None:
-        self._bins = 256 if graph.length >= 1 << 15 else 64
+    def __init__(
+        self, graph: Flowgraph, ports: Sequence[Port], names: Sequence[str], bins: int = 256
+    ) -> None:
+        self._bins = bins if graph.length >= 128 * bins else 64
         self._frames = max(1, graph.length // self._bins // COLUMNS)
         self._rate = graph.tuned.rate
         self._sinks = [(name, blocks.vector_sink_f(self._bins)) for name in names[:MOST_STREAMS]]
@@ -46,3 +50,10 @@ class SpectrogramTaps:
             for name, power in powers
             if power.any()
         ]
+
+
+def spectrograms_of(recording: Recording, tuning: Tuning, bins: int = 256) -> list[Spectrogram]:
+    graph = Flowgraph(recording.pick(range(min(len(recording.channels), MOST_STREAMS))), tuning)
+    taps = SpectrogramTaps(graph, graph.channels, recording.channels, bins)
+    graph.run()
+    return taps.spectrograms()
