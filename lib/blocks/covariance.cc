@@ -2,9 +2,9 @@
 
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
+#include "separation/estimation/estimator.h"
 #include "separation/stream/aligned_windows.h"
 #include "separation/stream/stream_limits.h"
-#include "separation/stream/window_matrices.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -19,7 +19,7 @@ public:
         : gr::block(is_complex<T> ? "covariance_cc" : "covariance_ff",
                     gr::io_signature::make(channels, channels, sizeof(T)),
                     gr::io_signature::make(0, 0, 0)),
-          d_condition(condition), d_windows(channels, window, false), d_maker(condition),
+          d_condition(condition), d_windows(channels, window, false), d_estimator({ condition }),
           d_inputs(channels)
     {
         this->message_port_register_out(d_port);
@@ -54,13 +54,13 @@ private:
             return;
         d_windows.hold(false);
         if (d_windows.measured().length >= fewest_samples_to_estimate(d_inputs.size()))
-            this->message_port_pub(
-                d_port, describe(d_maker.make(d_windows.evidence(), d_windows.measured())));
+            this->message_port_pub(d_port, describe(d_estimator.matrices_of(d_windows.evidence(),
+                                                                            d_windows.measured())));
         d_position += d_windows.unread();
         d_windows.mark_read(d_windows.unread());
     }
 
-    pmt::pmt_t describe(const window_matrices<wide<T>>& window) const
+    pmt::pmt_t describe(const source_matrices<wide<T>>& window) const
     {
         pmt::pmt_t matrices = pmt::make_vector(window.matrices.size(), pmt::PMT_NIL);
         for (size_t k = 0; k < window.matrices.size(); ++k)
@@ -78,7 +78,7 @@ private:
     const pmt::pmt_t d_port = pmt::mp("matrices");
     method d_condition;
     aligned_windows<T> d_windows;
-    matrix_maker<T> d_maker;
+    estimator<T> d_estimator;
     std::vector<const T*> d_inputs;
     uint64_t d_position = 0;
 };

@@ -3,7 +3,7 @@
 #include "blocks/matrix_messages.h"
 #include "blocks/support.h"
 #include "separation/stream/stream_limits.h"
-#include "separation/stream/window_matrices.h"
+#include "separation/tracking/matrix_follower.h"
 
 #include <gnuradio/io_signature.h>
 
@@ -49,7 +49,7 @@ private:
             return pmt::dict_ref(message, pmt::mp(key), otherwise);
         };
         const Eigen::Index channels = covariance.rows();
-        window_matrices<wide<T>> window{
+        source_matrices<wide<T>> window{
             of_type(covariance),
             {},
             pmt::to_long(optional("sources", pmt::from_long(d_sources > 0 ? d_sources : channels))),
@@ -60,6 +60,7 @@ private:
         const method condition =
             parse_method(pmt::symbol_to_string(optional("method", pmt::mp("sobi"))));
 
+        check_source_count(d_sources, channels);
         auto* follower = std::get_if<matrix_follower<T>>(&d_follower);
         if (!follower || follower->channels() != channels)
             follower = &d_follower.emplace<matrix_follower<T>>(

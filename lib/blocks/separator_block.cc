@@ -20,8 +20,7 @@ public:
         : gr::block(is_complex<T> ? "separator_cc" : "separator_ff",
                     gr::io_signature::make(inputs, inputs, sizeof(T)),
                     gr::io_signature::make(outputs, outputs, sizeof(T))),
-          d_core(std::move(core)), d_tags(inputs), d_inputs(inputs), d_outputs(outputs),
-          d_zeros_in_a_row(outputs)
+          d_core(std::move(core)), d_tags(inputs), d_inputs(inputs), d_outputs(outputs)
     {
         this->set_tag_propagation_policy(gr::block::TPP_DONT);
         ask_for_long_buffers(*this);
@@ -36,8 +35,6 @@ public:
 
     bool stop() override
     {
-        // The next run may have other buffers.
-        std::fill(d_zeros_in_a_row.begin(), d_zeros_in_a_row.end(), 0);
         ask_for_long_buffers(*this);
         return true;
     }
@@ -103,7 +100,6 @@ private:
         for (size_t i = 0; i < outputs.size(); ++i)
             d_outputs[i] = static_cast<T*>(outputs[i]) + from;
         const int given = d_core->read(d_outputs.data(), length);
-        silence_idle_ports(given);
         d_tags.came_out(given, [&](gr::tag_t tag, uint64_t index) {
             for (size_t i = 0; i < outputs.size(); ++i) {
                 tag.offset = this->nitems_written(i) + from + index;
@@ -111,19 +107,6 @@ private:
             }
         });
         return given;
-    }
-
-    /// A circular buffer that is full of zeros needs no more, which spares much memory traffic.
-    void silence_idle_ports(int length)
-    {
-        for (size_t port = 0; port < d_outputs.size() && length > 0; ++port) {
-            if (d_core->is_live(port)) {
-                d_zeros_in_a_row[port] = 0;
-            } else if (!has_gone_round(*this, port, d_zeros_in_a_row[port])) {
-                std::fill_n(reinterpret_cast<char*>(d_outputs[port]), length * sizeof(T), 0);
-                d_zeros_in_a_row[port] += length;
-            }
-        }
     }
 
     void announce_estimate()
@@ -178,7 +161,6 @@ private:
     std::vector<gr::tag_t> d_found_tags;
     std::vector<const T*> d_inputs;
     std::vector<T*> d_outputs;
-    std::vector<uint64_t> d_zeros_in_a_row;
     std::atomic<bool> d_frozen = false, d_reset_requested = false;
     bool d_warned = false;
 };

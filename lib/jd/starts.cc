@@ -28,7 +28,7 @@ std::optional<matrix<T>> whitener_of(const matrix<T>& hermitian)
     const column<double> pivots = factor->diagonal().cwiseAbs2();
     if ((pivots.array() < 1e-13 * hermitian.diagonal().real().array()).any())
         return std::nullopt;
-    return inverse_of_lower(*factor);
+    return inverse(*factor);
 }
 
 /// Searches cos θ · C₀ + sin θ · C₁. A vector on which one trial is not positive rules out half

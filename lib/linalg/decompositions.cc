@@ -53,20 +53,6 @@ matrix<T> inverse(const matrix<T>& square)
 }
 
 template <class T>
-matrix<T> inverse_of_lower(const matrix<T>& lower)
-{
-    // Forward substitution, with each row made from those above it.
-    matrix<T> result = matrix<T>::Zero(lower.rows(), lower.rows());
-    const auto rows = kernels::rows_of(result);
-    for (Eigen::Index i = 0; i < lower.rows(); ++i) {
-        kernels::combine<T>(&lower(i, 0), rows, i, &rows[i], 1, lower.rows());
-        result(i, i) = -1;
-        result.row(i).head(i + 1) /= -lower(i, i);
-    }
-    return result;
-}
-
-template <class T>
 double log_determinant(const matrix<T>& square)
 {
     if (square.size() == 0)
@@ -105,7 +91,6 @@ matrix<T> congruence(const matrix<T>& basis, const matrix<T>& square)
     template std::optional<matrix<T>> cholesky(const matrix<T>&);                                  \
     template matrix<T> solve(const matrix<T>&, const matrix<T>&);                                  \
     template matrix<T> inverse(const matrix<T>&);                                                  \
-    template matrix<T> inverse_of_lower(const matrix<T>&);                                         \
     template double log_determinant(const matrix<T>&);                                             \
     template matrix<T> hermitian_power(const matrix<T>&, double, double);                          \
     template matrix<T> product(const matrix<T>&, const matrix<T>&);                                \

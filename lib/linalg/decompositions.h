@@ -33,10 +33,6 @@ matrix<T> solve(const matrix<T>& square, const matrix<T>& right);
 template <class T>
 matrix<T> inverse(const matrix<T>& square);
 
-/// The same for a lower triangular matrix, at a fraction of the work.
-template <class T>
-matrix<T> inverse_of_lower(const matrix<T>& lower);
-
 /// log |det|, which is minus infinity if `square` is singular.
 template <class T>
 double log_determinant(const matrix<T>& square);

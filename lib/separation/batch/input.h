@@ -25,6 +25,8 @@ public:
     Index channels() const { return d_channels.rows(); }
     Index samples() const { return d_channels.cols(); }
     column<wide<T>> offsets() const { return d_offsets.template cast<wide<T>>(); }
+    /// Minus what x is where the channels are zero.
+    column<wide<T>> origin() const { return offsets().cwiseProduct(gains()); }
     column<double> gains() const { return d_gains.template cast<double>(); }
 
     struct moments {

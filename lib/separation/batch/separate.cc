@@ -1,10 +1,12 @@
+#include "jd/grouping.h"
+#include "linalg/decompositions.h"
 #include "separation/alignment/alignment.h"
 #include "separation/alignment/interpolation.h"
-#include "separation/batch/demixing.h"
 #include "separation/batch/input.h"
 #include "separation/batch/order.h"
-#include "separation/batch/whitening.h"
-#include "separation/counting.h"
+#include "separation/estimation/enumeration.h"
+#include "separation/estimation/estimator.h"
+#include "separation/estimation/noise.h"
 #include "support/require.h"
 
 namespace gr::sparsefusion {
@@ -59,20 +61,53 @@ matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t thre
     return narrowed<T>(channels.middleCols(best, length), threads);
 }
 
-/// The axes of what `reader` gives, whose covariance is corrected if sums of floats lost an axis.
-template <class T>
-channel_axes<wide<T>> measure_axes(input<T>& reader, typename input<T>::moments& moments)
+/// Shifts along each axis, as lags between the points in row-major order. A lag that wraps round
+/// an edge still pairs each source with itself, so it does no harm.
+std::vector<Index> shifts_as_lags(const separation_options& options, Index samples)
 {
-    const double precision = 8 * std::numeric_limits<real_of<T>>::epsilon();
-    const column<double> rounding =
-        (precision * (moments.mean + reader.offsets().cwiseProduct(reader.gains()))).cwiseAbs2();
-    channel_axes<wide<T>> axes(moments.covariance, rounding);
-    if (!std::is_same_v<T, narrow<T>> || !axes.has_faint_axis())
-        return axes;
-    const matrix<wide<T>> rough = axes.rough_whitener().template cast<T>().template cast<wide<T>>();
-    const auto whitened = reader.measure(rough, -rough.lazyProduct(moments.mean));
-    moments.covariance = congruence(inverse(rough), whitened.covariance);
-    return { moments.covariance, rounding };
+    require(!options.shape.empty(), "method 'mdsobi' needs the shape of the image or volume");
+    const std::vector<Index> shifts =
+        options.lags.empty() ? std::vector<Index>{ 1, 2, 3, 4 } : options.lags;
+    double points = 1;
+    for (const Index extent : options.shape) {
+        require(extent > 0, "shape holds ", extent, ", but each size must be at least 1");
+        points *= extent;
+    }
+    require(points == samples, "shape makes ", points, " points, but there are ", samples,
+            " samples");
+
+    std::vector<Index> lags;
+    Index step = samples;
+    for (const Index extent : options.shape) {
+        step /= extent;
+        for (const Index shift : shifts) {
+            require(shift > 0, "lags holds ", shift, ", but each must be at least 1");
+            if (shift < extent)
+                lags.push_back(shift * step);
+        }
+    }
+    require(!lags.empty(), "lags holds no shift that is smaller than the shape");
+    return lags;
+}
+
+template <class T>
+estimator_settings settings_for(const separation_options& options, Index samples)
+{
+    const bool spatial = options.condition == method::mdsobi;
+    require(spatial || options.shape.empty(), "shape is for method 'mdsobi', but the method is '",
+            name_of(options.condition), "'");
+    const bool all_automatic = options.condition == method::automatic &&
+                               options.diagonalizer == solver::automatic && options.lags.empty() &&
+                               options.blocks == 0;
+    // IQ gets a receiver's weights. Tools for real sensors expect the mixing matrix's inverse.
+    return { options.condition,
+             options.diagonalizer,
+             all_automatic ? refinement::likelihood : refinement::none,
+             !is_complex<T> || options.groups.has_value(),
+             spatial ? shifts_as_lags(options, samples) : options.lags,
+             options.blocks,
+             options.groups,
+             options.threads };
 }
 
 template <class T>
@@ -84,6 +119,54 @@ Index choose_source_count(const recording_view<T>& channels, Index rank,
     require(options.sources <= rank, "the number of sources is ", options.sources,
             ", but the channels have rank ", rank, ": some are constant, or sums of others");
     return options.sources > 0 ? options.sources : rank;
+}
+
+/// The axes of the channels at unit variance, which no channel's units affect.
+template <class T>
+principal_axes<wide<T>> standard_axes(input<T>& reader, typename input<T>::moments& moments)
+{
+    using W = wide<T>;
+    const double precision = 8 * std::numeric_limits<real_of<T>>::epsilon();
+    const column<double> rounding = (precision * (moments.mean + reader.origin())).cwiseAbs2();
+    const Eigen::ArrayXd variances = moments.covariance.diagonal().real();
+    const column<double> live = (variances > rounding.array()).template cast<double>();
+    const column<double> spreads = (live.array() > 0).select(variances.sqrt(), 1.0);
+    moments.covariance = live.asDiagonal() * moments.covariance * live.asDiagonal();
+    if (!std::is_same_v<T, narrow<T>>)
+        return principal_axes<W>(moments.covariance, spreads, rounding);
+    return measure_axes<W>(moments.covariance, spreads, rounding, [&](const matrix<W>& basis) {
+        return reader.measure(basis, -basis.lazyProduct(moments.mean)).covariance;
+    });
+}
+
+/// The axes whose first `sources` hold the sources, of channels that have more. Each channel is
+/// scaled to its own noise if it has one, and else they keep the units that they were recorded in.
+template <class T>
+principal_axes<wide<T>> axes_over_noise(input<T>& reader, const typename input<T>::moments& moments,
+                                        Index sources, Index rank)
+{
+    using W = wide<T>;
+    const auto axes_in = [&](const column<double>& units) {
+        principal_axes<W> axes(moments.covariance, units);
+        axes.rank = rank;
+        return axes;
+    };
+    const column<double> gains = reader.gains(), variances = moments.covariance.diagonal().real();
+    const column<double> units = channel_units(variances.cwiseQuotient(gains.cwiseAbs2()));
+    principal_axes<W> recorded = axes_in(units.cwiseProduct(gains));
+    const auto levels = noise_levels(moments.covariance, recorded, sources, reader.samples());
+    if (!levels)
+        return recorded;
+
+    // A source that only one channel hears fits that model too, but is not Gaussian as noise is.
+    principal_axes<W> scaled = axes_in(*levels);
+    Index noisiest = 0;
+    levels->cwiseQuotient(recorded.units).maxCoeff(&noisiest);
+    const auto rest = scaled.whitening.middleRows(sources, rank - sources);
+    const matrix<W> weights = product<W>(rest.col(noisiest).normalized().adjoint(), rest);
+    matrix<narrow<T>> noise(1, reader.samples());
+    reader.template project<narrow<T>>(weights, -weights.lazyProduct(moments.mean), noise);
+    return signature_of(noise.data(), noise.size()).gaussian ? scaled : recorded;
 }
 
 /// The change within each group that gives its sources unit variance and no correlation.
@@ -106,32 +189,41 @@ separation<T> separate_aligned(const recording_view<T>& channels, const separati
     using W = wide<T>;
     input<T> reader(channels, options.threads);
     auto moments = reader.measure();
-    const channel_axes<W> axes = measure_axes(reader, moments);
-    const column<double> gains = reader.gains(), units = gains.cwiseInverse();
-    const whitening<W> white =
-        axes.whiten(choose_source_count(channels, axes.rank(), options), units);
+    const principal_axes<W> standard = standard_axes(reader, moments);
+    const Index count = choose_source_count(channels, standard.rank, options);
+    if (options.groups)
+        jd::check_group_sizes("groups", *options.groups, count, "sources");
+    const auto axes =
+        count < standard.rank ? axes_over_noise(reader, moments, count, standard.rank) : standard;
 
     scratch_rows<narrow<T>> memory;
-    auto whitened = memory(white.forward.rows(), channels.cols());
-    reader.template project<narrow<T>>(white.forward, -white.forward.lazyProduct(moments.mean),
-                                       whitened);
-    const matrix<W> covariance = congruence(white.forward, moments.covariance);
-    const auto found = demix<narrow<T>>(whitened, covariance, options);
+    whitened_channels<narrow<T>> whitened{ axes, memory(count, channels.cols()),
+                                           moments.mean + reader.origin() };
+    const matrix<W> whitening = axes.whitening.topRows(count);
+    reader.template project<narrow<T>>(whitening, -whitening.lazyProduct(moments.mean),
+                                       whitened.rows);
+    estimator<narrow<T>> estimate(settings_for<T>(options, channels.cols()));
+    const auto found = count > 0 ? estimate(whitened, { count }) : components<W>::none(axes);
+    const auto sizes =
+        found.group_sizes.empty() ? std::vector<Index>(found.size(), 1) : found.group_sizes;
 
-    matrix<W> basis = found.diagonalizer;
-    basis = product(group_whitener(congruence(basis, covariance), found.block_sizes), basis);
-    const matrix<W> mixing = product(white.backward, inverse(basis));
-    const column<double> spreads =
-        moments.covariance.diagonal().real().cwiseMax(1e-300).cwiseSqrt();
+    column<W> centre = whitened.centre; // less the carriers, which stay in their sources
+    for (Index i = 0; i < found.size(); ++i)
+        if (found.kinds[i].has_carrier)
+            centre -=
+                found.mixing.col(i) * found.unmixing.row(i).lazyProduct(whitened.centre).value();
+
+    const matrix<W> within = group_whitener(congruence(found.unmixing, moments.covariance), sizes);
+    const matrix<W> mixing = product(found.mixing, inverse(within));
     const matrix<W> order =
-        standard_order<W>(spreads.cwiseInverse().asDiagonal() * mixing, found.block_sizes);
-
-    return { product(product(order, basis), white.forward) * gains.asDiagonal(),
+        standard_order<W>(standard.units.cwiseInverse().asDiagonal() * mixing, sizes);
+    const column<double> gains = reader.gains(), units = gains.cwiseInverse();
+    return { product(product(order, within), found.unmixing) * gains.asDiagonal(),
              units.asDiagonal() * product<W>(mixing, order.adjoint()),
-             reader.offsets() + moments.mean.cwiseProduct(units),
-             white.noise.cwiseProduct(units).cwiseProduct(units),
+             centre.cwiseProduct(units),
+             noise_variances(axes, count).cwiseProduct(units.cwiseAbs2()),
              std::vector<double>(channels.rows()),
-             found.block_sizes,
+             sizes,
              found.iterations,
              found.converged };
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "separation/alignment/alignment.h"
-#include "separation/moments.h"
+#include "separation/statistics/moments.h"
 #include "separation/stream/window_buffer.h"
 
 namespace gr::sparsefusion {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "separation/conditions.h"
+#include "separation/statistics/conditions.h"
 #include "support/require.h"
 
 #include <algorithm>

@@ -74,14 +74,10 @@ bool stream_separator<T>::solve()
 template <class T>
 bool stream_separator<T>::follow_scene()
 {
-    try {
-        bool steady = d_scene->is_steady(d_windows.measured());
-        if ((!steady || d_windows.is_settling()) && d_windows.realign())
-            steady = false;
-        return d_scene->follow(d_windows.evidence(), d_windows.measured(), steady);
-    } catch (const std::invalid_argument&) {
-        return false; // a window too degenerate for the solvers keeps the last estimate
-    }
+    bool steady = d_scene->is_steady(d_windows.measured());
+    if ((!steady || d_windows.is_settling()) && d_windows.realign())
+        steady = false;
+    return d_scene->follow(d_windows.evidence(), d_windows.measured(), steady);
 }
 
 template <class T>
@@ -92,6 +88,9 @@ Eigen::Index stream_separator<T>::read(T* const* ports, Index length)
         return 0;
     for (size_t i = 0; i < d_live_ports.size(); ++i)
         d_live_outputs[i] = ports[d_live_ports[i]];
+    for (int port = 0; port < estimate().unmixing.rows(); ++port)
+        if (!std::binary_search(d_live_ports.begin(), d_live_ports.end(), port))
+            std::fill_n(ports[port], length, T());
     kernels::combine<T>(d_live_rows.data(), kernels::rows_of(d_windows.output(length)), d_channels,
                         d_live_outputs.data(), d_live_outputs.size(), length,
                         d_live_offsets.data());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "separation/stream/aligned_windows.h"
-#include "separation/stream/scene_tracker.h"
+#include "separation/tracking/scene_tracker.h"
 #include <vector>
 
 #include <optional>
@@ -34,14 +34,8 @@ public:
     /// Returns whether that changed the estimate.
     bool solve();
 
-    /// Gives up to `length` samples per live port, and returns how many. Idle ports are not
-    /// written.
+    /// Gives up to `length` samples per port, and returns how many.
     Index read(T* const* ports, Index length);
-
-    bool is_live(int port) const
-    {
-        return std::binary_search(d_live_ports.begin(), d_live_ports.end(), port);
-    }
 
     bool empty() const { return d_windows.empty(); }
     bool has_output() const { return d_windows.unread() > 0 || d_windows.has_window(); }

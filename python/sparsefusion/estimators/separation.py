@@ -1,11 +1,13 @@
 """Blind source separation of a whole recording."""
 
+import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from .._native import _batch
@@ -54,6 +56,7 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         The sizes of the groups of consecutive sources.
     n_iter_ : int
     converged_ : bool
+        If not, `fit` also issues scikit-learn's ConvergenceWarning.
     """
 
     def __init__(
@@ -94,6 +97,13 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         ) = _batch.separate(samples, **self._options(len(samples)))
         self.delays_ = np.array(delays)
         self.n_sources_ = self._n_features_out = len(self.components_)
+        if not self.converged_:
+            warnings.warn(
+                f"the separation did not converge in {self.n_iter_} iterations, so some sources may still "
+                "be mixed; try fewer sources, more samples or another method",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         return self
 
     def transform(self, X: Any) -> np.ndarray:

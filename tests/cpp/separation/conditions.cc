@@ -1,4 +1,4 @@
-#include "separation/conditions.h"
+#include "separation/statistics/conditions.h"
 #include "linalg/decompositions.h"
 #include "random.h"
 

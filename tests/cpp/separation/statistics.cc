@@ -1,5 +1,5 @@
-#include "separation/statistics.h"
 #include "random.h"
+#include "separation/statistics/matrices.h"
 
 #include <boost/test/unit_test.hpp>
 

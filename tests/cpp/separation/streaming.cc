@@ -1,7 +1,7 @@
 #include "keyed_sources.h"
 #include "separation/alignment/alignment.h"
 #include "separation/alignment/interpolation.h"
-#include "separation/counting.h"
+#include "separation/estimation/enumeration.h"
 #include "separation/stream/stream_separator.h"
 #include "support/row_pointers.h"
 
@@ -29,9 +29,6 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
         separator.solve();
         const Eigen::Index given =
             separator.read(kernels::rows_of(outputs.rightCols(length - out)), piece(random));
-        for (int port = 0; port < outputs.rows(); ++port)
-            if (!separator.is_live(port))
-                outputs.row(port).segment(out, given).setZero();
         out += given;
     }
     BOOST_TEST(separator.empty());

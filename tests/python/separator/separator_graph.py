@@ -77,3 +77,32 @@ def purity_db(outputs, sources):
     scale = np.outer(np.linalg.norm(sources, axis=1), np.linalg.norm(outputs, axis=1)) + 1e-300
     share = (np.abs(sources.conj() @ outputs.T) / scale).max(axis=1).min() ** 2
     return 10 * np.log10(share / max(1 - share, 1e-9))
+
+
+def stored(debug):
+    return [debug.get_message(n) for n in range(debug.num_messages())]
+
+
+def measure(received, **settings):
+    is_complex = np.iscomplexobj(received)
+    graph, debug = gr.top_block(), blocks.message_debug()
+    block = (sparsefusion.covariance_cc if is_complex else sparsefusion.covariance_ff)(
+        len(received), **settings
+    )
+    for port, row in enumerate(received):
+        graph.connect((blocks.vector_source_c if is_complex else blocks.vector_source_f)(row), (block, port))
+    graph.msg_connect(block, "matrices", debug, "store")
+    graph.run()
+    return stored(debug)
+
+
+def diagonalize(messages, expected, **settings):
+    graph, debug = gr.top_block(), blocks.message_debug()
+    block = sparsefusion.joint_diagonalizer(**settings)
+    graph.msg_connect(block, "unmixing", debug, "store")
+    for message in messages:
+        block.to_basic_block()._post(pmt.intern("matrices"), message)
+    block.to_basic_block()._post(pmt.intern("system"), pmt.cons(pmt.intern("done"), pmt.from_long(1)))
+    graph.run()
+    assert debug.num_messages() == expected
+    return [np.array(pmt.to_python(message)) for message in stored(debug)]

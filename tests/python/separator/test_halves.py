@@ -3,37 +3,7 @@
 import numpy as np
 import pmt
 import pytest
-from gnuradio import blocks, gr, sparsefusion
-from separator_graph import WINDOW, mix, purity_db, qpsk
-
-
-def stored(debug):
-    return [debug.get_message(n) for n in range(debug.num_messages())]
-
-
-def measure(received, **settings):
-    is_complex = np.iscomplexobj(received)
-    graph, debug = gr.top_block(), blocks.message_debug()
-    block = (sparsefusion.covariance_cc if is_complex else sparsefusion.covariance_ff)(
-        len(received), **settings
-    )
-    for port, row in enumerate(received):
-        graph.connect((blocks.vector_source_c if is_complex else blocks.vector_source_f)(row), (block, port))
-    graph.msg_connect(block, "matrices", debug, "store")
-    graph.run()
-    return stored(debug)
-
-
-def diagonalize(messages, expected, **settings):
-    graph, debug = gr.top_block(), blocks.message_debug()
-    block = sparsefusion.joint_diagonalizer(**settings)
-    graph.msg_connect(block, "unmixing", debug, "store")
-    for message in messages:
-        block.to_basic_block()._post(pmt.intern("matrices"), message)
-    block.to_basic_block()._post(pmt.intern("system"), pmt.cons(pmt.intern("done"), pmt.from_long(1)))
-    graph.run()
-    assert debug.num_messages() == expected
-    return [np.array(pmt.to_python(message)) for message in stored(debug)]
+from separator_graph import WINDOW, diagonalize, measure, mix, purity_db, qpsk
 
 
 def test_the_matrices_are_the_plain_covariances_of_each_window_and_the_last_scrap():

@@ -1,0 +1,246 @@
+#include "separation/estimation/estimator.h"
+
+#include "linalg/decompositions.h"
+#include "separation/estimation/coherence.h"
+#include "separation/estimation/echoes.h"
+#include "separation/estimation/enumeration.h"
+#include "separation/estimation/likelihood/likelihood.h"
+#include "separation/estimation/offsets.h"
+#include "separation/estimation/pauses.h"
+#include "separation/estimation/subspace.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+/// A gain nearer to 1 than this changes a leak by under -66 dB, and is not worth a pass.
+constexpr double negligible_gain = 5e-4;
+
+template <class W>
+void drop_unless_finite(components<W>& found)
+{
+    if (found.unmixing.allFinite() && found.mixing.allFinite())
+        return;
+    found = components<W>::none(found.axes);
+    found.converged = false;
+}
+
+} // namespace
+
+/// One stretch on its way from whitened axes to sources.
+template <class T>
+class estimator<T>::problem
+{
+public:
+    using Index = Eigen::Index;
+
+    problem(estimator& owner, whitened_channels<T>& whitened, const scene_knowledge& known)
+        : d_owner(owner), d_settings(owner.d_settings), d_white(whitened),
+          d_counting(known.sources == 0), d_least(std::max(known.sources, known.least_sources)),
+          d_count(d_counting ? enumerate_sources(whitened)
+                             : enumeration{ std::min(known.sources, whitened.axes.rank), {} }),
+          d_subspace(d_counting ? signal_subspace<W>::around(whitened.axes, d_count.axes, d_least)
+                                : signal_subspace<W>(whitened.axes, d_count.axes, d_count.axes,
+                                                     known.noise_power /
+                                                         std::norm(whitened.axes.units[0]))),
+          d_rows(whitened.rows.data(), d_subspace.size(), whitened.rows.cols(),
+                 Eigen::OuterStride<>(whitened.rows.outerStride()))
+    {
+        d_found.axes = std::move(whitened.axes);
+        d_found.noise_correlation_time = d_count.noise.correlation_time();
+        for (Index i = 0; i < d_rows.rows(); ++i)
+            if (d_subspace.gains()[i] > 1 + negligible_gain)
+                d_rows.row(i) *= static_cast<float>(d_subspace.gains()[i]);
+    }
+
+    components<W> solve()
+    {
+        const Index size = d_subspace.size();
+        const Index strong =
+            d_counting ? axes_above_echoes<T>(d_rows, d_found.axes.powers, d_count.axes, d_least)
+                       : size;
+        matrix<W> diagonalizer = matrix<W>::Zero(size, size);
+        diagonalizer.topLeftCorner(strong, strong) = diagonalize(0, strong);
+        diagonalizer.bottomRightCorner(size - strong, size - strong) =
+            diagonalize(strong, size - strong);
+        d_subspace.solve(diagonalizer, d_settings.zero_forcing, d_found);
+        drop_unless_finite(d_found);
+
+        const bool sharpening = d_settings.refine == refinement::pauses && size > 1;
+        const bool has_mean = is_complex<T> && !d_white.centre.isZero(0);
+        if (d_found.size() == 0 || !(d_counting || sharpening || has_mean))
+            return std::move(d_found);
+        read_outputs();
+        if (d_counting)
+            classify(strong);
+        if (sharpening)
+            sharpen(strong);
+        assign_mean<T>(d_white.centre, d_rows, d_found);
+        drop_unless_finite(d_found);
+        return std::move(d_found);
+    }
+
+private:
+    matrix<W> diagonalize(Index first, Index count)
+    {
+        const matrix_view<T> rows = d_rows.middleRows(first, count);
+        source_condition<T>& condition = d_owner.d_condition;
+        diagonalization<W> result;
+        if (d_settings.groups && count > 1) {
+            const auto blocks =
+                condition.demix_groups(rows, *d_settings.groups, d_settings.diagonalizer);
+            d_found.group_sizes = blocks.block_sizes;
+            result = blocks;
+        } else if (d_settings.refine == refinement::likelihood && count > 1 &&
+                   rows.cols() >= likelihood::fewest_samples) {
+            const column<W> powers = d_subspace.gains().segment(first, count).cwiseAbs2();
+            result = likelihood::demix<T>(rows, powers.asDiagonal(), d_settings.threads);
+        } else {
+            result = condition.demix(rows, d_settings.diagonalizer);
+        }
+        d_found.iterations += result.iterations;
+        d_found.converged &= result.converged || first > 0; // echoes have no answer to converge to
+        return result.diagonalizer;
+    }
+
+    /// Replaces the axes by the components, in the same memory so that more stays in cache.
+    void read_outputs()
+    {
+        const matrix<W> weights =
+            product<W>(d_found.unmixing, d_found.axes.colouring.leftCols(d_rows.rows()) *
+                                             d_subspace.gains().cwiseInverse().asDiagonal());
+        d_owner.d_work.for_each(d_rows.cols(), [&](Index start, Index length, auto& scratch) {
+            auto outputs = scratch(d_rows.rows(), length);
+            apply_matrix<T>(weights, d_rows.middleCols(start, length), outputs);
+            for (Index i = 0; i < d_rows.rows(); ++i)
+                std::copy_n(&outputs(i, 0), length, &d_rows(i, start));
+        });
+        for (Index i = 0; i < d_rows.rows(); ++i) {
+            d_signatures.push_back(signature_of(&d_rows(i, 0), d_rows.cols()));
+            d_found.kinds[i].correlation_time = d_signatures[i].correlation_time();
+        }
+    }
+
+    void classify(Index strong)
+    {
+        const principal_axes<W>& axes = d_found.axes;
+        for (Index i = 0; i < d_rows.rows(); ++i)
+            d_found.kinds[i].is_source =
+                i < strong
+                    ? is_source<W>(d_found.unmixing.row(i), d_signatures[i], axes, d_count.noise)
+                    : is_source_among_echoes<T>(d_rows.row(i), d_signatures[i],
+                                                d_rows.topRows(strong));
+        if (strong == axes.rank && holds_gaussian_source(d_found))
+            for (auto& kind : d_found.kinds)
+                kind.is_source = true;
+        d_found.incoherent = d_count.axes == axes.rank && are_incoherent<T>(d_found, d_rows);
+    }
+
+    void sharpen(Index strong)
+    {
+        Index count = std::min(d_least, strong);
+        while (count < strong && d_found.kinds[count].is_source)
+            ++count;
+        const auto correction = sharpen_at_pauses<T>(d_rows.topRows(count), d_signatures);
+        if (!correction)
+            return;
+        d_found.unmixing.topRows(count) = product<W>(*correction, d_found.unmixing.topRows(count));
+        d_found.mixing.leftCols(count) =
+            product<W>(d_found.mixing.leftCols(count), inverse(*correction));
+    }
+
+    estimator& d_owner;
+    const estimator_settings& d_settings;
+    const whitened_channels<T>& d_white;
+    const bool d_counting;
+    const Index d_least;
+    const enumeration d_count;
+    const signal_subspace<W> d_subspace;
+    typename scratch_rows<T>::map d_rows; ///< the axes, and then the components
+    components<W> d_found;
+    std::vector<signature> d_signatures;
+};
+
+template <class T>
+estimator<T>::estimator(const estimator_settings& settings)
+    : d_settings(settings),
+      d_condition(settings.condition, settings.lags, settings.blocks, settings.threads),
+      d_work(settings.threads)
+{
+}
+
+template <class T>
+components<wide<T>> estimator<T>::operator()(const matrix_view<T>& channels,
+                                             const scene_knowledge& known)
+{
+    moments<T> measured;
+    if (channels.cols() < 2 || !measured.measure(channels))
+        return (*this)(matrix<T>::Zero(channels.rows(), 2), known);
+    measured.recentre(column<W>::Zero(channels.rows()));
+    return (*this)(channels, measured, known);
+}
+
+template <class T>
+components<wide<T>> estimator<T>::operator()(const matrix_view<T>& channels,
+                                             const moments<T>& measured,
+                                             const scene_knowledge& known)
+{
+    const Eigen::Index size = channels.rows();
+    const Eigen::Index searched = known.sources > 0 ? std::min(known.sources, size) : size;
+    // Channels that have one noise power have one unit.
+    const double level = std::sqrt(measured.covariance.diagonal().real().maxCoeff()) + 1e-15;
+    const column<double> units = column<double>::Constant(known.noise_power > 0 ? size : 0, level);
+    return (*this)(whiten<T>(channels, measured, searched, d_white, units), known);
+}
+
+template <class T>
+components<wide<T>> estimator<T>::operator()(whitened_channels<T> whitened,
+                                             const scene_knowledge& known)
+{
+    return problem(*this, whitened, known).solve();
+}
+
+template <class T>
+source_matrices<wide<T>> estimator<T>::matrices_of(const matrix_view<T>& channels,
+                                                   const moments<T>& measured)
+{
+    const auto whitened = whiten<T>(channels, measured, channels.rows(), d_white);
+    const Eigen::Index rank = whitened.axes.rank;
+    source_matrices<W> result{ measured.covariance, {}, 0, channels.cols() };
+    if (rank == 0)
+        return result;
+    const matrix<W> colouring = whitened.axes.colouring.leftCols(rank);
+    result.sources = enumerate_sources(whitened).axes;
+    result.covariance = product<W>(colouring, colouring.adjoint());
+    for (const matrix<W>& white : d_condition.matrices(whitened.rows.topRows(rank)))
+        result.matrices.push_back(congruence(colouring, white));
+    return result;
+}
+
+template <class T>
+components<wide<T>> estimator<T>::operator()(const source_matrices<W>& given,
+                                             Eigen::Index least_sources) const
+{
+    components<W> found;
+    found.axes = principal_axes<W>(given.covariance);
+    const Eigen::Index count = std::clamp<Eigen::Index>(given.sources, 0, found.axes.rank);
+    const auto subspace = signal_subspace<W>::around(found.axes, count, least_sources);
+    matrix<W> diagonalizer = matrix<W>::Identity(subspace.size(), subspace.size());
+    if (subspace.size() > 1) {
+        const matrix<W> whitening =
+            subspace.gains().asDiagonal() * found.axes.whitening.topRows(subspace.size());
+        matrix_set<T> whitened;
+        for (const matrix<W>& raw : given.matrices)
+            whitened.push_back(congruence(whitening, raw));
+        diagonalizer = d_condition.demix_matrices(whitened, d_settings.diagonalizer).diagonalizer;
+    }
+    subspace.solve(diagonalizer, d_settings.zero_forcing, found);
+    drop_unless_finite(found);
+    for (Eigen::Index i = count; i < found.size(); ++i)
+        found.kinds[i].is_source = false;
+    return found;
+}
+
+template class estimator<float>;
+template class estimator<std::complex<float>>;
+
+} // namespace gr::sparsefusion

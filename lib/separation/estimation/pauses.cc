@@ -1,0 +1,102 @@
+#include "separation/estimation/pauses.h"
+
+#include "linalg/decompositions.h"
+#include "separation/statistics/matrices.h"
+
+#include <gnuradio/sparsefusion/joint_diagonalization.h>
+
+#include <numeric>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// A power this far down is a pause.
+constexpr double pause_level = 0.1;
+
+/// A block's power, against the mean, at which a source is clearly on the air.
+constexpr double on_air_level = 0.3;
+
+/// Added to each block, so that no silence is trusted below -50 dB.
+constexpr double deepest_pause = 1e-5;
+
+/// A group number per source. Sources that pauses do not tell apart share one.
+template <class W>
+std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
+                                     const matrix<W>& diagonalizer,
+                                     const std::vector<signature>& signatures)
+{
+    std::vector<column<double>> powers;
+    powers.reserve(blocks.size());
+    for (const matrix<W>& block : blocks)
+        powers.emplace_back(congruence(diagonalizer, block).diagonal().real());
+    const auto told_apart = [&](size_t i, size_t j) {
+        // A steady envelope never pauses, though two near one frequency beat as if they did.
+        if (signatures[i].has_steady_envelope() && signatures[j].has_steady_envelope())
+            return false;
+        return std::any_of(powers.begin(), powers.end(), [&](const column<double>& power) {
+            const auto [quiet, loud] = std::minmax(power[i], power[j]);
+            return loud > on_air_level && quiet < pause_level * std::min(loud, 1.0);
+        });
+    };
+
+    std::vector<size_t> groups(diagonalizer.rows());
+    std::iota(groups.begin(), groups.end(), 0);
+    for (size_t i = 0; i < groups.size(); ++i)
+        for (size_t j = 0; j < i; ++j)
+            if (!told_apart(i, j))
+                std::replace(groups.begin(), groups.end(), size_t(groups[i]), size_t(groups[j]));
+    return groups;
+}
+
+} // namespace
+
+template <class T>
+std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
+                                                 const std::vector<signature>& signatures)
+{
+    using W = wide<T>;
+    const Eigen::Index count = sources.rows();
+    const Eigen::Index block_count =
+        std::min<Eigen::Index>(sources.cols() / std::max<Eigen::Index>(64, 16 * count), 64);
+    if (count < 2 || block_count < 4)
+        return std::nullopt;
+
+    const matrix<W> identity = matrix<W>::Identity(count, count);
+    matrix_set<T> blocks;
+    bool pauses = false;
+    for (matrix<W>& block : block_covariances<T>(sources, block_count)) {
+        const double power = std::real(block.trace());
+        if (power < 2 * pause_level)
+            continue; // all are silent, so it holds only noise
+        // No eigenvalue lies further from 1 than this norm, which spares most blocks the test.
+        if (!pauses && (block - identity).norm() > 1 - pause_level)
+            pauses = !cholesky<W>(block - pause_level * identity);
+        blocks.emplace_back(block + deepest_pause * (1 + power) * identity);
+    }
+    if (!pauses)
+        return std::nullopt;
+    const matrix<W> sharper =
+        joint_diagonalize<W>(blocks, { solver::pham, {}, identity, 1e-3, 12 }).diagonalizer;
+
+    if (!sharper.allFinite())
+        return std::nullopt;
+
+    // Within a group the criterion is blind, so what it did there is undone.
+    const auto groups = groups_by_pauses(blocks, sharper, signatures);
+    matrix<W> within = sharper;
+    for (Eigen::Index i = 0; i < count; ++i)
+        for (Eigen::Index j = 0; j < count; ++j)
+            if (groups[i] != groups[j])
+                within(i, j) = 0;
+    if (log_determinant(within) < log_determinant(sharper) - M_LN2 * count)
+        return std::nullopt; // rows have changed places
+    return solve(within, sharper).rowwise().normalized();
+}
+
+template std::optional<matrix<double>> sharpen_at_pauses<float>(const matrix_view<float>&,
+                                                                const std::vector<signature>&);
+template std::optional<matrix<std::complex<double>>>
+sharpen_at_pauses<std::complex<float>>(const matrix_view<std::complex<float>>&,
+                                       const std::vector<signature>&);
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <optional>
+
+namespace gr::sparsefusion {
+
+/// What tells one signal from a receiver's noise, whatever its level.
+struct signature {
+    static constexpr std::array<size_t, 4> lags{ 1, 2, 4, 8 };
+
+    /// The correlation with itself at each lag. All zero is white.
+    std::array<std::complex<double>, lags.size()> autocorrelation{};
+    double kurtosis = 0;  ///< in excess of a Gaussian's
+    bool gaussian = true; ///< and stationary
+    size_t length = 0;
+
+    /// In samples: about how many neighbouring samples count as one observation.
+    double correlation_time() const;
+
+    /// Whether its envelope is far steadier than a Gaussian's: a constant one has -1.
+    bool has_steady_envelope() const { return kurtosis < -0.45; }
+
+    /// Whether this could not be noise with the spectrum of `noise`.
+    bool differs_from(const signature& noise) const;
+};
+
+/// Measures a centred signal of about unit power, for T = float and std::complex<float>.
+template <class T>
+signature signature_of(const T* samples, size_t length);
+
+/// The receiver's noise, judged from the two weakest signals. Its filters shape its spectrum, but
+/// alike on every channel: a shape is the noise's if it is mild or both share it. Else noise is
+/// white.
+signature noise_signature(const signature& weakest,
+                          const std::optional<signature>& second_weakest = {});
+
+} // namespace gr::sparsefusion

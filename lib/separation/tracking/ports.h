@@ -1,0 +1,66 @@
+#pragma once
+
+#include "separation/estimation/components.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace gr::sparsefusion {
+
+/// Gives each source a port, and keeps its port, phase and level from window to window and
+/// across pauses. W is double or its complex.
+template <class W>
+class port_tracker
+{
+public:
+    struct port {
+        /// How the channels hear the source: about 1 in magnitude, so that the output has the
+        /// level at which they hear it. Empty until the port is first used.
+        column<W> mixing;
+        /// output = weightsᵀ · channels, and weightsᵀ · mixing = 1.
+        column<W> weights;
+        double power = 0; ///< of the output, when last live
+        bool live = false;
+        bool owns_mean = true;
+        /// The last update in which a source held the port. Noise that fills it does not count.
+        uint64_t last_heard = 0;
+        /// How far the last solution lay from the weights before it.
+        column<W> last_step;
+    };
+
+    /// How a solution differs from the estimate so far.
+    struct change {
+        /// The most that a live port's output would change, as a share of its power.
+        double size = 0;
+        /// The cosine between this step and the last: near 1 if the channel drifts, and at or
+        /// below 0 if the steps are chance.
+        double persistence = 0;
+    };
+
+    /// With `fill`, ports that no source takes carry the strongest of the other components.
+    port_tracker(Eigen::Index count, bool fill) : d_ports(count), d_fill(fill) {}
+
+    const std::vector<port>& ports() const { return d_ports; }
+
+    /// Takes a window's solution from `length` samples. `share` is its weight against the
+    /// estimate so far, with 1 replacing that.
+    change update(const components<W>& found, Eigen::Index length, double share);
+
+private:
+    struct match {
+        Eigen::Index component;
+        /// Its mixing column over the remembered one, if it is recognized as the port's source.
+        std::optional<W> gain;
+    };
+
+    /// The covariance that the channels would have with every remembered source on the air.
+    matrix<W> with_known_sources(const principal_axes<W>& axes) const;
+
+    std::vector<std::optional<match>> assign(const components<W>& found) const;
+
+    std::vector<port> d_ports;
+    bool d_fill;
+    uint64_t d_updates = 0;
+};
+
+} // namespace gr::sparsefusion
