@@ -15,7 +15,6 @@ KERNELS = [
     ("score_features", "9 features of 1,024 samples", 33 * 1024),
     ("gather", "4 interleaved channels of 1,024 into rows", None),
     ("products", "24 events with 1,024 atoms of 128", 2 * 24 * 1024 * 128),
-    ("short_products", "1 event with 1,024 atoms of 128, in 16 bits", 2 * 1024 * 128),
     ("scores", "1,024 atoms in 4 views, from 5 Gram rows", 2 * 1024 * 4 * 6),
     ("gaussians", "1,024 exponentials", None),
 ]

@@ -15,7 +15,7 @@ constexpr size_t events = 24, size = 128, atoms = 1024, views = 4, rows = 5;
 
 volk::vector<float> dictionary(atoms*size, 0.5f), batch(events*size, 0.25f);
 volk::vector<float> results(events*atoms), scores(atoms), scratch(atoms), zeros(atoms);
-const volk::vector<std::int16_t> short_dictionary(atoms* size, 100);
+
 const std::vector<float> factors(rows, -0.1f);
 
 const float* gram_row(size_t view, size_t k)
@@ -40,21 +40,6 @@ void products_volk()
         for (size_t e = 0; e < events; ++e)
             volk_32f_x2_dot_prod_32f(&results[e * atoms + j], &batch[e * size],
                                      &dictionary[j * size], size);
-}
-
-/// One event with 1,024 atoms of 128 in 16 bits: 2 · 1024 · 128 operations.
-void short_products_highway()
-{
-    kernels::short_panel_products(batch.data(), size, short_dictionary.data(), atoms,
-                                  results.data());
-}
-
-void short_products_volk()
-{
-    for (size_t j = 0; j < atoms; ++j) {
-        volk_16i_s32f_convert_32f(scratch.data(), &short_dictionary[j * size], 1, size);
-        volk_32f_x2_dot_prod_32f(&results[j], batch.data(), scratch.data(), size);
-    }
 }
 
 /// 1,024 atoms in 4 views, from 5 Gram rows: 2 · 1024 · 4 · 6 operations.

@@ -14,7 +14,6 @@ struct panels_job {
     size_t columns;
     T* products;
     size_t stride;
-    const std::int16_t* short_panels = nullptr; ///< in place of `panels`
 };
 
 } // namespace gr::sparsefusion::kernels
@@ -29,31 +28,14 @@ struct panels_job {
 HWY_BEFORE_NAMESPACE();
 namespace gr::sparsefusion::kernels::HWY_NAMESPACE {
 
-template <class D>
-HWY_INLINE hn::Vec<D> load_panel(D d, const hn::TFromD<D>* lanes)
-{
-    return hn::LoadU(d, lanes);
-}
-
-template <class D>
-HWY_INLINE hn::Vec<D> load_panel(D d, const std::int16_t* lanes)
-{
-    const auto whole = hn::PromoteTo(hn::Rebind<std::int32_t, D>(),
-                                     hn::LoadU(hn::Rebind<std::int16_t, D>(), lanes));
-    if constexpr (std::is_same_v<hn::TFromD<D>, float>)
-        return hn::ConvertTo(d, whole);
-    else
-        return hn::PromoteTo(d, whole);
-}
-
-/// Rows rows of the product with one panel of Width columns, Vectors at a time.
-template <size_t Rows, size_t Vectors, size_t Width, class T, class Lane>
-HWY_NOINLINE void panel_tile(const T* left, size_t depth, const Lane* right, T* products,
+/// Rows rows of the product with one panel, Vectors at a time.
+template <size_t Rows, size_t Vectors, class T>
+HWY_NOINLINE void panel_tile(const T* left, size_t depth, const real_of<T>* right, T* products,
                              size_t stride)
 {
-    const hn::CappedTag<real_of<T>, Width * parts<T>> d;
+    const hn::ScalableTag<real_of<T>> d;
     const size_t step = hn::Lanes(d) / parts<T>;
-    for (size_t j = 0; j < Width; j += Vectors * step) {
+    for (size_t j = 0; j < panel<T>; j += Vectors * step) {
         // The real and imaginary parts of `left` have sums of their own, joined at the end.
         constexpr size_t tall = Rows * parts<T>;
         hn::Vec<decltype(d)> sums[tall][Vectors], in[Vectors];
@@ -64,7 +46,7 @@ HWY_NOINLINE void panel_tile(const T* left, size_t depth, const Lane* right, T* 
         for (size_t k = 0; k < depth; ++k) {
             SPARSEFUSION_UNROLL
             for (size_t v = 0; v < Vectors; ++v)
-                in[v] = load_panel(d, right + (k * Width + j + v * step) * parts<T>);
+                in[v] = hn::LoadU(d, right + (k * panel<T> + j + v * step) * parts<T>);
             SPARSEFUSION_UNROLL
             for (size_t i = 0; i < tall; ++i) {
                 const auto factor =
@@ -94,31 +76,15 @@ void panel_tiles(const panels_job<T>& job)
         for (size_t i = 0; i < job.rows; i += tall)
             with_size<tall>(job.rows - i, [&](auto rows) HWY_ATTR {
                 constexpr size_t Rows = decltype(rows)::value;
-                panel_tile<Rows, (many_registers || Rows == 1 ? 4 : 2), panel<T>>(
+                panel_tile<Rows, (many_registers || Rows == 1 ? 4 : 2)>(
                     job.left + i * job.depth, job.depth, lanes_of(job.panels + j * job.depth),
                     job.products + i * job.stride + j, job.stride);
             });
 }
 
-template <class T>
-void run_job(const panels_job<T>& job)
-{
-    if (job.short_panels)
-        for (size_t j = 0; j < job.columns; j += panel<T>)
-            panel_tile<1, 4, panel<T>>(job.left, job.depth,
-                                       job.short_panels + j * job.depth * parts<T>,
-                                       job.products + j, 0);
-    else if (job.columns == 1)
-        for (size_t i = 0; i < job.rows; ++i)
-            panel_tile<1, 1, 1>(job.left + i * job.depth, job.depth, lanes_of(job.panels),
-                                job.products + i * job.stride, 0);
-    else
-        panel_tiles(job);
-}
-
 void run_panels(const any_sample_type<panels_job>& any)
 {
-    std::visit([](const auto& job) HWY_ATTR { run_job(job); }, any);
+    std::visit([](const auto& job) HWY_ATTR { panel_tiles(job); }, any);
 }
 
 } // namespace gr::sparsefusion::kernels::HWY_NAMESPACE
@@ -137,17 +103,8 @@ void panel_products(const T* left, size_t rows, size_t depth, const T* panels, s
     HWY_DYNAMIC_DISPATCH(run_panels)(job);
 }
 
-template <class T>
-void short_panel_products(const T* left, size_t depth, const std::int16_t* panels, size_t columns,
-                          T* products)
-{
-    const panels_job<T> job{ left, 1, depth, nullptr, columns, products, 0, panels };
-    HWY_DYNAMIC_DISPATCH(run_panels)(job);
-}
-
 #define INSTANTIATE(T)                                                                             \
-    template void panel_products(const T*, size_t, size_t, const T*, size_t, T*, size_t);          \
-    template void short_panel_products(const T*, size_t, const std::int16_t*, size_t, T*);
+    template void panel_products(const T*, size_t, size_t, const T*, size_t, T*, size_t);
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 

@@ -3,7 +3,6 @@
 #include "support/scalars.h"
 
 #include <cstddef>
-#include <cstdint>
 
 namespace gr::sparsefusion::kernels {
 
@@ -16,15 +15,9 @@ constexpr size_t panel = 256 / sizeof(T);
 ///
 ///     products[i * stride + j] = Σ_k left[i * depth + k] · right(k, j)
 ///
-/// `columns` fills whole panels, or is 1 for a lone column that is not packed. A value does not
-/// depend on the other rows or columns.
+/// `columns` fills whole panels. A value does not depend on the other rows or columns.
 template <class T>
 void panel_products(const T* left, size_t rows, size_t depth, const T* panels, size_t columns,
                     T* products, size_t stride);
-
-/// The same for one row, with panels that hold each real number or part as a 16-bit integer.
-template <class T>
-void short_panel_products(const T* left, size_t depth, const std::int16_t* panels, size_t columns,
-                          T* products);
 
 } // namespace gr::sparsefusion::kernels

@@ -22,33 +22,15 @@ std::pair<double, double> estimated_residual(const pursuit<T>& state)
     return { left, least_squares<T>::rounding * scale };
 }
 
-/// The most that rough correlations move an atom's score, with the rounding that they alter.
-template <class T>
-double score_doubt(const pursuit<T>& state, const std::vector<unit_atoms<T>>& dictionaries)
-{
-    const size_t count = state.support().size();
-    const double rounding =
-        2.0 * (count + state.views.size() + 4) * std::numeric_limits<real_of<T>>::epsilon();
-    double doubt = 0;
-    for (size_t q = 0; q < state.views.size(); ++q) {
-        double summed = std::sqrt(state.fit(q).energy());
-        for (size_t a = 0; a < count; ++a)
-            summed += std::abs(state.fit(q).coefficient(a));
-        doubt += state.views[q].weight *
-                 (dictionaries[q].rough()->error(state.fit(q).energy()) + rounding * summed);
-    }
-    return doubt;
-}
-
 } // namespace
 
 template <class T>
 batch_encoder<T>::batch_encoder(const std::vector<unit_atoms<T>>& dictionaries,
                                 const somp_options& options,
                                 const std::vector<matrix_view<T>>& views, size_t batch,
-                                sparse_code<T>& code, std::atomic<bool>& clean_events)
+                                sparse_code<T>& code)
     : d_dictionaries(dictionaries), d_options(options), d_views(views), d_code(code),
-      d_clean_events(clean_events), d_batch(batch), d_offsets(view_count() + 1), d_norms(batch)
+      d_batch(batch), d_offsets(view_count() + 1), d_norms(batch)
 {
     const auto& first = dictionaries.front();
     for (size_t q = 0; q < view_count(); ++q)
@@ -81,38 +63,11 @@ void batch_encoder<T>::operator()(size_t first, size_t count)
     load(count);
     if (!d_dictionaries.front().has_gram())
         return pursue_by_residuals(count);
-    const bool lone = count == 1 && d_dictionaries.front().rough();
-    d_rough = lone && !d_clean_events;
-    correlate(count);
+    for (size_t q = 0; q < view_count(); ++q)
+        d_dictionaries[q].atoms().correlate(view_of(d_events, q, 0, d_batch), count,
+                                            correlations(q, 0), d_dictionaries[q].stride());
     for (size_t e = 0; e < count; ++e)
         pursue_by_gram(e);
-    // Rough atoms cannot rank what so small a residual holds, and the next event is likely alike.
-    if (lone)
-        d_clean_events = d_code.residual(first) < 0.02 * d_norms[0];
-}
-
-template <class T>
-void batch_encoder<T>::correlate(size_t count)
-{
-    for (size_t q = 0; q < view_count(); ++q) {
-        const auto& atoms = d_dictionaries[q];
-        const T* events = view_of(d_events, q, 0, d_batch);
-        if (d_rough)
-            atoms.rough()->correlate(events, correlations(q, 0));
-        else
-            atoms.atoms().correlate(events, count, correlations(q, 0), atoms.stride());
-    }
-}
-
-/// For a lone event.
-template <class T>
-void batch_encoder<T>::correlate_exactly(size_t atom)
-{
-    for (const auto& atoms : d_dictionaries)
-        atoms.prefetch(atom);
-    for (size_t q = 0; q < view_count(); ++q)
-        correlations(q, 0)[atom] =
-            d_dictionaries[q].correlation(atom, view_of(d_events, q, 0, d_batch));
 }
 
 /// Scales each event to unit norm, so that no square overflows or underflows.
@@ -183,7 +138,7 @@ double batch_encoder<T>::form_residual(const progress& event, size_t e, size_t s
     return std::sqrt(energy) * d_norms[e];
 }
 
-/// Forms a residual only where its estimate is too rough for the question at hand.
+/// Forms a residual only where its estimate is too coarse for the question at hand.
 template <class T>
 void batch_encoder<T>::pursue_by_gram(size_t e)
 {
@@ -196,43 +151,14 @@ void batch_encoder<T>::pursue_by_gram(size_t e)
                    : form_residual(event, e, 0, 1) <= d_options.tolerance;
     };
     const auto gram_row = [&](size_t q, size_t atom) { return d_dictionaries[q].gram_row(atom); };
-    const auto best = [&](const auto& terms) { return choose(event.state, terms); };
 
     start(event, e);
     for (size_t k = 0; k < d_options.sparsity; ++k)
-        if ((d_options.tolerance > 0 && within_tolerance()) || !event.state.step(gram_row, best))
+        if ((d_options.tolerance > 0 && within_tolerance()) || !event.state.step(gram_row))
             break;
     const auto [left, error] = estimated_residual(event.state);
     finish(event, e,
            error < 1e-4 * left ? std::sqrt(left) * d_norms[e] : form_residual(event, e, 0, 1));
-}
-
-/// Rough correlations only rule atoms out. Those that may still be the best get their exact ones,
-/// so the choice and the fit are to the last bit what they would be in a batch.
-template <class T>
-std::optional<size_t> batch_encoder<T>::choose(pursuit<T>& state,
-                                               const std::vector<kernels::score_term<T>>& terms)
-{
-    auto& candidates = state.candidates();
-    const auto leader = candidates.best(terms, terms.size());
-    if (!d_rough)
-        return leader;
-    if (leader) {
-        correlate_exactly(*leader);
-        const auto rivals =
-            candidates.rivals_of(*leader, terms, score_doubt(state, d_dictionaries));
-        if (rivals.empty())
-            return leader;
-        constexpr size_t most_rivals = 32; // many tie once little is left to explain
-        if (rivals.size() <= most_rivals) {
-            for (const size_t atom : rivals)
-                correlate_exactly(atom);
-            return candidates.best(terms, terms.size());
-        }
-    }
-    d_rough = false;
-    correlate(1);
-    return candidates.best(terms, terms.size());
 }
 
 /// The events advance in step, so that one pass over the dictionaries serves them all.

@@ -5,8 +5,6 @@
 
 #include <gnuradio/sparsefusion/multitask_somp.h>
 
-#include <atomic>
-
 namespace gr::sparsefusion::sparse {
 
 /// One thread's share of multitask_somp::encode, with the memory that it reuses.
@@ -15,10 +13,8 @@ class batch_encoder
 {
 public:
     /// `options.weights` has one entry per view. `code` has a row for every event in `views`.
-    /// `clean_events` carries a hint from call to call, which affects only the speed.
     batch_encoder(const std::vector<unit_atoms<T>>& dictionaries, const somp_options& options,
-                  const std::vector<matrix_view<T>>& views, size_t batch, sparse_code<T>& code,
-                  std::atomic<bool>& clean_events);
+                  const std::vector<matrix_view<T>>& views, size_t batch, sparse_code<T>& code);
 
     /// Encodes `count` events from `first` on: at most a batch.
     void operator()(size_t first, size_t count);
@@ -36,12 +32,7 @@ private:
     void finish(const progress& event, size_t e, double residual);
     double form_residual(const progress& event, size_t e, size_t slot, size_t slots);
 
-    void correlate(size_t count);
-    void correlate_exactly(size_t atom);
     void pursue_by_gram(size_t e);
-    std::optional<size_t> choose(pursuit<T>& state,
-                                 const std::vector<kernels::score_term<T>>& terms);
-
     void pursue_by_residuals(size_t count);
     void correlate_residuals(size_t slots);
     bool extend(progress& event, size_t e, size_t slot, size_t slots);
@@ -55,10 +46,8 @@ private:
     const somp_options& d_options;
     const std::vector<matrix_view<T>>& d_views;
     sparse_code<T>& d_code;
-    std::atomic<bool>& d_clean_events;
     size_t d_batch;
     size_t d_first = 0;
-    bool d_rough = false;          ///< whether a lone event's correlations came from rough atoms
     std::vector<size_t> d_offsets; ///< the numbers in the views before each
     std::vector<double> d_norms;   ///< of the events as given
     buffer<T> d_events;            ///< at unit norm, by view and then by event

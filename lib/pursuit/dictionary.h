@@ -32,8 +32,6 @@ public:
     /// to `correlations + e * stride`, and do not depend on the other events.
     void correlate(const T* events, size_t count, T* correlations, size_t stride) const;
 
-    const buffer<T>& panels() const { return d_panels; }
-
 private:
     size_t first_number(size_t atom) const;
 

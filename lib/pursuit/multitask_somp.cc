@@ -41,26 +41,13 @@ somp_options checked_options(somp_options options, size_t views)
     return options;
 }
 
-/// Whether the atoms outgrow a core's own cache, and outnumber by far the few that each step must
-/// look at again. A score's doubt is worked out for p = 1 only.
-template <class T>
-bool repays_rough_atoms(const std::vector<matrix_view<T>>& dictionaries,
-                        const somp_options& options)
-{
-    size_t bytes = 0;
-    for (const auto& atoms : dictionaries)
-        bytes += atoms.size() * sizeof(T);
-    return options.p == 1 && bytes > (2 << 20) &&
-           size_t(dictionaries[0].rows()) >= 150 * options.sparsity;
-}
-
 } // namespace
 
 template <class T>
 struct multitask_somp<T>::state {
     somp_options options;
     std::vector<sparse::unit_atoms<T>> dictionaries;
-    mutable std::atomic<bool> clean_events{ false };
+};
 };
 
 template <class T>
@@ -75,9 +62,8 @@ multitask_somp<T>::multitask_somp(const std::vector<matrix_view<T>>& dictionarie
         1.0 * sizeof(T) * dictionaries.size() * atoms * sparse::padded<T>(atoms);
     const bool keep_gram = made->options.rule == selection_rule::matched &&
                            made->options.sparsity > 1 && gram_bytes <= made->options.gram_bytes;
-    const bool keep_rough = keep_gram && repays_rough_atoms(dictionaries, made->options);
     for (size_t q = 0; q < dictionaries.size(); ++q)
-        made->dictionaries.emplace_back(dictionaries[q], q, keep_gram, keep_rough);
+        made->dictionaries.emplace_back(dictionaries[q], q, keep_gram);
     d_state = std::move(made);
 }
 
@@ -102,10 +88,8 @@ sparse_code<T> multitask_somp<T>::encode(const std::vector<matrix_view<T>>& view
                          column<double>(count) };
     const size_t rows = views.size() * (options.rule == selection_rule::cross ? views.size() : 1);
     const size_t batch = sparse::batch_size(count, rows * dictionaries[0].stride() * sizeof(T));
-    in_batches(count, batch, threads, [&] {
-        return sparse::batch_encoder<T>(dictionaries, options, views, batch, code,
-                                        d_state->clean_events);
-    });
+    in_batches(count, batch, threads,
+               [&] { return sparse::batch_encoder<T>(dictionaries, options, views, batch, code); });
     return code;
 }
 

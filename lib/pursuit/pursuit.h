@@ -16,8 +16,14 @@ struct pursued_view {
     double ridge = 0; ///< added to the squares
 };
 
-/// One event's support and its fit in every view, which grow an atom at a time. It sees only
-/// inner products, so they may come from a kernel. One object serves many events in turn.
+/// Simultaneous orthogonal matching pursuit (Tropp, Gilbert and Strauss 2006) with a dictionary D_q
+/// per view. Each step adds the atom j with the largest p-norm, over views, of w_q |d_qjᴴ r_q|, and
+/// refits each view by least squares on the support Λ:
+///
+///     x_q = (D_qΛᴴ D_qΛ + ridge · I)⁻¹ D_qΛᴴ y_q        D_qᴴ r_q = D_qᴴ y_q − D_qᴴ D_qΛ x_q
+///
+/// The second form is Batch-OMP's (Rubinstein, Zibulevsky and Elad 2008). It needs inner products
+/// alone, so they may come from a kernel. One object serves many events in turn.
 template <class T>
 class pursuit
 {
@@ -69,14 +75,6 @@ public:
     template <class GramRow>
     bool step(const GramRow& gram_row)
     {
-        return step(gram_row,
-                    [this](const auto& terms) { return d_selector.best(terms, terms.size()); });
-    }
-
-    /// The same, where `choose(terms)` finds the best of the candidates.
-    template <class GramRow, class Choose>
-    bool step(const GramRow& gram_row, const Choose& choose)
-    {
         const size_t count = d_support.size();
         d_terms.clear();
         for (size_t q = 0; q < views.size(); ++q) {
@@ -90,7 +88,7 @@ public:
                 d_terms.push_back({ views[q].correlations, real_of<T>(views[q].weight),
                                     d_rows[q].data(), d_factors[q].data(), count });
         }
-        const std::optional<size_t> atom = choose(d_terms);
+        const std::optional<size_t> atom = d_selector.best(d_terms, d_terms.size());
         if (!atom)
             return false;
         return try_atom(

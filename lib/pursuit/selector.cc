@@ -2,8 +2,6 @@
 
 #include "pursuit/dictionary.h"
 
-#include <Eigen/Core>
-
 #include <algorithm>
 #include <cmath>
 
@@ -99,21 +97,6 @@ std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>
         }
     }
     return best;
-}
-
-template <class T>
-std::vector<size_t>
-selector<T>::rivals_of(size_t atom, const std::vector<kernels::score_term<T>>& terms, double margin)
-{
-    using panel_scores = Eigen::Array<real_of<T>, kernels::panel<T> * parts, 1>;
-    const double bar = exact_score(terms, terms.size(), atom) - margin;
-    std::vector<size_t> rivals;
-    for (size_t first = 0; first < d_atoms; first += kernels::panel<T>)
-        if (panel_scores::Map(&d_scores[first * parts]).maxCoeff() >= bar)
-            for (size_t j = first; j < std::min(first + kernels::panel<T>, d_atoms); ++j)
-                if (j != atom && d_scores[j * parts] >= bar)
-                    rivals.push_back(j);
-    return rivals;
 }
 
 template <class T>

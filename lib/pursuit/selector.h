@@ -22,11 +22,6 @@ public:
     /// of its weighted magnitudes. Ties go to the lower index. Empty when no atom scores above 0.
     std::optional<size_t> best(const std::vector<kernels::score_term<T>>& terms, size_t set_size);
 
-    /// After best() with p = 1: the atoms that scored within `margin` of what `terms` now give this
-    /// one.
-    std::vector<size_t> rivals_of(size_t atom, const std::vector<kernels::score_term<T>>& terms,
-                                  double margin);
-
     /// Up to `count` atoms with the highest sums of weighted magnitudes above 0, best first.
     std::vector<size_t> leaders(const std::vector<kernels::score_term<T>>& terms, size_t count);
 

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "pursuit/dictionary.h"
 #include "pursuit/norms.h"
-#include "pursuit/rough_atoms.h"
 #include "support/require.h"
 
 #include <gnuradio/sparsefusion/matrix.h>
-
-#include <optional>
 
 namespace gr::sparsefusion::sparse {
 
@@ -22,12 +20,12 @@ void divide(const T* values, size_t count, double divisor, T* quotients)
         to = from.unaryExpr([&](T value) { return T(wide<T>(value) / divisor); });
 }
 
-/// One view's atoms at unit length, with their Gram matrix and a rough copy if those are wanted.
+/// One view's atoms at unit length, with their Gram matrix if that is wanted.
 template <class T>
 class unit_atoms
 {
 public:
-    unit_atoms(const matrix_view<T>& given, size_t view, bool keep_gram, bool keep_rough)
+    unit_atoms(const matrix_view<T>& given, size_t view, bool keep_gram)
         : d_atoms(given.rows(), given.cols()), d_rows(given.cols() * (keep_gram ? given.rows() : 1))
     {
         for (size_t j = 0; j < d_atoms.atoms(); ++j) {
@@ -44,12 +42,9 @@ public:
             d_gram.resize(d_atoms.atoms() * stride());
             d_atoms.correlate(d_rows.data(), d_atoms.atoms(), d_gram.data(), stride());
         }
-        if (keep_rough)
-            d_rough.emplace(d_atoms);
     }
 
     const dictionary<T>& atoms() const { return d_atoms; }
-    const rough_atoms<T>* rough() const { return d_rough ? &*d_rough : nullptr; }
     size_t size() const { return d_atoms.size(); }
     size_t stride() const { return padded<T>(d_atoms.atoms()); }
     bool has_gram() const { return !d_gram.empty(); }
@@ -61,25 +56,8 @@ public:
     const T* gram_row(size_t atom) const { return &d_gram[atom * stride()]; }
     const T* row(size_t atom) const { return &d_rows[atom * size()]; }
 
-    /// Starts fetching an atom's row, so that the views' rows come from memory together.
-    void prefetch(size_t atom) const
-    {
-        for (size_t i = 0; i < size(); i += line_length<T>)
-            __builtin_prefetch(row(atom) + i);
-    }
-
-    /// One of the values that atoms().correlate gives, to the last bit.
-    T correlation(size_t atom, const T* event) const
-    {
-        const column<T> conjugated = column<T>::Map(row(atom), size()).conjugate();
-        T product;
-        kernels::panel_products(event, 1, size(), conjugated.data(), 1, &product, 0);
-        return product;
-    }
-
 private:
     dictionary<T> d_atoms;
-    std::optional<rough_atoms<T>> d_rough;
     buffer<T> d_rows;
     buffer<T> d_gram;
     std::vector<double> d_lengths;

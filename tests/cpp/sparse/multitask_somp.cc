@@ -1,6 +1,5 @@
 #include "kernels/instruction_sets.h"
 #include "naive_somp.h"
-#include "pursuit/unit_atoms.h"
 #include "random.h"
 
 namespace gr::sparsefusion::testing {
@@ -93,45 +92,6 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_code_depends_on_neither_batch_nor_threads, T, sa
         for (int e = 0; e < 53; ++e)
             check_alone(somp, events, batch, e);
     }
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(rough_correlations_keep_to_their_bound_and_single_ones_are_exact, T,
-                              sample_types)
-{
-    std::mt19937 random(3);
-    const matrix<T> given = gaussian<T>(random, 70, 19), event = gaussian<T>(random, 1, 19);
-    on_every_instruction_set([&] {
-        const sparse::unit_atoms<T> atoms(given, 0, true, true);
-        std::vector<T> all(atoms.stride()), rough(atoms.stride());
-        atoms.atoms().correlate(event.data(), 1, all.data(), 0);
-        atoms.rough()->correlate(event.data(), rough.data());
-        const double bound = atoms.rough()->error(event.squaredNorm());
-        BOOST_TEST(bound < 1e-4 * event.norm());
-        for (size_t j = 0; j < 70; ++j) {
-            BOOST_TEST((atoms.correlation(j, event.data()) == all[j]));
-            BOOST_TEST(std::abs(rough[j] - all[j]) <= bound);
-        }
-    });
-}
-
-BOOST_AUTO_TEST_CASE_TEMPLATE(a_lone_event_gets_its_batch_s_code_from_a_large_dictionary, T,
-                              sample_types)
-{
-    std::mt19937 random(4);
-    const std::vector<int> sizes{ 5, int(4800 / sizeof(T)) }; // large enough for rough atoms
-    auto dictionaries = random_views<T>(random, 450, sizes);
-    auto events = random_views<T>(random, 20, sizes);
-    for (size_t q = 0; q < sizes.size(); ++q) {
-        // Twins that 16 bits cannot tell apart; and among noise, an atom and zeros.
-        auto& atoms = dictionaries[q];
-        atoms.bottomRows(225) = atoms.topRows(225) + real_of<T>(1e-5) * atoms.bottomRows(225);
-        events[q].row(0) = atoms.row(225);
-        events[q].row(3).setZero();
-    }
-    const multitask_somp<T> somp(borrowed(dictionaries), { 3, 0, { 0.5, 1 } });
-    const auto batch = somp.encode(borrowed(events));
-    for (int e = 0; e < 20; ++e)
-        check_alone(somp, events, batch, e);
 }
 
 } // namespace gr::sparsefusion::testing
