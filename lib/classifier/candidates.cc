@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 /// Per view, the mean squared distance between examples. Where they are all alike, the view's own
@@ -93,4 +93,4 @@ std::vector<classifier_settings> candidate_spaces(const model& taught)
     return spaces;
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

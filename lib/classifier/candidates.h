@@ -3,7 +3,7 @@
 #include <gnuradio/sparsefusion/model.h>
 
 // The settings that tuning chooses among.
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// The ways of comparing views that the options allow. The first is the default.
 std::vector<classifier_settings> candidate_spaces(const model& taught);
@@ -19,4 +19,4 @@ classifier_settings broadened(classifier_settings settings);
 
 std::vector<double> summing_to_one(std::vector<double> weights);
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

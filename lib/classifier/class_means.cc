@@ -9,7 +9,7 @@
 
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 /// One view of the classes. The mean squared distance to a class's n examples is the squared
@@ -23,7 +23,8 @@ public:
         : d_classes(classes), d_embedding(taught, settings, view),
           d_points(classes.size(), d_embedding.size()), d_present(classes.size()),
           d_sums(matrix<double>::Zero(class_count, d_embedding.size())), d_counts(class_count),
-          d_means(class_count, d_embedding.size()), d_offsets(padded<float>(class_count), INFINITY)
+          d_means(class_count, d_embedding.size()),
+          d_offsets(somp::padded<float>(class_count), INFINITY)
     {
         double freedom = 0;
         for (size_t j = 0; j < classes.size(); ++j) {
@@ -116,7 +117,7 @@ private:
     matrix<double> d_sums;
     std::vector<size_t> d_counts;
     double d_variance = 0;
-    dictionary<float> d_means;
+    somp::dictionary<float> d_means;
     std::vector<float> d_offsets;
 };
 
@@ -234,4 +235,4 @@ std::unique_ptr<explainer> explainer_by_class_means(const model& taught,
     return std::make_unique<mean_explainer>(taught, settings);
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

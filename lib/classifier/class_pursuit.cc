@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 template <class T>
 class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
@@ -71,7 +71,7 @@ buffer<T>& class_pursuit<T>::spare_row()
 {
     if (d_rows_used == d_rows.size())
         d_rows.emplace_back();
-    d_rows[d_rows_used].assign(padded<T>(d_atoms), 0);
+    d_rows[d_rows_used].assign(somp::padded<T>(d_atoms), 0);
     return d_rows[d_rows_used++];
 }
 
@@ -142,4 +142,4 @@ void class_pursuit<T>::describe_views(verdict& result) const
 template class class_pursuit<float>;
 template class class_pursuit<std::complex<float>>;
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

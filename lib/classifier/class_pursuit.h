@@ -5,7 +5,7 @@
 
 #include <gnuradio/sparsefusion/classifier.h>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// The pursuit of one event at a time among a model's examples, and what it says of each class.
 ///
@@ -42,14 +42,14 @@ private:
     size_t d_class_count;
     const classifier_settings& d_settings;
     size_t d_atoms; ///< all the examples, or the shortlist's length
-    pursuit<T> d_pursuit;
+    somp::pursuit<T> d_pursuit;
 
     // For the shortlist alone.
-    std::optional<selector<T>> d_everyone;
+    std::optional<somp::selector<T>> d_everyone;
     std::vector<size_t> d_shortlist;
     std::vector<std::vector<double>> d_squares;
     std::vector<buffer<T>> d_rows;
     size_t d_rows_used = 0;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -22,7 +22,7 @@ double score_of(double strangeness, double threshold)
 struct classifier::state {
     model taught;
     std::vector<std::string> labels;
-    std::shared_ptr<const sparse::explainer> explainer;
+    std::shared_ptr<const classification::explainer> explainer;
 };
 
 classifier::classifier(model taught)
@@ -30,11 +30,11 @@ classifier::classifier(model taught)
     taught.check();
     auto fitted = std::make_shared<state>();
     if (!taught.examples.empty() && taught.settings) {
-        fitted->explainer = sparse::explainer::make(taught, *taught.settings);
+        fitted->explainer = classification::explainer::make(taught, *taught.settings);
     } else if (!taught.examples.empty()) {
-        auto best = sparse::choose_settings(taught);
+        auto best = classification::choose_settings(taught);
         auto settings = best.leader();
-        settings.threshold = sparse::stranger_threshold(best);
+        settings.threshold = classification::stranger_threshold(best);
         fitted->explainer = best.explainer_for(settings);
         taught.settings = std::move(settings);
     }
@@ -49,7 +49,7 @@ const std::vector<std::string>& classifier::labels() const { return d_state->lab
 
 verdict classifier::classify(const std::vector<double>& features) const
 {
-    sparse::check_feature_count(taught(), features.size());
+    models::check_feature_count(taught(), features.size());
     return std::move(classify(features.data(), 1).front());
 }
 
@@ -59,7 +59,7 @@ std::vector<verdict> classifier::classify(const double* features, size_t count, 
     const auto& settings = taught().settings;
     if (!d_state->explainer || !settings)
         return std::vector<verdict>(count);
-    sparse::check_features(features, count * taught().feature_count());
+    models::check_features(features, count * taught().feature_count());
     auto verdicts = d_state->explainer->explain(features, count, *settings, threads, per_view);
     for (auto& result : verdicts) {
         result.score = score_of(result.strangeness, settings->threshold);

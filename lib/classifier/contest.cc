@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 bool share_an_explainer(const classifier_settings& a, const classifier_settings& b)
@@ -74,4 +74,4 @@ bool contest::challenge(const classifier_settings& challenger, const contest_rul
     return true;
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -2,7 +2,7 @@
 
 #include "classifier/explainer.h"
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// Whether a challenger should lead, given the probes that only it names rightly (wins) and those
 /// that only the leader does (losses). Fewer wins or more losses must never turn a no into a yes.
@@ -56,4 +56,4 @@ private:
     std::shared_ptr<const explainer> d_latest_explainer;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 view_statistics::view_statistics(const model& taught, size_t view)
 {
@@ -83,4 +83,4 @@ bool embedding::operator()(const double* features, float* point) const
     return true;
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

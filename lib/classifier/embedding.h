@@ -2,7 +2,7 @@
 
 #include <gnuradio/sparsefusion/model.h>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// Where one view lies among an event's features, and how it varies over a model's examples.
 struct view_statistics {
@@ -37,4 +37,4 @@ private:
     std::vector<double> d_scales;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

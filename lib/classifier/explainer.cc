@@ -6,7 +6,7 @@
 
 #include <unordered_map>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 template <class T>
@@ -30,7 +30,7 @@ public:
                                  bool per_view) const override
     {
         std::vector<verdict> verdicts(count);
-        const size_t batch = batch_size(count, d_spaces.size() * stride() * sizeof(T));
+        const size_t batch = somp::batch_size(count, d_spaces.size() * stride() * sizeof(T));
         in_batches(count, batch, threads, [&] {
             return
                 [&, work = workspace(*this, batch, settings)](size_t first, size_t events) mutable {
@@ -61,7 +61,7 @@ public:
     std::optional<size_t> nearest_class(const probe& tried, size_t view) const override
     {
         buffer<T> scratch;
-        selector<T> candidates(d_classes.size(), 1);
+        somp::selector<T> candidates(d_classes.size(), 1);
         for (const size_t example : *tried.hidden)
             candidates.rule_out(example);
         const auto nearest =
@@ -85,7 +85,7 @@ private:
         std::vector<bool> present;
     };
 
-    size_t stride() const { return padded<T>(d_classes.size()); }
+    size_t stride() const { return somp::padded<T>(d_classes.size()); }
 
     void explain_batch(workspace& work, const double* features, size_t count, bool per_view,
                        verdict* verdicts) const
@@ -136,4 +136,4 @@ std::unique_ptr<explainer> explainer::make(const model& taught, const classifier
     return std::make_unique<kernel_explainer<float>>(taught, settings);
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

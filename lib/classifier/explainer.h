@@ -4,7 +4,7 @@
 
 #include <functional>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// Each example's class, numbered as in model::labels().
 std::vector<size_t> class_numbers(const model& taught);
@@ -42,4 +42,4 @@ public:
     virtual std::optional<size_t> nearest_class(const probe& tried, size_t view) const = 0;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -48,8 +48,8 @@ classifier live_classifier::settled() const
 void live_classifier::learn(example added)
 {
     const std::lock_guard lock(d_mutex);
-    sparse::check_example(d_current.taught(), added);
-    sparse::check_example_count(d_current.taught(),
+    models::check_example(d_current.taught(), added);
+    models::check_example_count(d_current.taught(),
                                 d_current.taught().examples.size() + d_pending.size() + 1);
     if (d_pending.empty() && fits_at_once(d_current.taught())) {
         d_current = with_examples(d_current, { std::move(added) });

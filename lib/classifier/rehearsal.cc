@@ -7,7 +7,7 @@
 #include <set>
 #include <unordered_map>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 constexpr size_t most_probes = 400;
@@ -167,4 +167,4 @@ size_t typical_group_count(const model& taught)
     return counts[counts.size() / 2];
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

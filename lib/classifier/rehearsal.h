@@ -3,7 +3,7 @@
 #include "classifier/explainer.h"
 
 // Trials of a model on its own examples, from which its settings are chosen.
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 inline bool names(const verdict& result, size_t class_number)
 {
@@ -36,4 +36,4 @@ double least_margin(const model& taught, const explainer& space, classifier_sett
 /// How many groups the median class has.
 size_t typical_group_count(const model& taught);
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 constexpr double least_explained = 1e-6;
@@ -66,4 +66,4 @@ double stranger_threshold(contest& best)
     return std::clamp(std::clamp(threshold, least, most), 1e-4, 1 - least_explained);
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

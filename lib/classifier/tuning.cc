@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 namespace {
 
 /// What a pursuit must lead the classes' means by, to be worth its cost.
@@ -210,4 +210,4 @@ contest choose_settings(const model& taught)
     return whole;
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -7,14 +7,14 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 template <class T>
 view_space<T>::view_space(const model& taught, const classifier_settings& settings, size_t view,
                           bool keep_gram)
     : d_embedding(taught, settings, view),
       d_atoms(taught.examples.size(), d_embedding.size() * sizeof(float) / sizeof(T)),
-      d_norms(padded<T>(d_atoms.atoms()), INFINITY), d_squares(d_atoms.atoms())
+      d_norms(somp::padded<T>(d_atoms.atoms()), INFINITY), d_squares(d_atoms.atoms())
 {
     const size_t count = d_atoms.atoms();
     d_points.resize(count * size());
@@ -23,7 +23,7 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
         if (!embed(taught.examples[j].features.data(), point))
             continue;
         d_atoms.set(j, point);
-        d_norms[j] = squared_norm(point, size());
+        d_norms[j] = somp::squared_norm(point, size());
         d_squares[j] = 1;
     }
     if (!keep_gram)
@@ -43,8 +43,9 @@ void view_space<T>::compare(const T* points, size_t count, T* similarities, size
     d_atoms.correlate(points, count, similarities, stride);
     if constexpr (!is_complex<T>)
         for (size_t e = 0; d_embedding.by_distance() && e < count; ++e)
-            kernels::gaussians(similarities + e * stride, squared_norm(points + e * size(), size()),
-                               d_norms.data(), d_norms.size());
+            kernels::gaussians(similarities + e * stride,
+                               somp::squared_norm(points + e * size(), size()), d_norms.data(),
+                               d_norms.size());
 }
 
 template <class T>
@@ -66,7 +67,7 @@ void view_space<T>::compare_among(size_t example, const std::vector<size_t>& oth
         return;
     const T* point = &d_points[example * size()];
     std::vector<const T*> rows(others.size());
-    std::vector<float> norms(padded<T>(others.size()), INFINITY);
+    std::vector<float> norms(somp::padded<T>(others.size()), INFINITY);
     for (size_t n = 0; n < others.size(); ++n) {
         rows[n] = &d_points[others[n] * size()];
         norms[n] = d_norms[others[n]];
@@ -82,4 +83,4 @@ void view_space<T>::compare_among(size_t example, const std::vector<size_t>& oth
 template class view_space<float>;
 template class view_space<std::complex<float>>;
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

@@ -3,7 +3,7 @@
 #include "classifier/embedding.h"
 #include "pursuit/dictionary.h"
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::classification {
 
 /// One view of a model's examples, seen through a kernel. T is float, or std::complex<float> for
 /// the linear kernel on complex views. Every similarity is at most 1 in magnitude.
@@ -41,11 +41,11 @@ public:
 
 private:
     embedding d_embedding;
-    dictionary<T> d_atoms;
+    somp::dictionary<T> d_atoms;
     buffer<float> d_norms; ///< squared; infinite where there is no example
     std::vector<double> d_squares;
     buffer<T> d_gram;
     buffer<T> d_points; ///< the atoms as rows, kept in place of the Gram matrix
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::classification

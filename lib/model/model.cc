@@ -19,8 +19,8 @@ kernel_type kernel_named(const std::string& name)
 
 void model::learn(example added)
 {
-    sparse::check_example(*this, added);
-    sparse::check_example_count(*this, examples.size() + 1);
+    models::check_example(*this, added);
+    models::check_example_count(*this, examples.size() + 1);
     examples.push_back(std::move(added));
     settings.reset();
 }

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::models {
 namespace {
 
 void check_text(const std::string& text, const char* what)
@@ -118,13 +118,13 @@ void check_weights(const std::vector<double>& weights, size_t views)
             "weights are all 0; at least one must be above 0");
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::models
 
 namespace gr::sparsefusion {
 
 void model::check() const
 {
-    using namespace sparse;
+    using namespace models;
     check_views(view_sizes);
     check_example_count(*this, examples.size());
     for (const auto& example : examples)

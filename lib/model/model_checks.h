@@ -3,7 +3,7 @@
 #include <gnuradio/sparsefusion/model.h>
 
 // Each check throws std::invalid_argument, naming the fault.
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::models {
 
 constexpr size_t most_views = 1024;
 constexpr size_t most_examples = 1'000'000;
@@ -20,4 +20,4 @@ void check_example_count(const model& taught, size_t count);
 void check_sparsity(size_t sparsity);
 void check_weights(const std::vector<double>& weights, size_t views);
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::models

@@ -66,7 +66,7 @@ void replace_file(const fs::path& path, const std::string& bytes)
 void model::save(const std::string& path) const
 {
     try {
-        replace_file(path, sparse::encode_model(*this));
+        replace_file(path, models::encode_model(*this));
     } catch (const std::system_error& error) {
         throw std::system_error(error.code(), "cannot write the model " + path);
     }
@@ -78,9 +78,9 @@ model model::load(const std::string& path)
         const open_file file(std::fopen(path.c_str(), "rb"));
         check_call(file != nullptr);
         std::string bytes;
-        read_up_to(file.get(), sparse::model_preamble_size, bytes);
-        read_up_to(file.get(), sparse::encoded_model_size(bytes) + 1, bytes);
-        return sparse::decode_model(bytes);
+        read_up_to(file.get(), models::model_preamble_size, bytes);
+        read_up_to(file.get(), models::encoded_model_size(bytes) + 1, bytes);
+        return models::decode_model(bytes);
     } catch (const std::system_error& error) {
         throw std::system_error(error.code(), "cannot read the model " + path);
     } catch (const std::invalid_argument& error) {

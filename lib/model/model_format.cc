@@ -7,7 +7,7 @@
 #include <boost/crc.hpp>
 #include <boost/endian/conversion.hpp>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::models {
 namespace {
 
 constexpr std::string_view model_magic("\x89SFM\r\n\x1a\n", 8);
@@ -119,4 +119,4 @@ model decode_model(std::string_view bytes)
     return loaded;
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::models

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // A model as bytes, as docs/model-format.md specifies them.
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::models {
 
 /// The magic number, the format's version and the sizes of what follows.
 constexpr size_t model_preamble_size = 24;
@@ -21,4 +21,4 @@ SPARSEFUSION_API model decode_model(std::string_view bytes);
 /// Appends the checksum that ends a model.
 void append_checksum(std::string& bytes);
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::models

@@ -13,7 +13,7 @@ void to_json(json& name, kernel_type kernel) { name = kernel_name(kernel); }
 
 void from_json(const json& name, kernel_type& kernel) { kernel = kernel_named(name); }
 
-namespace sparse {
+namespace models {
 namespace {
 
 template <class T>
@@ -160,5 +160,5 @@ model read_model_header(std::string_view text)
     }
 }
 
-} // namespace sparse
+} // namespace models
 } // namespace gr::sparsefusion

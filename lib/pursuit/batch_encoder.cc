@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 namespace {
 
 /// The squared residual as the inner products give it, and a bound on its error.
@@ -242,4 +242,4 @@ bool batch_encoder<T>::extend(progress& event, size_t e, size_t slot, size_t slo
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

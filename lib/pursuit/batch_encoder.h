@@ -5,7 +5,7 @@
 
 #include <gnuradio/sparsefusion/multitask_somp.h>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// One thread's share of multitask_somp::encode, with the memory that it reuses.
 template <class T>
@@ -60,4 +60,4 @@ private:
     std::vector<wide<T>> d_products;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -2,7 +2,7 @@
 
 #include "support/threads.h"
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// The events in a batch: enough to repay a pass over the dictionaries, while the batch's
 /// correlations stay small.
@@ -12,4 +12,4 @@ inline size_t batch_size(size_t count, size_t bytes_per_event)
     return std::max<size_t>(1, std::min({ count, most, budget / bytes_per_event }));
 }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -1,6 +1,6 @@
 #include "pursuit/dictionary.h"
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 template <class T>
 dictionary<T>::dictionary(size_t atoms, size_t size)
@@ -42,4 +42,4 @@ void dictionary<T>::correlate(const T* events, size_t count, T* correlations, si
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

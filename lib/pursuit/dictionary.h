@@ -5,7 +5,7 @@
 
 #include <vector>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// `count` atoms, rounded up to the whole panels that the kernels take.
 template <class T>
@@ -40,4 +40,4 @@ private:
     buffer<T> d_panels; ///< conjugated, at [panel][number][atom in the panel]
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

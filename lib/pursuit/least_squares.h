@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// One view's fit to a growing set of atoms, by Gram-Schmidt on inner products alone. The inner
 /// products have T's precision; the fit is kept in double precision.
@@ -117,4 +117,4 @@ private:
     size_t d_count = 0;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

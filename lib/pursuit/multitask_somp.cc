@@ -10,9 +10,9 @@ namespace {
 template <class T>
 void check_dictionaries(const std::vector<matrix_view<T>>& dictionaries, selection_rule rule)
 {
-    require(!dictionaries.empty() && dictionaries.size() <= sparse::most_views, "dictionaries has ",
+    require(!dictionaries.empty() && dictionaries.size() <= models::most_views, "dictionaries has ",
             dictionaries.size(), " entries; it must have one per view, from 1 to ",
-            sparse::most_views);
+            models::most_views);
     const auto& first = dictionaries.front();
     for (size_t q = 0; q < dictionaries.size(); ++q) {
         const auto& atoms = dictionaries[q];
@@ -29,12 +29,12 @@ void check_dictionaries(const std::vector<matrix_view<T>>& dictionaries, selecti
 /// Also fills in the weights, with the largest at 1.
 somp_options checked_options(somp_options options, size_t views)
 {
-    sparse::check_sparsity(options.sparsity);
+    models::check_sparsity(options.sparsity);
     require(options.tolerance >= 0, "tolerance is ", options.tolerance, "; it must be at least 0");
     require(options.p >= 1, "p is ", options.p, "; it must be at least 1, or infinity");
     if (options.weights.empty())
         options.weights.assign(views, 1);
-    sparse::check_weights(options.weights, views);
+    models::check_weights(options.weights, views);
     const double largest = *std::max_element(options.weights.begin(), options.weights.end());
     for (double& weight : options.weights)
         weight /= largest;
@@ -46,7 +46,7 @@ somp_options checked_options(somp_options options, size_t views)
 template <class T>
 struct multitask_somp<T>::state {
     somp_options options;
-    std::vector<sparse::unit_atoms<T>> dictionaries;
+    std::vector<somp::unit_atoms<T>> dictionaries;
 };
 };
 
@@ -59,7 +59,7 @@ multitask_somp<T>::multitask_somp(const std::vector<matrix_view<T>>& dictionarie
     made->options = checked_options(std::move(options), dictionaries.size());
     const size_t atoms = dictionaries.front().rows();
     const double gram_bytes =
-        1.0 * sizeof(T) * dictionaries.size() * atoms * sparse::padded<T>(atoms);
+        1.0 * sizeof(T) * dictionaries.size() * atoms * somp::padded<T>(atoms);
     const bool keep_gram = made->options.rule == selection_rule::matched &&
                            made->options.sparsity > 1 && gram_bytes <= made->options.gram_bytes;
     for (size_t q = 0; q < dictionaries.size(); ++q)
@@ -87,9 +87,9 @@ sparse_code<T> multitask_somp<T>::encode(const std::vector<matrix_view<T>>& view
                          matrix<T>::Zero(count, options.sparsity * views.size()),
                          column<double>(count) };
     const size_t rows = views.size() * (options.rule == selection_rule::cross ? views.size() : 1);
-    const size_t batch = sparse::batch_size(count, rows * dictionaries[0].stride() * sizeof(T));
+    const size_t batch = somp::batch_size(count, rows * dictionaries[0].stride() * sizeof(T));
     in_batches(count, batch, threads,
-               [&] { return sparse::batch_encoder<T>(dictionaries, options, views, batch, code); });
+               [&] { return somp::batch_encoder<T>(dictionaries, options, views, batch, code); });
     return code;
 }
 

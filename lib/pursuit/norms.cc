@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 template <class T>
 double squared_norm(const T* values, size_t count)
@@ -39,4 +39,4 @@ double safe_norm(const T* values, size_t count)
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// Σ |values[i]|², in T's precision and range. It does not depend on where `values` lies.
 template <class T>
@@ -14,4 +14,4 @@ double squared_norm(const T* values, size_t count);
 template <class T>
 double safe_norm(const T* values, size_t count);
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -3,7 +3,7 @@
 #include "pursuit/least_squares.h"
 #include "pursuit/selector.h"
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// What a pursuit needs to know of one view of an event.
 template <class T>
@@ -105,4 +105,4 @@ private:
     std::vector<kernels::score_term<T>> d_terms;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

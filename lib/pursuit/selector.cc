@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 namespace {
 
 double p_norm(const std::vector<double>& magnitudes, double p)
@@ -131,4 +131,4 @@ std::vector<size_t> selector<T>::leaders(const std::vector<kernels::score_term<T
 SPARSEFUSION_FOR_EACH_SAMPLE_TYPE(INSTANTIATE)
 #undef INSTANTIATE
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// Finds the atom with the top score, among those that have not been ruled out.
 template <class T>
@@ -40,4 +40,4 @@ private:
     std::vector<double> d_magnitudes;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

@@ -6,7 +6,7 @@
 
 #include <gnuradio/sparsefusion/matrix.h>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion::somp {
 
 /// Writes values / divisor, also where the divisor is too small to have an inverse.
 template <class T>
@@ -64,4 +64,4 @@ private:
     std::vector<double> d_squares;
 };
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion::somp

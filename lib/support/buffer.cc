@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <volk/volk_malloc.h>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion {
 
 void* allocate_aligned(size_t bytes)
 {
@@ -22,4 +22,4 @@ void* allocate_aligned(size_t bytes)
 
 void release_aligned(void* memory) { volk_free(memory); }
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion

@@ -4,7 +4,7 @@
 #include <new>
 #include <vector>
 
-namespace gr::sparsefusion::sparse {
+namespace gr::sparsefusion {
 
 /// Memory on a vector boundary, in huge pages when it is large. Release it with release_aligned.
 void* allocate_aligned(size_t bytes);
@@ -34,4 +34,4 @@ struct buffer_allocator {
 template <class T>
 using buffer = std::vector<T, buffer_allocator<T>>;
 
-} // namespace gr::sparsefusion::sparse
+} // namespace gr::sparsefusion

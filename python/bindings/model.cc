@@ -155,8 +155,8 @@ const binding model_binding([](py::module_& m) {
         .def_property_readonly("example_labels", texts_of(&example::label))
         .def_property_readonly("example_groups", texts_of(&example::group))
         .def(py::pickle(
-            [](const model& saved) { return py::bytes(sparse::encode_model(saved)); },
-            [](const py::bytes& bytes) { return sparse::decode_model(std::string(bytes)); }));
+            [](const model& saved) { return py::bytes(models::encode_model(saved)); },
+            [](const py::bytes& bytes) { return models::decode_model(std::string(bytes)); }));
 });
 
 } // namespace

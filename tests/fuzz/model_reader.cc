@@ -17,13 +17,13 @@ using namespace gr::sparsefusion;
 std::string mended(std::string bytes)
 {
     auto* preamble = reinterpret_cast<unsigned char*>(bytes.data());
-    const size_t body = bytes.size() - sparse::model_preamble_size - 4;
+    const size_t body = bytes.size() - models::model_preamble_size - 4;
     const size_t numbers =
         std::min<size_t>(boost::endian::load_little_u64(preamble + 16), body / 8);
     boost::endian::store_little_u32(preamble + 12, body - 8 * numbers);
     boost::endian::store_little_u64(preamble + 16, numbers);
     bytes.resize(bytes.size() - 4);
-    sparse::append_checksum(bytes);
+    models::append_checksum(bytes);
     return bytes;
 }
 
@@ -32,12 +32,12 @@ void try_bytes(const std::string& bytes)
 {
     model loaded;
     try {
-        loaded = sparse::decode_model(bytes);
+        loaded = models::decode_model(bytes);
     } catch (const std::invalid_argument&) {
         return;
     }
-    const std::string saved = sparse::encode_model(loaded);
-    if (sparse::encode_model(sparse::decode_model(saved)) != saved)
+    const std::string saved = models::encode_model(loaded);
+    if (models::encode_model(models::decode_model(saved)) != saved)
         std::abort();
     for (int pass = 0; pass < 2; ++pass) {
         const classifier fitted(loaded);
@@ -55,7 +55,7 @@ extern "C" int LLVMFuzzerTestOneInput(const unsigned char* data, size_t size)
 {
     const std::string bytes(data, data + size);
     try_bytes(bytes);
-    if (size >= sparse::model_preamble_size + 4)
+    if (size >= models::model_preamble_size + 4)
         try_bytes(mended(bytes));
     return 0;
 }

@@ -27,11 +27,11 @@ model overlapping_classes()
 /// Per example, whether it is named rightly when all the probes are tried.
 std::vector<bool> all_hits(const model& taught, const classifier_settings& settings)
 {
-    const auto probes = sparse::known_probes(taught);
+    const auto probes = classification::known_probes(taught);
     std::vector<bool> hits(probes.size());
-    sparse::explainer::make(taught, settings)
+    classification::explainer::make(taught, settings)
         ->rehearse(probes, settings, [&](size_t n, const verdict& result) {
-            hits[probes[n].example] = sparse::names(result, probes[n].example % 3);
+            hits[probes[n].example] = classification::names(result, probes[n].example % 3);
             return true;
         });
     return hits;
@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(a_contest_that_stops_early_decides_as_a_full_count_does)
                                     random() % 2 == 0, { weight, 1 - weight },
                                     { width, width },  0.5 + random() % 3 };
     };
-    sparse::contest best(taught, drawn());
+    classification::contest best(taught, drawn());
     int changes = 0;
     for (int round = 0; round < 60; ++round) {
         const auto challenger = drawn();
@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(a_contest_that_stops_early_decides_as_a_full_count_does)
         }
         BOOST_TEST(best.mistakes() == size_t(std::count(ours.begin(), ours.end(), false)));
         const double bar = 1.5 * (round % 3 - 1);
-        const bool won = best.challenge(challenger, sparse::by_a_lead_of(bar));
+        const bool won = best.challenge(challenger, classification::by_a_lead_of(bar));
         BOOST_TEST(won == (wins - losses > bar * std::sqrt(std::max(wins + losses, 1.0))));
         changes += won;
     }

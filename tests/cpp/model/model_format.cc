@@ -1,6 +1,6 @@
 #include "model/model_format.h"
 
-#include "clusters.h"
+#include "classifier/clusters.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -18,13 +18,13 @@ BOOST_AUTO_TEST_CASE(the_version_1_fixture_opens_whole)
 
 BOOST_AUTO_TEST_CASE(a_model_that_is_cut_or_has_any_byte_flipped_is_refused)
 {
-    const std::string bytes = sparse::encode_model(clusters().taught(2, 1));
-    BOOST_TEST(sparse::encode_model(sparse::decode_model(bytes)) == bytes);
+    const std::string bytes = models::encode_model(clusters().taught(2, 1));
+    BOOST_TEST(models::encode_model(models::decode_model(bytes)) == bytes);
     for (size_t n = 0; n < bytes.size(); ++n) {
         std::string flipped = bytes;
         flipped[n] ^= 1 << n % 8;
-        BOOST_CHECK_THROW(sparse::decode_model(flipped), std::invalid_argument);
-        BOOST_CHECK_THROW(sparse::decode_model(bytes.substr(0, n)), std::invalid_argument);
+        BOOST_CHECK_THROW(models::decode_model(flipped), std::invalid_argument);
+        BOOST_CHECK_THROW(models::decode_model(bytes.substr(0, n)), std::invalid_argument);
     }
 }
 
