@@ -14,7 +14,8 @@ using namespace gr::sparsefusion;
 constexpr size_t events = 24, size = 128, atoms = 1024, views = 4, rows = 5;
 
 volk::vector<float> dictionary(atoms*size, 0.5f), batch(events*size, 0.25f);
-volk::vector<float> results(events*atoms), scores(atoms), scratch(atoms), zeros(atoms);
+volk::vector<float> results(events*atoms), scores(atoms), scratch(atoms), zeros(atoms),
+    ones(atoms, 1);
 
 const std::vector<float> factors(rows, -0.1f);
 
@@ -52,7 +53,7 @@ size_t scores_highway()
             starts[q][k] = gram_row(q, k);
         terms[q] = { gram_row(q, rows), 1, starts[q], factors.data(), rows };
     }
-    return kernels::score_atoms(terms, views, kernels::pooling::sum, zeros.data(), atoms,
+    return kernels::score_atoms(terms, views, kernels::pooling::sum, ones.data(), atoms,
                                 scores.data());
 }
 

@@ -64,7 +64,7 @@ public:
         return d_embedding(features, work.point.data()) && compare_point({}, work);
     }
 
-    bool compare(const explainer::probe& tried, scratch& work) const
+    bool compare(const held_out& tried, scratch& work) const
     {
         work.point = d_points.row(tried.example);
         return d_present[tried.example] && compare_point(*tried.hidden, work);
@@ -171,19 +171,19 @@ public:
         return verdicts;
     }
 
-    void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                  const reporter& report) const override
+    void explain_held_out(const std::vector<held_out>& cases, const classifier_settings& settings,
+                          const reporter& report) const override
     {
         view_means::scratch work;
         verdict result;
-        for (size_t n = 0; n < probes.size(); ++n) {
-            judge(probes[n], settings, false, work, result);
+        for (size_t n = 0; n < cases.size(); ++n) {
+            judge(cases[n], settings, false, work, result);
             if (!report(n, result))
                 return;
         }
     }
 
-    std::optional<size_t> nearest_class(const probe& tried, size_t view) const override
+    std::optional<size_t> nearest_class(const held_out& tried, size_t view) const override
     {
         view_means::scratch work;
         if (!d_views[view].compare(tried, work))

@@ -3,14 +3,21 @@
 #include <cmath>
 
 namespace gr::sparsefusion::classification {
+namespace {
+
+/// Later steps choose near the first one's leaders: a longer list hardly changes a verdict.
+size_t shortlist_length(size_t sparsity) { return sparsity == 1 ? 1 : 128 + 2 * sparsity; }
+
+} // namespace
 
 template <class T>
 class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
                                 const std::vector<size_t>& classes, size_t class_count,
                                 const classifier_settings& settings)
     : d_spaces(spaces), d_classes(classes), d_class_count(class_count), d_settings(settings),
-      d_atoms(spaces.front().has_gram() ? classes.size()
-                                        : std::min(classes.size(), 128 + 2 * settings.sparsity)),
+      d_atoms(spaces.front().has_gram()
+                  ? classes.size()
+                  : std::min(classes.size(), shortlist_length(settings.sparsity))),
       d_pursuit(d_atoms, spaces.size(), 1)
 {
     if (!spaces.front().has_gram()) {

@@ -7,7 +7,9 @@
 
 namespace gr::sparsefusion::classification {
 
-/// The pursuit of one event at a time among a model's examples, and what it says of each class.
+/// Sparse-representation classification (Wright and others 2009), with joint sparsity across views
+/// and a kernel (Shekhar and others 2014). After one event's pursuit among the examples, class c
+/// leaves Σ_q w_q ‖y_q − D_q δ_c(x_q)‖², where δ_c zeroes the other classes' coefficients.
 ///
 /// Without Gram matrices every step would cost a pass over all examples. So the pursuit then runs
 /// among a shortlist: the examples that score highest at its first step.

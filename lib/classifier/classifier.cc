@@ -32,11 +32,10 @@ classifier::classifier(model taught)
     if (!taught.examples.empty() && taught.settings) {
         fitted->explainer = classification::explainer::make(taught, *taught.settings);
     } else if (!taught.examples.empty()) {
-        auto best = classification::choose_settings(taught);
-        auto settings = best.leader();
-        settings.threshold = classification::stranger_threshold(best);
-        fitted->explainer = best.explainer_for(settings);
-        taught.settings = std::move(settings);
+        const auto chosen = classification::choose_settings(taught);
+        taught.settings = chosen.settings;
+        taught.settings->threshold = classification::stranger_threshold(taught, chosen);
+        fitted->explainer = chosen.explainer;
     }
     fitted->labels = taught.labels();
     fitted->taught = std::move(taught);

@@ -36,12 +36,14 @@ view_statistics::view_statistics(const model& taught, size_t view)
     }
 }
 
-double view_statistics::spread(bool standardized) const
+double view_statistics::natural_width(bool standardized) const
 {
     double variance = 0;
     for (const double deviation : deviations)
         variance += standardized ? deviation > 0 : deviation * deviation;
-    return 2 * variance;
+    constexpr double least_normal = 1e-290; // a width must have an inverse
+    const double energy = std::inner_product(means.begin(), means.end(), means.begin(), 0.0);
+    return variance > least_normal ? 2 * variance : energy > least_normal ? energy : 1;
 }
 
 embedding::embedding(const model& taught, const classifier_settings& settings, size_t view)

@@ -8,8 +8,9 @@ namespace gr::sparsefusion::classification {
 struct view_statistics {
     view_statistics(const model& taught, size_t view);
 
-    /// The mean squared distance between two examples. Zero if they are all alike.
-    double spread(bool standardized) const;
+    /// The mean squared distance between two examples. Where they are all alike, the view's own
+    /// size is the only scale there is.
+    double natural_width(bool standardized) const;
 
     size_t first;
     size_t size; ///< in real numbers

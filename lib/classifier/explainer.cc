@@ -18,9 +18,10 @@ public:
           d_class_count(1 + *std::max_element(d_classes.begin(), d_classes.end())),
           d_feature_count(taught.feature_count())
     {
-        constexpr size_t gram_budget = 256 << 20;
+        constexpr size_t gram_budget = 256 << 20; // bytes
         const size_t views = taught.view_sizes.size();
-        const bool keep_gram = d_classes.size() * stride() * views * sizeof(T) <= gram_budget;
+        const bool keep_gram =
+            settings.sparsity > 1 && d_classes.size() * stride() * views * sizeof(T) <= gram_budget;
         for (size_t q = 0; q < views; ++q)
             d_spaces.emplace_back(taught, settings, q, keep_gram);
     }
@@ -41,24 +42,24 @@ public:
         return verdicts;
     }
 
-    void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                  const reporter& report) const override
+    void explain_held_out(const std::vector<held_out>& cases, const classifier_settings& settings,
+                          const reporter& report) const override
     {
         class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, settings);
         std::vector<buffer<T>> scratch(d_spaces.size());
         verdict result;
-        for (size_t n = 0; n < probes.size(); ++n) {
-            const size_t example = probes[n].example;
+        for (size_t n = 0; n < cases.size(); ++n) {
+            const size_t example = cases[n].example;
             for (size_t q = 0; q < d_spaces.size(); ++q)
                 pursuit.set_view(q, d_spaces[q].row(example, scratch[q]), d_spaces[q].has(example));
-            pursuit.pursue(*probes[n].hidden);
+            pursuit.pursue(*cases[n].hidden);
             pursuit.describe(result);
             if (!report(n, result))
                 return;
         }
     }
 
-    std::optional<size_t> nearest_class(const probe& tried, size_t view) const override
+    std::optional<size_t> nearest_class(const held_out& tried, size_t view) const override
     {
         buffer<T> scratch;
         somp::selector<T> candidates(d_classes.size(), 1);

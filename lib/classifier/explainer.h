@@ -9,12 +9,20 @@ namespace gr::sparsefusion::classification {
 /// Each example's class, numbered as in model::labels().
 std::vector<size_t> class_numbers(const model& taught);
 
+/// An example that is explained as if it were new.
+struct held_out {
+    size_t example;
+    /// The examples that it may not use, itself included.
+    std::shared_ptr<const std::vector<size_t>> hidden;
+};
+
 /// Explains events by a model's examples, through one kernel. It fills in a verdict's support,
 /// residuals, nearest class and strangeness, and leaves the label and score to its caller.
 class explainer
 {
 public:
-    /// Takes the kernel, standardization and widths from `settings`.
+    /// Takes the kernel, standardization and widths from `settings`. One made for a sparsity
+    /// of 1 serves no other.
     static std::unique_ptr<explainer> make(const model& taught,
                                            const classifier_settings& settings);
     virtual ~explainer() = default;
@@ -24,22 +32,16 @@ public:
                                          const classifier_settings& settings, size_t threads,
                                          bool per_view) const = 0;
 
-    /// An example that is explained as if it were new.
-    struct probe {
-        size_t example;
-        /// The examples that it may not use, itself included. Probes of one class share them.
-        std::shared_ptr<const std::vector<size_t>> hidden;
-    };
-
-    /// Takes a probe's index and its verdict, and returns whether to go on.
+    /// Takes an index among the held-out examples and its verdict, and returns whether to go on.
     using reporter = std::function<bool(size_t, const verdict&)>;
 
-    /// Explains the probes in turn, with the weights, sparsity and ridge of `settings`.
-    virtual void rehearse(const std::vector<probe>& probes, const classifier_settings& settings,
-                          const reporter& report) const = 0;
+    /// Explains them in turn, with the weights, sparsity and ridge of `settings`.
+    virtual void explain_held_out(const std::vector<held_out>& cases,
+                                  const classifier_settings& settings,
+                                  const reporter& report) const = 0;
 
-    /// The class that is most like the probe in one view.
-    virtual std::optional<size_t> nearest_class(const probe& tried, size_t view) const = 0;
+    /// The class that is most like the example in one view.
+    virtual std::optional<size_t> nearest_class(const held_out& tried, size_t view) const = 0;
 };
 
 } // namespace gr::sparsefusion::classification

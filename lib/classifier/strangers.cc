@@ -1,36 +1,40 @@
 #include "classifier/strangers.h"
 
-#include "classifier/rehearsal.h"
-
 #include <algorithm>
 #include <cmath>
 
 namespace gr::sparsefusion::classification {
 namespace {
 
-constexpr double least_explained = 1e-6;
+/// The shares of the known events that are to be named, and of the strangers that may be.
+constexpr double known_named = 0.97, strangers_named = 0.2;
 
-/// The strangeness, a residual, that this share of the probes stay within.
-std::optional<double> quantile(std::vector<double> strangeness, double share)
+/// A threshold must leave room for scores on both sides.
+constexpr double lowest_threshold = 1e-4, highest_threshold = 1 - 1e-6;
+
+/// The strangeness that this share of the verdicts stay within.
+std::optional<double> strangeness_within(const std::vector<verdict>& verdicts, double share)
 {
+    std::vector<double> strangeness;
+    for (const verdict& named : verdicts)
+        if (!named.support.empty())
+            strangeness.push_back(named.strangeness);
     if (strangeness.empty())
         return std::nullopt;
     std::sort(strangeness.begin(), strangeness.end());
     return std::clamp(strangeness[share * strangeness.size()], 0.0, 1.0);
 }
 
-std::vector<double> strangeness_of_strangers(contest& best)
+std::vector<verdict> verdicts_on_strangers(const model& taught, const validation& chosen)
 {
     constexpr size_t enough = 200; // no far tail is read from these, as it is from the known
-    std::vector<double> strangeness;
-    best.explainer_for(best.leader())
-        ->rehearse(stranger_probes(best.rehearsed()), best.leader(),
-                   [&](size_t, const verdict& result) {
-                       if (!result.support.empty())
-                           strangeness.push_back(result.strangeness);
-                       return strangeness.size() < enough;
-                   });
-    return strangeness;
+    std::vector<verdict> verdicts;
+    chosen.explainer->explain_held_out(leave_class_out(taught), chosen.settings,
+                                       [&](size_t, const verdict& named) {
+                                           verdicts.push_back(named);
+                                           return verdicts.size() < enough;
+                                       });
+    return verdicts;
 }
 
 /// The residual when squared distances grow by `factor`, under a Gaussian kernel.
@@ -49,21 +53,21 @@ double optimism(const model& taught, const classifier_settings& settings)
 
 } // namespace
 
-double stranger_threshold(contest& best)
+double stranger_threshold(const model& taught, const validation& chosen)
 {
-    const model& taught = best.rehearsed();
-    const auto known = quantile(best.strangeness(), 0.97);
-    const auto strange = quantile(strangeness_of_strangers(best), known ? 0.2 : 0.5);
+    const auto known = strangeness_within(chosen.verdicts, known_named);
+    const auto strange =
+        strangeness_within(verdicts_on_strangers(taught, chosen), known ? strangers_named : 0.5);
     const double least = taught.options.least_threshold, most = taught.options.most_threshold;
-    const double growth = optimism(taught, best.leader());
+    const double growth = optimism(taught, chosen.settings);
     double threshold = (least + most) / 2;
     if (known && strange) // where the two overlap, naming the known comes first
         threshold = std::max(stretched(*known, growth), halfway(*known, *strange));
-    else if (known)
+    else if (known) // one class: twice as far as its own examples
         threshold = stretched(*known, 2 * growth);
-    else if (strange)
+    else if (strange) // one group per class: just inside the median stranger
         threshold = stretched(*strange, 0.9 * growth);
-    return std::clamp(std::clamp(threshold, least, most), 1e-4, 1 - least_explained);
+    return std::clamp(std::clamp(threshold, least, most), lowest_threshold, highest_threshold);
 }
 
 } // namespace gr::sparsefusion::classification

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "classifier/contest.h"
+#include "classifier/cross_validation.h"
 
 namespace gr::sparsefusion::classification {
 
-/// The strangeness that parts known events from strangers under the leader's settings, from
-/// rehearsals of both on the examples.
-double stranger_threshold(contest& best);
+/// The strangeness that parts known events from strangers under the chosen settings. Examples play
+/// the first with their group held out, and the second with their class held out.
+double stranger_threshold(const model& taught, const validation& chosen);
 
 } // namespace gr::sparsefusion::classification

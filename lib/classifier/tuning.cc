@@ -1,213 +1,280 @@
 #include "classifier/tuning.h"
 
-#include "classifier/candidates.h"
-#include "classifier/rehearsal.h"
+#include "classifier/embedding.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace gr::sparsefusion::classification {
 namespace {
 
-/// What a pursuit must lead the classes' means by, to be worth its cost.
-constexpr double narrow_lead = 1;
+/// In standard errors: the one-standard-error rule (Breiman and others 1984).
+constexpr double significant_lead = 1;
 
-/// How often each view alone names a probe, beyond what guessing does.
-std::vector<double> view_merits(contest& best)
+/// Beside a similarity of 1. The broad one spreads a fit over many examples, to average out noise.
+constexpr double usual_ridge = 0.5, broad_ridge = 3;
+
+/// Further atoms cost time and no longer change verdicts.
+constexpr size_t most_usual_atoms = 15, most_broad_atoms = 30;
+
+std::vector<double> summing_to_one(std::vector<double> weights)
 {
-    const auto& classes = best.classes();
-    std::vector<double> sizes(classes.size());
-    for (const size_t c : classes)
-        sizes[c] += 1;
-    double chance = 0;
-    for (const auto& probe : best.probes())
-        chance += (sizes[classes[probe.example]] - 1) / (classes.size() - 1);
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights)
+        weight /= total;
+    return weights;
+}
 
-    const auto space = best.explainer_for(best.leader());
-    std::vector<double> merits;
-    for (size_t q = 0; q < best.leader().weights.size(); ++q) {
-        double right = 0;
-        for (const auto& probe : best.probes())
-            right += space->nearest_class(probe, q) == classes[probe.example];
-        // No view drops to 0: it may be the only one left when sensors die.
-        merits.push_back(std::max((right - chance) / best.probes().size(), 0.01));
+auto key_of(const classifier_settings& s)
+{
+    return std::tuple(s.sparsity, s.kernel, s.standardize, s.weights, s.widths, s.ridge);
+}
+
+/// The choice so far, and the rule by which a candidate replaces it.
+class selection
+{
+public:
+    selection(const model& taught, const classifier_settings& first)
+        : d_model(taught), d_classes(class_numbers(taught))
+    {
+        d_best.cases = leave_group_out(taught);
+        consider(first, -HUGE_VAL);
     }
-    return merits;
-}
 
-void tune_weights(contest& best)
-{
-    const auto& taught = best.rehearsed();
-    if (!taught.options.weights.empty() || taught.view_sizes.size() == 1 || best.decided())
-        return;
-    auto challenger = best.leader();
-    auto merits = view_merits(best);
-    // The means lose little by a useless view, too little to show clearly on the probes.
-    const auto [worst, finest] = std::minmax_element(merits.begin(), merits.end());
-    const bool tie_is_enough = challenger.kernel == kernel_type::mean && *worst < *finest / 4;
-    challenger.weights = summing_to_one(merits);
-    best.challenge(challenger, by_a_lead_of(tie_is_enough ? -1 : clear_lead));
-    for (double& merit : merits)
-        merit *= merit * merit;
-    challenger.weights = summing_to_one(merits);
-    best.challenge(challenger);
-}
+    const validation& best() const { return d_best; }
 
-/// Narrows the Gaussians while that helps, as it does where classes wind around each other.
-void tune_widths(contest& best)
-{
-    auto narrower = best.leader();
-    for (int round = 0; round < 3; ++round) {
-        for (double& width : narrower.widths)
-            width /= 4;
-        if (!best.challenge(narrower))
+    void consider(const classifier_settings& candidate, double lead = significant_lead)
+    {
+        // Angles give wider margins than distances do, whatever they name.
+        const bool has_margin = candidate.sparsity == 1 &&
+                                (candidate.kernel != kernel_type::linear || d_model.is_complex);
+        const auto goes_on = [&](double wins, double losses, size_t mistakes) {
+            return mcnemar(wins, losses) > lead || (has_margin && mistakes == 0);
+        };
+        if (!goes_on(d_best.mistakes, 0, 0) || !d_tried.insert(key_of(candidate)).second)
             return;
+        auto tried = validate(d_classes, candidate, explainer_for(candidate), d_best, goes_on);
+        if (!tried)
+            return;
+        const bool is_faultless = has_margin && tried->mistakes == 0;
+        const double margin = is_faultless ? least_margin(*tried) : 0;
+        if (is_faultless && mcnemar(d_best.mistakes, 0) <= lead && margin <= d_margin)
+            return;
+        d_best = std::move(*tried);
+        d_margin = margin;
     }
-}
 
-/// Settles for the nearest example or mean, if that names every probe. With no mistakes to count,
-/// the wider margin decides between the two ways to standardize, which come first in `spaces`.
-bool settle_if_faultless(contest& best, const std::vector<classifier_settings>& spaces)
-{
-    constexpr size_t enough_for_a_margin = 12;
-    const bool both = spaces.size() > 1 && spaces[1].kernel == spaces[0].kernel &&
-                      best.probes().size() >= enough_for_a_margin;
-    std::optional<classifier_settings> found;
-    double widest = 1;
-    for (size_t n = 0; n < (both ? 2 : 1); ++n) {
-        const double margin =
-            least_margin(best.rehearsed(), *best.explainer_for(spaces[n]), spaces[n]);
-        if (margin > widest) {
-            widest = margin;
-            found = with_sparsity(spaces[n], 1);
+    /// Per view, how often it alone names a held-out example, beyond what guessing does.
+    std::vector<double> view_merits() const
+    {
+        constexpr double least_merit = 0.01; // a view may be the only one left when sensors die
+        std::vector<double> sizes(d_classes.size()), merits(d_model.view_sizes.size());
+        for (const size_t c : d_classes)
+            sizes[c] += 1;
+        for (const held_out& tried : d_best.cases) {
+            const size_t truth = d_classes[tried.example];
+            const double chance = (sizes[truth] - 1) / (d_classes.size() - 1);
+            for (size_t q = 0; q < merits.size(); ++q)
+                merits[q] += (d_best.explainer->nearest_class(tried, q) == truth) - chance;
         }
-    }
-    if (found)
-        best.appoint(*found);
-    return found.has_value();
-}
-
-/// Whether a probe's nearest example is hardly nearer than the average one of its class. Examples
-/// then differ from their class by noise, and a pursuit has little to follow.
-bool noise_prevails(contest& means, const classifier_settings& gaussian)
-{
-    constexpr size_t enough = 50;
-    auto probes = known_probes(means.rehearsed());
-    if (probes.size() < enough)
-        return false;
-    probes.resize(enough);
-    const auto total_distance = [&](const classifier_settings& settings) {
-        const auto each = nearest_distances(*means.explainer_for(settings), probes, settings);
-        return std::accumulate(each.begin(), each.end(), 0.0);
-    };
-    // Under pure noise it is two thirds or more, and the nearest of only a few is further still.
-    const double share = 0.6 + 1.0 / typical_group_count(means.rehearsed());
-    return total_distance(gaussian) > share * total_distance(means.leader());
-}
-
-/// Whether the classes' means, which lead the contest so far, hold out against the pursuits. They
-/// are much cheaper, so where noise prevails a tie is enough. Elsewhere they must win by far.
-bool means_hold(contest& best, const std::vector<classifier_settings>& spaces)
-{
-    const auto narrowly = by_a_lead_of(narrow_lead), unless_far_behind = by_a_lead_of(-2.5);
-    const auto& usual = spaces.front();
-    const bool favoured = usual.kernel == kernel_type::gaussian && noise_prevails(best, usual);
-    if (best.challenge(usual, favoured ? narrowly : unless_far_behind))
-        return false;
-    // That pursuit may have failed only because the classes share a view.
-    if (!favoured && best.challenge(with_sparsity(usual, 1), by_a_lead_of(-clear_lead))) {
-        best.appoint(usual);
-        return false;
+        for (double& merit : merits)
+            merit = std::max(merit / d_best.cases.size(), least_merit);
+        return merits;
     }
 
-    std::vector<classifier_settings> means;
-    for (const auto& space : spaces)
-        if (space.kernel == kernel_type::gaussian)
-            means.push_back(by_means(space));
-    if (favoured && best.decided())
-        settle_if_faultless(best, means);
-    else if (means.size() > 1)
-        best.challenge(means[1]);
-    tune_weights(best);
-    const auto pursuit = by_pursuit(best.leader(), usual.sparsity);
-    return !best.challenge(with_sparsity(pursuit, 1), narrowly) &&
-           !best.challenge(broadened(pursuit), narrowly);
-}
+private:
+    /// Explainers are costly, so the latest and the best one's serve again where they can.
+    std::shared_ptr<const explainer> explainer_for(const classifier_settings& wanted)
+    {
+        for (const validation* made : { &d_latest, &d_best })
+            if (const auto& had = made->settings;
+                made->explainer && had.kernel == wanted.kernel && had.widths == wanted.widths &&
+                had.standardize == wanted.standardize && (had.sparsity > 1 || wanted.sparsity == 1))
+                return made->explainer;
+        d_latest.explainer.reset(); // first, so that its memory serves again
+        d_latest.settings = wanted;
+        return d_latest.explainer = explainer::make(d_model, wanted);
+    }
 
-/// The nearest example need not win clearly if it errs at most once.
-void favour_nearest(contest& best)
-{
-    const double mistakes = best.mistakes();
-    if (best.probes().size() >= 20)
-        best.challenge(with_sparsity(best.leader(), 1), [&](double wins, double losses) {
-            return wins >= losses && mistakes - wins + losses <= 1;
+    /// The least ratio of a held-out example's squared distances to another class and to its own.
+    double least_margin(const validation& faultless) const
+    {
+        const auto distance = [&](const verdict& named) {
+            return -std::log(std::clamp(1 - named.residuals[named.nearest], 1e-12, 1 - 1e-6));
+        };
+        classifier_settings alone = faultless.settings;
+        alone.ridge = 0;
+        std::vector<double> to_own(d_classes.size());
+        const auto& cases = faultless.cases;
+        faultless.explainer->explain_held_out(cases, alone, [&](size_t n, const verdict& named) {
+            to_own[cases[n].example] = distance(named);
+            return true;
         });
+        std::optional<double> least;
+        const auto strangers = leave_class_out(d_model);
+        faultless.explainer->explain_held_out(
+            strangers, alone, [&](size_t n, const verdict& named) {
+                if (const double own = to_own[strangers[n].example]; own > 0)
+                    least = std::min(least.value_or(INFINITY), distance(named) / own);
+                return true;
+            });
+        return least.value_or(0);
+    }
+
+    const model& d_model;
+    std::vector<size_t> d_classes;
+    std::set<decltype(key_of({}))> d_tried;
+    validation d_best;
+    validation d_latest; ///< only its settings and explainer
+    double d_margin = 0; ///< the best one's, if it is faultless and needs no pursuit
+};
+
+/// The settings that the options allow, one row of the grid at a time.
+class grid
+{
+public:
+    explicit grid(const model& taught) : d_options(taught.options)
+    {
+        for (size_t q = 0; q < taught.view_sizes.size(); ++q)
+            d_views.emplace_back(taught, q);
+        auto counts = groups_per_class(taught);
+        std::sort(counts.begin(), counts.end());
+        // One example per class leaves nothing to average over; with more, rivals take places too.
+        d_atoms = std::min(4 * counts[counts.size() / 2] - 3, most_usual_atoms);
+
+        // Complex events usually have an arbitrary gain and phase, which the linear kernel ignores.
+        const auto kernel = taught.is_complex ? kernel_type::linear : kernel_type::gaussian;
+        usual = in_space({}, d_options.kernel.value_or(kernel),
+                         d_options.standardize.value_or(!taught.is_complex));
+        usual.sparsity =
+            usual.kernel == kernel_type::mean ? 1 : d_options.sparsity.value_or(d_atoms);
+        usual.ridge = d_options.ridge.value_or(usual_ridge);
+        usual.weights = d_options.weights;
+        usual.weights.resize(d_views.size(), 1);
+        usual.weights = summing_to_one(usual.weights);
+    }
+
+    classifier_settings usual;
+
+    std::vector<classifier_settings> spaces(const classifier_settings& from) const
+    {
+        std::vector<classifier_settings> row;
+        for (const auto kernel : { from.kernel, kernel_type::gaussian, kernel_type::linear })
+            for (const bool standardize : { true, false })
+                if (d_options.kernel.value_or(kernel) == kernel &&
+                    d_options.standardize.value_or(standardize) == standardize)
+                    row.push_back(in_space(from, kernel, standardize));
+        return row;
+    }
+
+    std::vector<classifier_settings> weights(classifier_settings from,
+                                             const selection& chosen) const
+    {
+        std::vector<classifier_settings> row;
+        if (!d_options.weights.empty() || d_views.size() == 1 || chosen.best().mistakes == 0)
+            return row;
+        const auto merits = chosen.view_merits();
+        for (const int power : { 1, 3 }) {
+            for (size_t q = 0; q < merits.size(); ++q)
+                from.weights[q] = usual.weights[q] * std::pow(merits[q], power);
+            from.weights = summing_to_one(from.weights);
+            row.push_back(from);
+        }
+        return row;
+    }
+
+    /// Narrow Gaussians follow classes that wind around each other.
+    std::vector<classifier_settings> widths(classifier_settings from) const
+    {
+        std::vector<classifier_settings> row;
+        while (d_options.widths.empty() && from.kernel == kernel_type::gaussian &&
+               from.sparsity > 1 && row.size() < 2) {
+            for (double& width : from.widths)
+                width /= 6;
+            row.push_back(from);
+        }
+        return row;
+    }
+
+    std::vector<classifier_settings> sparsities(classifier_settings from) const
+    {
+        std::vector<classifier_settings> row;
+        if (d_options.sparsity || d_options.kernel == kernel_type::mean)
+            return row;
+        if (from.kernel == kernel_type::mean)
+            from.kernel = kernel_type::gaussian;
+        for (const size_t atoms : { size_t(1), size_t(3), d_atoms }) {
+            from.sparsity = atoms;
+            row.push_back(from);
+        }
+        from.sparsity = std::min(3 * d_atoms, most_broad_atoms);
+        from.ridge = d_options.ridge.value_or(broad_ridge);
+        row.push_back(from);
+        return row;
+    }
+
+    classifier_settings in_space(classifier_settings from, kernel_type kernel,
+                                 bool standardize) const
+    {
+        from.kernel = kernel;
+        from.standardize = standardize;
+        from.widths = d_options.widths;
+        for (size_t q = from.widths.size(); q < d_views.size(); ++q)
+            from.widths.push_back(d_views[q].natural_width(standardize));
+        return from;
+    }
+
+private:
+    const classifier_options& d_options;
+    std::vector<view_statistics> d_views;
+    size_t d_atoms;
+};
+
+/// Not where a class has several examples of one group, whose mean no held-out example would try.
+bool may_use_means(const model& taught)
+{
+    const auto classes = class_numbers(taught), counts = groups_per_class(taught);
+    std::vector<size_t> seen(counts.size());
+    return !taught.options.kernel && !taught.options.sparsity && !taught.options.ridge &&
+           std::none_of(classes.begin(), classes.end(),
+                        [&](size_t c) { return counts[c] == 1 && ++seen[c] > 1; });
 }
 
-bool open_sparsity(const classifier_options& options)
+validation search(const model& taught, const grid& candidates, bool try_means)
 {
-    return !options.sparsity && options.kernel != kernel_type::mean;
-}
+    auto means = candidates.in_space(candidates.usual, kernel_type::mean,
+                                     taught.options.standardize.value_or(true));
+    means.sparsity = 1;
+    // The means challenge the usual settings, but are cheaper to try first.
+    selection chosen(taught, try_means ? means : candidates.usual);
+    if (try_means && (chosen.best().mistakes > 0 || chosen.best().cases.empty()))
+        chosen.consider(candidates.usual, -significant_lead);
 
-void tune_pursuit(contest& best, const std::vector<classifier_settings>& spaces)
-{
-    const auto& options = best.rehearsed().options;
-    // In a view that the classes share, further examples take coefficients from the right one.
-    const bool views_may_be_shared = open_sparsity(options) && best.leader().weights.size() > 1;
-    if (views_may_be_shared && settle_if_faultless(best, spaces))
-        return;
-    for (size_t n = 1; n < spaces.size(); ++n)
-        best.challenge(spaces[n]);
-    if (views_may_be_shared)
-        favour_nearest(best);
-    tune_weights(best);
-    if (options.widths.empty() && best.leader().kernel == kernel_type::gaussian)
-        tune_widths(best);
-    if (!open_sparsity(options))
-        return;
-    for (const size_t sparsity : { 1, 2, 3, 5, 10 })
-        best.challenge(with_sparsity(best.leader(), sparsity));
-    if (!options.ridge)
-        best.challenge(broadened(best.leader()));
-}
-
-contest search(const model& rehearsed, const std::vector<classifier_settings>& spaces,
-               bool try_means)
-{
-    contest best(rehearsed, try_means ? by_means(spaces.front()) : spaces.front());
-    if (!try_means || !means_hold(best, spaces))
-        tune_pursuit(best, spaces);
-    return best;
+    const auto consider = [&](const std::vector<classifier_settings>& row) {
+        for (const auto& candidate : row)
+            chosen.consider(candidate);
+    };
+    consider(candidates.sparsities(chosen.best().settings));
+    consider(candidates.spaces(chosen.best().settings));
+    consider(candidates.weights(chosen.best().settings, chosen));
+    consider(candidates.widths(chosen.best().settings));
+    consider(candidates.sparsities(chosen.best().settings));
+    return chosen.best();
 }
 
 } // namespace
 
-contest choose_settings(const model& taught)
+validation choose_settings(const model& taught)
 {
-    const auto& options = taught.options;
-    const auto spaces = candidate_spaces(taught);
-    const size_t views = taught.view_sizes.size();
-    const bool open_weights = options.weights.empty() && views > 1;
-    if (spaces.size() == 1 && !open_sparsity(options) && !open_weights && !options.widths.empty())
-        return { taught, spaces.front() };
-
-    const bool try_means =
-        !options.kernel && !options.sparsity && !options.ridge && probes_cover_classes(taught);
-    // The search's Gram matrices stay small, however large the model is.
-    const size_t most = std::min(1000.0, std::sqrt(16e6 / views));
+    // The search's Gram matrices stay within 64 MB, however large the model is.
+    const size_t most = std::min(1000.0, std::sqrt(16e6 / taught.view_sizes.size()));
+    const grid candidates(taught);
+    const bool try_means = may_use_means(taught);
     if (taught.examples.size() <= most)
-        return search(taught, spaces, try_means);
-    const model fewer = thinned(taught, most);
-    const classifier_settings chosen = search(fewer, spaces, try_means).leader();
-    contest whole(taught, chosen);
-    // Thinning evens out the classes, and a pursuit gains more from further examples than means do.
-    if (try_means && chosen.kernel == kernel_type::mean &&
-        whole.challenge(by_pursuit(chosen, spaces.front().sparsity), by_a_lead_of(narrow_lead))) {
-        const classifier_settings tuned = search(fewer, spaces, false).leader();
-        whole.appoint(tuned);
-    }
-    return whole;
+        return search(taught, candidates, try_means);
+    return selection(taught, search(thinned(taught, most), candidates, try_means).settings).best();
 }
 
 } // namespace gr::sparsefusion::classification

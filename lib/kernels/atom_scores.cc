@@ -13,7 +13,7 @@ struct scores_job {
     const score_term<T>* terms;
     size_t term_count;
     pooling pool;
-    const real_of<T>* penalties;
+    const real_of<T>* gains;
     size_t length;
     real_of<T>* scores;
 };
@@ -109,7 +109,7 @@ HWY_NOINLINE size_t pooled_scores(const scores_job<T> job)
     const size_t lanes = job.length * parts<T>;
     auto top = hn::Set(d, std::numeric_limits<real_of<T>>::lowest());
     for (size_t at = 0; at < lanes; at += hn::Lanes(d)) {
-        const auto score = hn::Add(hn::LoadU(d, job.scores + at), hn::LoadU(d, job.penalties + at));
+        const auto score = hn::Mul(hn::LoadU(d, job.scores + at), hn::LoadU(d, job.gains + at));
         hn::StoreU(score, d, job.scores + at);
         top = hn::Max(top, score);
     }
@@ -166,9 +166,9 @@ HWY_EXPORT(run_gaussians);
 
 template <class T>
 size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,
-                   const real_of<T>* penalties, size_t length, real_of<T>* scores)
+                   const real_of<T>* gains, size_t length, real_of<T>* scores)
 {
-    const scores_job<T> job{ terms, term_count, pool, penalties, length, scores };
+    const scores_job<T> job{ terms, term_count, pool, gains, length, scores };
     return HWY_DYNAMIC_DISPATCH(run_scores)(job);
 }
 

@@ -21,11 +21,11 @@ struct score_term {
 /// How the terms' weighted magnitudes make one score.
 enum class pooling { sum, sum_of_squares, largest };
 
-/// Scores every atom, adds `penalties`, and returns the first atom with the top score.
-/// `penalties` and `scores` hold a complex atom's value twice, in both of its parts.
+/// Scores every atom, multiplies by `gains`, and returns the first atom with the top score.
+/// `gains` and `scores` hold a complex atom's value twice, in both of its parts.
 template <class T>
 size_t score_atoms(const score_term<T>* terms, size_t term_count, pooling pool,
-                   const real_of<T>* penalties, size_t length, real_of<T>* scores);
+                   const real_of<T>* gains, size_t length, real_of<T>* scores);
 
 /// Turns inner products into Gaussians, in place: exp(-max(0, own + others[j] - 2 products[j])).
 /// If all would be under exp(-8), `own` is lowered until the largest is that, so a distant point

@@ -48,7 +48,6 @@ struct multitask_somp<T>::state {
     somp_options options;
     std::vector<somp::unit_atoms<T>> dictionaries;
 };
-};
 
 template <class T>
 multitask_somp<T>::multitask_somp(const std::vector<matrix_view<T>>& dictionaries,

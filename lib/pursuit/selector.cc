@@ -23,29 +23,23 @@ double p_norm(const std::vector<double>& magnitudes, double p)
 
 template <class T>
 selector<T>::selector(size_t atoms, double p)
-    : d_atoms(atoms), d_p(p), d_penalties(padded<T>(atoms) * parts, 0), d_scores(d_penalties.size())
+    : d_atoms(atoms), d_p(p), d_gains(padded<T>(atoms) * parts, 1), d_scores(d_gains.size())
 {
 }
 
 template <class T>
-void selector<T>::set_penalty(size_t atom, real_of<T> penalty)
+void selector<T>::set_gain(size_t atom, real_of<T> gain)
 {
-    std::fill_n(&d_penalties[atom * parts], parts, penalty);
-}
-
-template <class T>
-void selector<T>::rule_out(size_t atom)
-{
-    set_penalty(atom, std::numeric_limits<real_of<T>>::lowest());
-    d_ruled_out.push_back(atom);
+    std::fill_n(&d_gains[atom * parts], parts, gain);
+    d_changed.push_back(atom);
 }
 
 template <class T>
 void selector<T>::allow_all()
 {
-    for (const size_t atom : d_ruled_out)
-        set_penalty(atom, 0);
-    d_ruled_out.clear();
+    for (const size_t atom : d_changed)
+        std::fill_n(&d_gains[atom * parts], parts, 1);
+    d_changed.clear();
 }
 
 template <class T>
@@ -75,7 +69,7 @@ std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>
     const pooling pool = !one_set || d_p < 2 ? pooling::sum
                          : std::isinf(d_p)   ? pooling::largest
                                              : pooling::sum_of_squares;
-    size_t best = kernels::score_atoms(terms.data(), terms.size(), pool, d_penalties.data(),
+    size_t best = kernels::score_atoms(terms.data(), terms.size(), pool, d_gains.data(),
                                        padded<T>(d_atoms), d_scores.data());
     if (!(d_scores[best * parts] > 0)) // as the padding's are
         return std::nullopt;
@@ -88,7 +82,7 @@ std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>
     };
     double top = exact_score(terms, set_size, best);
     for (size_t atom = 0; atom < d_atoms; ++atom) {
-        if (d_scores[atom * parts] < bound_for(top))
+        if (d_gains[atom * parts] == 0 || d_scores[atom * parts] < bound_for(top))
             continue;
         const double score = exact_score(terms, set_size, atom);
         if (score > top || (score == top && atom < best)) {
@@ -103,7 +97,7 @@ template <class T>
 std::vector<size_t> selector<T>::leaders(const std::vector<kernels::score_term<T>>& terms,
                                          size_t count)
 {
-    kernels::score_atoms(terms.data(), terms.size(), kernels::pooling::sum, d_penalties.data(),
+    kernels::score_atoms(terms.data(), terms.size(), kernels::pooling::sum, d_gains.data(),
                          padded<T>(d_atoms), d_scores.data());
     const auto score = [&](size_t atom) { return d_scores[atom * parts]; };
     const auto better = [&](size_t a, size_t b) {

@@ -15,7 +15,9 @@ class selector
 public:
     selector(size_t atoms, double p);
 
-    void rule_out(size_t atom);
+    /// Multiplies an atom's scores, until allow_all(). A gain other than 0 needs p = 1.
+    void set_gain(size_t atom, real_of<T> gain);
+    void rule_out(size_t atom) { set_gain(atom, 0); }
     void allow_all();
 
     /// The terms come in sets of `set_size`. An atom's score is the sum, over sets, of the p-norm
@@ -28,14 +30,13 @@ public:
 private:
     static constexpr size_t parts = is_complex<T> ? 2 : 1;
 
-    void set_penalty(size_t atom, real_of<T> penalty);
     double exact_score(const std::vector<kernels::score_term<T>>& terms, size_t set_size,
                        size_t atom);
 
     size_t d_atoms;
     double d_p;
-    std::vector<size_t> d_ruled_out;
-    buffer<real_of<T>> d_penalties;
+    std::vector<size_t> d_changed;
+    buffer<real_of<T>> d_gains;
     buffer<real_of<T>> d_scores;
     std::vector<double> d_magnitudes;
 };

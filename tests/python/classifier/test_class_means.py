@@ -46,7 +46,7 @@ def test_the_residuals_are_those_of_the_formula(kind):
     assert_allclose(verdicts.residuals, weighted, atol=1e-5)
 
 
-def test_the_threshold_is_rehearsed_without_a_probe_s_group_or_class():
+def test_the_threshold_is_set_without_an_example_s_group_or_class():
     X, y = noisy([8, 12, 10], noise=0.5)
     view, groups = X[:, 0], np.arange(30) % 4  # each group spans the classes
     _, variance = naive_residuals(view, y, view, 500)
@@ -55,14 +55,14 @@ def test_the_threshold_is_rehearsed_without_a_probe_s_group_or_class():
         nearest = residuals.min(axis=1)
         return nearest * (nearest / np.sort(residuals)[:, 1:].mean(axis=1)) ** 2
 
-    def rehearsed(keys):
+    def held_out(keys):
         each = (
             naive_residuals(view[keys != key], y[keys != key], view[keys == key], 500, variance)[0]
             for key in np.unique(keys)
         )
         return np.sort(np.concatenate([strangeness(residuals) for residuals in each]))
 
-    expected = ((rehearsed(groups)[29] ** 0.5 + rehearsed(y)[6] ** 0.5) / 2) ** 2
+    expected = ((held_out(groups)[29] ** 0.5 + held_out(y)[6] ** 0.5) / 2) ** 2
     fitted = by_means(X[:, :1], y, groups.astype(str).tolist(), weights=[1])
     assert fitted.settings.threshold == pytest.approx(expected, abs=1e-5)
 
@@ -126,7 +126,9 @@ def test_a_few_examples_that_share_views_keep_the_nearest_example(seed):
     labels = 5 * list(machine.STATES)
     X = np.hstack(machine.measure(np.random.default_rng(seed), labels))
     fitted = SompClassifier(machine.VIEW_SIZES).fit(X, labels)
-    assert (fitted.kernel_, fitted.sparsity_) == ("gaussian", 1)
+    assert fitted.kernel_ != "mean" and fitted.sparsity_ == 1
+    new = np.hstack(machine.measure(np.random.default_rng(99), 20 * labels))
+    assert fitted.score(new, 20 * labels) >= 0.99
 
 
 def test_verdicts_depend_on_neither_batch_nor_threads():

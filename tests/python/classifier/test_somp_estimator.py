@@ -53,10 +53,11 @@ def test_units_and_offsets_of_features_do_not_matter():
     )
 
 
-def test_a_view_of_noise_loses_its_weight():
-    X, y = clouds(20, noise=1.2)
+@pytest.mark.parametrize(("kernel", "each"), [("gaussian", 20), (None, 60)])
+def test_a_view_of_noise_loses_its_weight(kernel, each):
+    X, y = clouds(each, noise=1.2)
     X[:, 1:] = np.random.default_rng(1).normal(size=X[:, 1:].shape)
-    assert SompClassifier().fit(X, y).weights_[0] > 0.7
+    assert SompClassifier(kernel=kernel).fit(X, y).weights_[0] > 0.7
 
 
 def test_the_kernel_follows_the_data():

@@ -1,6 +1,4 @@
-#include "classifier/contest.h"
-
-#include "classifier/rehearsal.h"
+#include "classifier/cross_validation.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -24,14 +22,15 @@ model overlapping_classes()
     return taught;
 }
 
-/// Per example, whether it is named rightly when all the probes are tried.
+/// Per example, whether it is named rightly when all the held-out examples are tried.
 std::vector<bool> all_hits(const model& taught, const classifier_settings& settings)
 {
-    const auto probes = classification::known_probes(taught);
-    std::vector<bool> hits(probes.size());
+    const auto cases = classification::leave_group_out(taught);
+    std::vector<bool> hits(cases.size());
     classification::explainer::make(taught, settings)
-        ->rehearse(probes, settings, [&](size_t n, const verdict& result) {
-            hits[probes[n].example] = classification::names(result, probes[n].example % 3);
+        ->explain_held_out(cases, settings, [&](size_t n, const verdict& result) {
+            hits[cases[n].example] =
+                !result.support.empty() && result.nearest == cases[n].example % 3;
             return true;
         });
     return hits;
@@ -39,31 +38,41 @@ std::vector<bool> all_hits(const model& taught, const classifier_settings& setti
 
 } // namespace
 
-BOOST_AUTO_TEST_CASE(a_contest_that_stops_early_decides_as_a_full_count_does)
+BOOST_AUTO_TEST_CASE(a_validation_that_stops_early_decides_as_a_full_count_does)
 {
+    using namespace classification;
     const model taught = overlapping_classes();
     std::mt19937 random(2);
+    validation best;
+    best.cases = leave_group_out(taught);
+    const auto challenge = [&](const classifier_settings& settings, double lead) {
+        return validate(
+            class_numbers(taught), settings, explainer::make(taught, settings), best,
+            [&](double wins, double losses, size_t) { return mcnemar(wins, losses) > lead; });
+    };
     const auto drawn = [&] {
         const double weight = 0.25 * (random() % 5), width = 1 + 7 * (random() % 2);
         return classifier_settings{ 1 + random() % 6,  kernel_type(random() % 3),
                                     random() % 2 == 0, { weight, 1 - weight },
                                     { width, width },  0.5 + random() % 3 };
     };
-    classification::contest best(taught, drawn());
+    best = challenge(drawn(), -HUGE_VAL).value_or(best);
     int changes = 0;
     for (int round = 0; round < 60; ++round) {
         const auto challenger = drawn();
-        const auto theirs = all_hits(taught, challenger), ours = all_hits(taught, best.leader());
+        const auto theirs = all_hits(taught, challenger), ours = all_hits(taught, best.settings);
         double wins = 0, losses = 0;
         for (size_t n = 0; n < ours.size(); ++n) {
             wins += theirs[n] && !ours[n];
             losses += ours[n] && !theirs[n];
         }
-        BOOST_TEST(best.mistakes() == size_t(std::count(ours.begin(), ours.end(), false)));
-        const double bar = 1.5 * (round % 3 - 1);
-        const bool won = best.challenge(challenger, classification::by_a_lead_of(bar));
-        BOOST_TEST(won == (wins - losses > bar * std::sqrt(std::max(wins + losses, 1.0))));
-        changes += won;
+        BOOST_TEST(best.mistakes == size_t(std::count(ours.begin(), ours.end(), false)));
+        const double lead = 1.5 * (round % 3 - 1);
+        const auto won = challenge(challenger, lead);
+        BOOST_TEST(won.has_value() ==
+                   (wins - losses > lead * std::sqrt(std::max(wins + losses, 1.0))));
+        changes += won.has_value();
+        best = won.value_or(best);
     }
     BOOST_TEST((changes > 5 && changes < 55));
 }
