@@ -219,6 +219,11 @@ private:
         result.nearest = std::min_element(residuals.begin(), residuals.end()) - residuals.begin();
         result.strangeness = strangeness_among(residuals, result.nearest);
         result.support.assign(residuals[result.nearest] < 1 ? 1 : 0, d_typical[result.nearest]);
+        result.example = result.support.empty() ? std::nullopt : std::optional(result.support[0]);
+        if (per_view && result.example) {
+            const double* own = &result.view_residuals[result.nearest * views];
+            result.example_residuals.assign(own, own + views);
+        }
     }
 
     std::vector<size_t> d_classes;

@@ -1,5 +1,6 @@
 #include "classifier/class_pursuit.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace gr::sparsefusion::classification {
@@ -20,6 +21,12 @@ class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
                   : std::min(classes.size(), shortlist_length(settings.sparsity))),
       d_pursuit(d_atoms, spaces.size(), 1)
 {
+    for (const auto& space : spaces) {
+        std::vector<size_t> both;
+        std::set_union(d_incomplete.begin(), d_incomplete.end(), space.lacking().begin(),
+                       space.lacking().end(), std::back_inserter(both));
+        d_incomplete = std::move(both);
+    }
     if (!spaces.front().has_gram()) {
         d_everyone.emplace(classes.size(), 1);
         d_squares.assign(spaces.size(), std::vector<double>(d_atoms));
@@ -38,14 +45,56 @@ template <class T>
 void class_pursuit<T>::pursue(const std::vector<size_t>& hidden)
 {
     d_pursuit.start();
+    d_total_weight = 0;
+    for (const auto& view : d_pursuit.views)
+        d_total_weight += view.weight;
     if (d_everyone)
         narrow_to_shortlist(hidden);
     else
-        for (const size_t example : hidden)
-            d_pursuit.candidates().rule_out(example);
+        weigh_examples(d_pursuit.candidates(), hidden);
     for (size_t k = 0; k < d_settings.sparsity; ++k)
         if (!d_pursuit.step([this](size_t q, size_t atom) { return row(q, atom); }))
             break;
+}
+
+/// The weight of the views that the event and the example both have.
+template <class T>
+double class_pursuit<T>::shared_weight(size_t example) const
+{
+    if (d_incomplete.empty())
+        return d_total_weight;
+    double weight = 0;
+    for (size_t q = 0; q < d_spaces.size(); ++q)
+        weight += d_spaces[q].has(example) ? d_pursuit.views[q].weight : 0;
+    return weight;
+}
+
+/// The same for the chosen examples of one class, which is that of the support's atom k.
+template <class T>
+double class_pursuit<T>::class_weight_at(size_t k) const
+{
+    if (d_incomplete.empty())
+        return d_total_weight;
+    const auto& support = d_pursuit.support();
+    double weight = 0;
+    for (size_t q = 0; q < d_spaces.size(); ++q) {
+        bool is_shared = false;
+        for (size_t a = 0; a < support.size() && !is_shared; ++a)
+            is_shared = class_at(a) == class_at(k) && d_spaces[q].has(example_of(support[a]));
+        weight += is_shared ? d_pursuit.views[q].weight : 0;
+    }
+    return weight;
+}
+
+template <class T>
+void class_pursuit<T>::weigh_examples(somp::selector<T>& among_all,
+                                      const std::vector<size_t>& hidden)
+{
+    for (const size_t example : d_incomplete)
+        if (const double shared = shared_weight(example); shared > 0)
+            among_all.set_gain(example, d_total_weight / shared);
+    for (const size_t example : hidden)
+        among_all.rule_out(example);
 }
 
 template <class T>
@@ -56,9 +105,10 @@ void class_pursuit<T>::narrow_to_shortlist(const std::vector<size_t>& hidden)
     for (const auto& view : d_pursuit.views)
         terms.push_back({ view.correlations, float(view.weight) });
     d_everyone->allow_all();
-    for (const size_t example : hidden)
-        d_everyone->rule_out(example);
+    weigh_examples(*d_everyone, hidden);
     d_shortlist = d_everyone->leaders(terms, d_atoms);
+    for (size_t atom = 0; atom < d_shortlist.size() && !d_incomplete.empty(); ++atom)
+        d_pursuit.candidates().set_gain(atom, d_total_weight / shared_weight(d_shortlist[atom]));
 
     d_rows_used = 0;
     for (size_t q = 0; q < d_spaces.size(); ++q) {
@@ -108,29 +158,31 @@ double class_pursuit<T>::explained(size_t q, size_t k) const
 template <class T>
 void class_pursuit<T>::describe(verdict& result) const
 {
-    double total_weight = 0;
-    for (const auto& view : d_pursuit.views)
-        total_weight += view.weight;
     result.support = d_pursuit.support();
     result.residuals.assign(d_class_count, 1);
     for (size_t k = 0; k < result.support.size(); ++k) {
         result.support[k] = example_of(result.support[k]);
+        const double shared = class_weight_at(k);
         for (size_t q = 0; q < d_spaces.size(); ++q)
-            result.residuals[class_at(k)] -=
-                explained(q, k) * d_pursuit.views[q].weight / total_weight;
+            result.residuals[class_at(k)] -= explained(q, k) * d_pursuit.views[q].weight / shared;
     }
     result.nearest = std::min_element(result.residuals.begin(), result.residuals.end()) -
                      result.residuals.begin();
 
-    result.strangeness = result.residuals[result.nearest];
+    double most_alone = 0;
+    result.example.reset();
     for (size_t k = 0; k < result.support.size(); ++k) {
         if (class_at(k) != result.nearest)
             continue;
         double alone = 0;
         for (size_t q = 0; q < d_spaces.size(); ++q)
             alone += std::norm(d_pursuit.fit(q).correlation(k)) * d_pursuit.views[q].weight;
-        result.strangeness = std::min(result.strangeness, 1 - alone / total_weight);
+        if (alone /= class_weight_at(k); alone > most_alone) {
+            most_alone = alone;
+            result.example = result.support[k];
+        }
     }
+    result.strangeness = std::min(result.residuals[result.nearest], 1 - most_alone);
 }
 
 template <class T>
@@ -144,6 +196,14 @@ void class_pursuit<T>::describe_views(verdict& result) const
         for (size_t k = 0; k < d_pursuit.support().size(); ++k)
             result.view_residuals[class_at(k) * views + q] -= explained(q, k);
     }
+    if (!result.example)
+        return;
+    const auto& support = result.support;
+    const size_t k = std::find(support.begin(), support.end(), *result.example) - support.begin();
+    result.example_residuals.assign(views, NAN);
+    for (size_t q = 0; q < views; ++q)
+        if (d_pursuit.views[q].energy > 0 && d_spaces[q].has(*result.example))
+            result.example_residuals[q] = 1 - std::norm(d_pursuit.fit(q).correlation(k));
 }
 
 template class class_pursuit<float>;

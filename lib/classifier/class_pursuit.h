@@ -11,6 +11,8 @@ namespace gr::sparsefusion::classification {
 /// and a kernel (Shekhar and others 2014). After one event's pursuit among the examples, class c
 /// leaves Σ_q w_q ‖y_q − D_q δ_c(x_q)‖², where δ_c zeroes the other classes' coefficients.
 ///
+/// An event and an example are compared in the views that both have.
+///
 /// Without Gram matrices every step would cost a pass over all examples. So the pursuit then runs
 /// among a shortlist: the examples that score highest at its first step.
 template <class T>
@@ -27,12 +29,15 @@ public:
     /// Call this after setting all the views. The `hidden` examples will not be used.
     void pursue(const std::vector<size_t>& hidden = {});
 
-    /// Fills in the support, the residuals, the nearest class and the strangeness.
+    /// Fills in the support, the residuals, the nearest class and example, and the strangeness.
     void describe(verdict& result) const;
     void describe_views(verdict& result) const;
 
 private:
+    void weigh_examples(somp::selector<T>& among_all, const std::vector<size_t>& hidden);
     void narrow_to_shortlist(const std::vector<size_t>& hidden);
+    double shared_weight(size_t example) const;
+    double class_weight_at(size_t k) const;
     const T* row(size_t q, size_t atom);
     buffer<T>& spare_row();
     size_t example_of(size_t atom) const { return d_everyone ? d_shortlist[atom] : atom; }
@@ -45,6 +50,8 @@ private:
     const classifier_settings& d_settings;
     size_t d_atoms; ///< all the examples, or the shortlist's length
     somp::pursuit<T> d_pursuit;
+    double d_total_weight = 0;        ///< of the event's views
+    std::vector<size_t> d_incomplete; ///< the examples that lack a view
 
     // For the shortlist alone.
     std::optional<somp::selector<T>> d_everyone;

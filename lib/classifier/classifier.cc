@@ -59,9 +59,17 @@ std::vector<verdict> classifier::classify(const double* features, size_t count, 
     if (!d_state->explainer || !settings)
         return std::vector<verdict>(count);
     models::check_features(features, count * taught().feature_count());
-    auto verdicts = d_state->explainer->explain(features, count, *settings, threads, per_view);
+    const auto& limits = taught().options.view_limits;
+    auto verdicts = d_state->explainer->explain(features, count, *settings, threads,
+                                                per_view || !limits.empty());
     for (auto& result : verdicts) {
+        // A union-intersection test: the event must pass as a whole, and in each limited view.
         result.score = score_of(result.strangeness, settings->threshold);
+        for (size_t q = 0; q < limits.size() && result.example; ++q)
+            if (const double left = result.example_residuals[q]; limits[q] < 1 && left > limits[q])
+                result.score = std::min(result.score, score_of(left, limits[q]));
+        if (!per_view)
+            result.view_residuals = std::vector<double>();
         if (result.score >= 0.5 || (!taught().options.strangers && !result.support.empty()))
             result.label = labels()[result.nearest];
     }

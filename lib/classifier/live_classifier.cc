@@ -1,27 +1,23 @@
 #include <gnuradio/sparsefusion/live_classifier.h>
 
-#include "model/model_checks.h"
+#include "support/require.h"
 
 namespace gr::sparsefusion {
 namespace {
 
-classifier with_examples(const classifier& earlier, const std::vector<example>& added)
-{
-    model taught = earlier.taught();
-    for (const auto& example : added)
-        taught.learn(example);
-    return classifier(std::move(taught));
-}
-
 /// Whether a fit takes no more than a few milliseconds, which a stream's buffers absorb.
 bool fits_at_once(const model& taught)
 {
-    return taught.examples.size() < 48 && taught.examples.size() * taught.feature_count() < 50'000;
+    return taught.examples.size() <= 48 &&
+           taught.examples.size() * taught.feature_count() <= 50'000;
 }
 
 } // namespace
 
-live_classifier::live_classifier(classifier start) : d_current(std::move(start)) {}
+live_classifier::live_classifier(classifier start)
+    : d_start(start), d_model(start.taught()), d_current(std::move(start))
+{
+}
 
 live_classifier::~live_classifier()
 {
@@ -31,13 +27,19 @@ live_classifier::~live_classifier()
 
 classifier live_classifier::current() const
 {
-    const std::lock_guard lock(d_mutex);
+    const std::lock_guard lock(d_publishing);
     return d_current;
+}
+
+void live_classifier::publish(classifier fitted)
+{
+    const std::lock_guard lock(d_publishing);
+    d_current = std::move(fitted);
 }
 
 classifier live_classifier::settled() const
 {
-    std::unique_lock lock(d_mutex);
+    std::unique_lock lock(d_editing);
     const auto fits = d_fits;
     lock.unlock();
     if (fits.valid())
@@ -47,32 +49,56 @@ classifier live_classifier::settled() const
 
 void live_classifier::learn(example added)
 {
-    const std::lock_guard lock(d_mutex);
-    models::check_example(d_current.taught(), added);
-    models::check_example_count(d_current.taught(),
-                                d_current.taught().examples.size() + d_pending.size() + 1);
-    if (d_pending.empty() && fits_at_once(d_current.taught())) {
-        d_current = with_examples(d_current, { std::move(added) });
-        return;
-    }
-    d_pending.push_back(std::move(added));
-    // A fit under way takes up new examples itself. One that failed left its examples pending.
-    if (d_pending.size() == 1 ||
-        d_fits.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        d_fits = std::async(std::launch::async, [this] { fit_pending(); });
+    edit([added = std::move(added)](model& taught) { taught.learn(added); });
 }
 
-void live_classifier::fit_pending()
+void live_classifier::edit(change made)
 {
-    std::unique_lock lock(d_mutex);
-    while (!d_pending.empty()) {
-        const auto earlier = d_current;
-        const auto added = d_pending;
+    const std::lock_guard lock(d_editing);
+    try {
+        made(d_model);
+    } catch (...) {
+        replay();
+        throw;
+    }
+    d_changes.push_back(std::move(made));
+    refit();
+}
+
+void live_classifier::undo()
+{
+    const std::lock_guard lock(d_editing);
+    require(!d_changes.empty(), "there is no change to undo");
+    d_changes.pop_back();
+    replay();
+    refit();
+}
+
+void live_classifier::replay()
+{
+    d_model = d_start.taught();
+    for (const change& made : d_changes)
+        made(d_model);
+}
+
+void live_classifier::refit()
+{
+    if (d_unfitted == 0 && fits_at_once(d_model))
+        return publish(classifier(d_model));
+    // A fit under way takes up later changes itself. One that failed has left its own unfitted.
+    if (d_unfitted++ == 0 || d_fits.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        d_fits = std::async(std::launch::async, [this] { fit_until_current(); });
+}
+
+void live_classifier::fit_until_current()
+{
+    std::unique_lock lock(d_editing);
+    while (const size_t taken = d_unfitted) {
+        model latest = d_model;
         lock.unlock();
-        auto later = with_examples(earlier, added);
+        publish(classifier(std::move(latest)));
         lock.lock();
-        d_current = std::move(later);
-        d_pending.erase(d_pending.begin(), d_pending.begin() + added.size());
+        d_unfitted -= taken;
     }
 }
 

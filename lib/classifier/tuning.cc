@@ -149,9 +149,11 @@ public:
         usual = in_space({}, d_options.kernel.value_or(kernel),
                          d_options.standardize.value_or(!taught.is_complex));
         usual.sparsity =
-            usual.kernel == kernel_type::mean ? 1 : d_options.sparsity.value_or(d_atoms);
+            usual.kernel == kernel_type::mean
+                ? 1
+                : d_options.sparsity.value_or(d_options.preferred_sparsity.value_or(d_atoms));
         usual.ridge = d_options.ridge.value_or(usual_ridge);
-        usual.weights = d_options.weights;
+        usual.weights = d_options.weights.empty() ? d_options.preferred_weights : d_options.weights;
         usual.weights.resize(d_views.size(), 1);
         usual.weights = summing_to_one(usual.weights);
     }

@@ -1,6 +1,7 @@
 #include <gnuradio/sparsefusion/model.h>
 
 #include "model/model_checks.h"
+#include "model/recipes.h"
 #include "support/names.h"
 
 #include <numeric>
@@ -23,6 +24,11 @@ void model::learn(example added)
     models::check_example_count(*this, examples.size() + 1);
     examples.push_back(std::move(added));
     settings.reset();
+}
+
+bool model::is_radio() const
+{
+    return recipe.name == models::radio_recipe || recipe.name == models::starter_recipe;
 }
 
 size_t model::feature_count() const

@@ -11,13 +11,6 @@
 namespace gr::sparsefusion::models {
 namespace {
 
-void check_text(const std::string& text, const char* what)
-{
-    // The conversion drops whatever is not UTF-8.
-    const auto valid = boost::locale::conv::utf_to_utf<char>(text);
-    require(valid == text, what, " \"", valid, "\" holds bytes that are not UTF-8");
-}
-
 void check_views(const std::vector<size_t>& sizes)
 {
     require(!sizes.empty() && sizes.size() <= most_views, "view_sizes lists ", sizes.size(),
@@ -51,6 +44,15 @@ void check_options(const classifier_options& options, size_t views)
     if (!options.widths.empty())
         check_widths(options.widths, views);
     check_ridge(options.ridge.value_or(0));
+    check_sparsity(options.preferred_sparsity.value_or(1));
+    if (!options.preferred_weights.empty())
+        check_weights(options.preferred_weights, views);
+    require(options.view_limits.empty() || options.view_limits.size() == views, "view_limits has ",
+            options.view_limits.size(), " entries; it must have one for each of the ", views,
+            " views");
+    for (const double limit : options.view_limits)
+        require(limit > 0 && limit <= 1, "view_limits holds ", limit,
+                "; each must be above 0 and at most 1");
     require(0 <= options.least_threshold && options.least_threshold <= options.most_threshold &&
                 options.most_threshold <= 1,
             "the threshold's bounds are ", options.least_threshold, " and ", options.most_threshold,
@@ -68,6 +70,13 @@ void check_settings(const classifier_settings& settings, size_t views)
 }
 
 } // namespace
+
+void check_text(const std::string& text, const char* what)
+{
+    // The conversion drops whatever is not UTF-8.
+    const auto valid = boost::locale::conv::utf_to_utf<char>(text);
+    require(valid == text, what, " \"", valid, "\" holds bytes that are not UTF-8");
+}
 
 void check_features(const double* features, size_t count)
 {

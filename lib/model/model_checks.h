@@ -12,6 +12,8 @@ constexpr size_t most_model_numbers = 1 << 28; ///< of all examples
 constexpr size_t most_notes = 2'500'000;       ///< texts, their names and a recipe's settings
 constexpr size_t most_sparsity = 100'000;
 
+void check_text(const std::string& text, const char* what);
+
 /// NaN passes, since it marks a missing view.
 void check_features(const double* features, size_t count);
 void check_feature_count(const model& taught, size_t count);

@@ -1,6 +1,8 @@
 #include <gnuradio/sparsefusion/model.h>
 
+#include "model/example_set.h"
 #include "model/model_format.h"
+#include "support/require.h"
 
 #include <unistd.h>
 
@@ -38,7 +40,8 @@ void read_up_to(FILE* file, size_t size, std::string& bytes)
 }
 
 /// Writes beside the target and renames, so that a crash leaves the old file or the new one.
-void replace_file(const fs::path& path, const std::string& bytes)
+template <class Step>
+void replace_file(const fs::path& path, const std::string& bytes, const Step& before_renaming)
 {
     const fs::path target = fs::weakly_canonical(path); // a link keeps pointing at the model
     const auto old = fs::status(target);
@@ -54,6 +57,7 @@ void replace_file(const fs::path& path, const std::string& bytes)
             fs::permissions(partial, old.permissions());
         check_call(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
                    std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0);
+        before_renaming();
         fs::rename(partial, target);
     } catch (...) {
         std::remove(partial.c_str());
@@ -61,12 +65,113 @@ void replace_file(const fs::path& path, const std::string& bytes)
     }
 }
 
-} // namespace
+bool holds_data(const fs::path& path) { return fs::is_regular_file(path) && !fs::is_empty(path); }
 
-void model::save(const std::string& path) const
+std::optional<model> model_at(const fs::path& path)
 {
     try {
-        replace_file(path, models::encode_model(*this));
+        return model::load(path);
+    } catch (const std::invalid_argument&) {
+        return std::nullopt;
+    }
+}
+
+/// What would be lost with the file. Examples from recordings are not, if the new model has learnt
+/// their label from recordings too: that is a new training, and the recordings are still there.
+std::optional<std::string> loss_of(const fs::path& path, const model& saved)
+{
+    const auto earlier = model_at(path);
+    if (!earlier)
+        return "is not a model that this version reads";
+    if (const auto gone = models::missing_from(saved.labels(), earlier->labels()); !gone.empty())
+        return "has labels that the new one lacks (" + models::listed(gone) + ")";
+    std::set<std::string_view> retrained;
+    for (const example& known : saved.examples)
+        if (!known.group.empty())
+            retrained.insert(known.label);
+    const models::example_set kept(saved);
+    size_t lost = 0;
+    for (const example& known : earlier->examples)
+        lost += !kept.holds(known) && (known.group.empty() || !retrained.count(known.label));
+    if (lost == 0)
+        return std::nullopt;
+    return "has " + std::to_string(lost) + (lost == 1 ? " example" : " examples") +
+           " that the new one lacks";
+}
+
+/// Copies the file to NAME.1.SUFFIX, or to the next free number.
+fs::path keep_copy(const fs::path& path)
+{
+    for (size_t number = 1;; ++number) {
+        fs::path copy = path;
+        copy.replace_extension(std::to_string(number) + path.extension().string());
+        if (fs::exists(fs::symlink_status(copy)))
+            continue;
+        try {
+            fs::copy_file(path, copy);
+        } catch (const fs::filesystem_error& error) {
+            if (error.code() == std::errc::file_exists) // another save took the name meanwhile
+                continue;
+            std::remove(copy.c_str());
+            throw;
+        }
+        return copy;
+    }
+}
+
+/// The last `count` parts of an absolute path. Any other group stays as it is.
+std::string tail_of(const std::string& group, size_t count)
+{
+    if (group.empty() || group.front() != '/')
+        return group;
+    size_t cut = group.size();
+    for (; count > 0 && cut > 0; --count)
+        cut = group.rfind('/', cut - 1);
+    return group.substr(cut + 1);
+}
+
+/// Models are shared, and their recordings' folders are their owner's business.
+model without_folders(model saved)
+{
+    std::set<std::string> groups, tails;
+    size_t deepest = 0, parts = 0;
+    for (const example& known : saved.examples) {
+        groups.insert(known.group);
+        deepest =
+            std::max<size_t>(deepest, std::count(known.group.begin(), known.group.end(), '/'));
+    }
+    while (tails.size() < groups.size() && parts < deepest) {
+        tails.clear();
+        ++parts;
+        for (const std::string& group : groups)
+            tails.insert(tail_of(group, parts));
+    }
+    for (example& known : saved.examples)
+        known.group = tail_of(known.group, parts);
+    return saved;
+}
+
+} // namespace
+
+void model::check_destination(const std::string& path)
+{
+    require(fs::path(path).extension() == ".model" || !holds_data(path) || model_at(path), path,
+            " is in the way, and is not a model");
+}
+
+std::optional<kept_file> model::save(const std::string& path, bool keep_earlier) const
+{
+    try {
+        check_destination(path);
+        const model shared = without_folders(*this);
+        std::optional<kept_file> kept;
+        replace_file(path, models::encode_model(shared), [&] {
+            if (!holds_data(path))
+                return;
+            if (const auto loss = loss_of(path, shared); loss || keep_earlier)
+                kept = { keep_copy(path), loss.value_or("was asked to stay") };
+        });
+        return kept;
     } catch (const std::system_error& error) {
         throw std::system_error(error.code(), "cannot write the model " + path);
     }

@@ -64,13 +64,18 @@ json write_options(const classifier_options& options)
              { "ridge", or_null(options.ridge) },
              { "strangers", options.strangers },
              { "least_threshold", options.least_threshold },
-             { "most_threshold", options.most_threshold } };
+             { "most_threshold", options.most_threshold },
+             { "view_limits", options.view_limits },
+             { "preferred_sparsity", or_null(options.preferred_sparsity) },
+             { "preferred_weights", options.preferred_weights } };
 }
 
 classifier_options read_options(const json& fields)
 {
-    const json& sparsity = fields.at("sparsity");
-    return { sparsity.is_null() ? std::nullopt : std::optional(whole_number(sparsity)),
+    const auto count = [](const json& value) {
+        return value.is_null() ? std::nullopt : std::optional(whole_number(value));
+    };
+    return { count(fields.at("sparsity")),
              unless_null<kernel_type>(fields.at("kernel")),
              unless_null<bool>(fields.at("standardize")),
              fields.at("weights"),
@@ -78,7 +83,10 @@ classifier_options read_options(const json& fields)
              unless_null<double>(fields.at("ridge")),
              fields.at("strangers"),
              fields.at("least_threshold"),
-             fields.at("most_threshold") };
+             fields.at("most_threshold"),
+             fields.value("view_limits", std::vector<double>()),
+             count(fields.value("preferred_sparsity", json())),
+             fields.value("preferred_weights", std::vector<double>()) };
 }
 
 std::vector<example> read_examples(const json& labels, const json& groups)
@@ -100,7 +108,7 @@ json parse_within_limits(std::string_view text)
         objects += event == json::parse_event_t::object_start;
         values += event == json::parse_event_t::value || event == json::parse_event_t::array_start;
         require(depth <= 3 && objects <= 16 &&
-                    values <= 2 * most_examples + most_notes + 8 * most_views,
+                    values <= 2 * most_examples + most_notes + 10 * most_views,
                 "it is damaged: its header holds more than a model's can");
         return true;
     });

@@ -285,7 +285,7 @@ model empty_model(double sample_rate)
     for (const view_layout& view : layout) {
         result.view_sizes.push_back(view.size);
         result.notes["view_names"].emplace_back(view.name);
-        result.options.weights.push_back(view.weight);
+        result.options.preferred_weights.push_back(view.weight);
     }
     // The views share one scale, so nothing is left to a few near copies to choose but the
     // threshold, within bounds: one sender heard twice seldom leaves a residual above the lower,
@@ -293,7 +293,8 @@ model empty_model(double sample_rate)
     result.options.widths.assign(layout.size(), 2);
     result.options.least_threshold = 0.13;
     result.options.most_threshold = 0.17;
-    result.options.sparsity = 1;
+    result.options.preferred_sparsity = 1;
+    result.options.view_limits.assign(layout.size(), 1);
     result.options.ridge = 0.05;
     result.options.kernel = kernel_type::gaussian;
     result.options.standardize = false;
@@ -313,3 +314,9 @@ void require_signal_views(const model& taught)
 }
 
 } // namespace gr::sparsefusion::events
+
+std::vector<double> gr::sparsefusion::views::describe(const events::baseband& signal)
+{
+    thread_local events::viewer own;
+    return own.describe(signal);
+}

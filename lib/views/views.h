@@ -36,3 +36,14 @@ model empty_model(double sample_rate);
 void require_signal_views(const model& taught);
 
 } // namespace gr::sparsefusion::events
+
+namespace gr::sparsefusion::views {
+
+using events::empty_model;
+using events::require_signal_views;
+constexpr size_t most_samples = events::viewer::most_samples;
+
+/// The views side by side. Any thread may call it.
+SPARSEFUSION_API std::vector<double> describe(const events::baseband& signal);
+
+} // namespace gr::sparsefusion::views

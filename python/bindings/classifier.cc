@@ -16,6 +16,8 @@ struct verdict_table {
     py::array_t<double> residuals;
     py::array_t<double> view_residuals;
     py::array_t<int64_t> support;
+    py::array_t<int64_t> example;
+    py::array_t<double> example_residuals;
 };
 
 verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& verdicts,
@@ -31,7 +33,10 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
                          py::array_t<int64_t>(py::ssize_t(count)),
                          py::array_t<double>({ count, classes }),
                          py::array_t<double>({ count, classes, views }),
-                         py::array_t<int64_t>({ count, sparsity }) };
+                         py::array_t<int64_t>({ count, sparsity }),
+                         py::array_t<int64_t>(py::ssize_t(count)),
+                         py::array_t<double>({ count, views }) };
+    std::fill_n(table.example_residuals.mutable_data(), count * views, NAN);
     std::fill_n(table.support.mutable_data(), count * sparsity, -1);
     for (size_t n = 0; n < count; ++n) {
         const auto copy = [n](const auto& values, auto& rows, size_t width) {
@@ -44,6 +49,9 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
         copy(result.residuals, table.residuals, classes);
         copy(result.view_residuals, table.view_residuals, classes * views);
         copy(result.support, table.support, sparsity);
+        table.example.mutable_data()[n] = result.example ? int64_t(*result.example) : -1;
+        if (per_view)
+            copy(result.example_residuals, table.example_residuals, views);
     }
     return table;
 }
@@ -78,6 +86,9 @@ const binding classifier_binding([](py::module_& m) {
                       "(events, classes): the share that each class leaves unexplained.")
         .def_readonly("view_residuals", &table::view_residuals,
                       "(events, classes, views): the same per view; NaN for a missing one.")
+        .def_readonly("example", &table::example, "The nearest class's likest example, or -1.")
+        .def_readonly("example_residuals", &table::example_residuals,
+                      "(events, views): what that example alone leaves unexplained in each view.")
         .def_readonly("support", &table::support,
                       "(events, sparsity): the examples chosen, in order; -1 after an early stop.");
 

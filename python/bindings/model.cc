@@ -2,6 +2,8 @@
 #include "feature_rows.h"
 #include "model/model_format.h"
 
+#include <gnuradio/sparsefusion/signal_verdict.h>
+
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
@@ -37,6 +39,24 @@ void learn_rows(model& taught, const py::object& features, const texts& labels, 
         taught.settings = std::move(settings);
         throw;
     }
+}
+
+void teach_rows(model& taught, const py::object& features, const std::string& label,
+                const std::string& group)
+{
+    const feature_rows rows(taught, features);
+    model changed = taught;
+    for (size_t n = 0; n < rows.count; ++n)
+        changed.teach({ { rows.row(n), rows.row(n + 1) }, label, group });
+    taught = std::move(changed);
+}
+
+std::optional<std::pair<std::filesystem::path, std::string>>
+save_model(const model& saved, const std::filesystem::path& file, bool keep_earlier)
+{
+    if (const auto kept = saved.save(file, keep_earlier))
+        return std::pair(kept->path, kept->reason);
+    return std::nullopt;
 }
 
 py::object feature_table(const model& taught)
@@ -80,6 +100,11 @@ void bind_model_parts(py::module_& m)
         .def_readwrite("ridge", &options::ridge)
         .def_readwrite("least_threshold", &options::least_threshold)
         .def_readwrite("most_threshold", &options::most_threshold)
+        .def_readwrite("view_limits", &options::view_limits,
+                       "Per view, the residual above which it alone makes a stranger; or [].")
+        .def_readwrite("preferred_sparsity", &options::preferred_sparsity,
+                       "Where the search starts.")
+        .def_readwrite("preferred_weights", &options::preferred_weights, "Where the search starts.")
         .def_readwrite("strangers", &options::strangers,
                        "Call an event unlike every class unknown.");
 
@@ -130,9 +155,22 @@ const binding model_binding([](py::module_& m) {
         .def("learn", learn_rows, py::arg("features"), py::arg("labels"), py::arg("groups") = "",
              "Adds one example or rows of them, with their views side by side. A view with a NaN "
              "is missing. Labels and groups (the recordings) are one text for all, or one each.")
-        .def(
-            "save", [](const model& saved, const path& file) { saved.save(file); }, py::arg("path"),
-            "Replaces the file atomically.")
+        .def("teach", teach_rows, py::arg("features"), py::arg("label"), py::arg("group") = "",
+             "As learn, but an event that is there already only gets the new label.")
+        .def("rename", &model::rename, py::arg("old"), py::arg("new"),
+             "Renames a label, or merges it into one that the model has.")
+        .def("remove_label", &model::remove_label, py::arg("label"))
+        .def("remove_examples", &model::remove_examples, py::arg("numbers"),
+             "Numbers count from 0.")
+        .def("merge", &model::merge, py::arg("other"),
+             "Adds the examples of a model with the same views.")
+        .def("save", save_model, py::arg("path"), py::arg("keep_earlier") = false,
+             "Replaces the file atomically. An earlier model that holds more, or any with "
+             "keep_earlier, "
+             "stays as NAME.1.model; that path and the reason are then returned.")
+        .def_static(
+            "check_destination", [](const path& file) { model::check_destination(file); },
+            py::arg("path"), "Raises ValueError if save would, as the file is no model.")
         .def_static(
             "load", [](const path& file) { return model::load(file); }, py::arg("path"),
             "Raises ValueError for a file that is no model, is damaged or has a newer format.")
@@ -140,6 +178,7 @@ const binding model_binding([](py::module_& m) {
         .def("__len__", [](const model& taught) { return taught.examples.size(); })
         .def_readonly("view_sizes", &model::view_sizes)
         .def_readonly("is_complex", &model::is_complex)
+        .def_property_readonly("is_radio", &model::is_radio, "Whether it names radio signals.")
         .def_readwrite("sample_rate", &model::sample_rate, "Hz; 0 without a stream.")
         .def_readwrite("recipe", &model::recipe)
         .def_readwrite("notes", &model::notes, "Named lists of text. Assign a whole dict.")
@@ -157,6 +196,13 @@ const binding model_binding([](py::module_& m) {
         .def(py::pickle(
             [](const model& saved) { return py::bytes(models::encode_model(saved)); },
             [](const py::bytes& bytes) { return models::decode_model(std::string(bytes)); }));
+    m.def(
+        "open_model",
+        [](const py::object& name) {
+            return open_model(py::bytes(py::module_::import("os").attr("fsencode")(name)));
+        },
+        py::arg("name"),
+        "'' has no examples yet, 'common' is the starter model, and any other name is a file.");
 });
 
 } // namespace

@@ -26,6 +26,11 @@ struct verdict {
     std::vector<double> view_residuals;
     /// The examples that the pursuit chose, in order, as indices into model::examples.
     std::vector<size_t> support;
+    /// Of those in the nearest class, the one that is most like the event.
+    std::optional<size_t> example;
+    /// Per view, what that example leaves unexplained on its own; with the mean kernel, what its
+    /// class does. NaN where either lacks the view.
+    std::vector<double> example_residuals;
 };
 
 /// Names events by multi-task SOMP over a model's examples.
@@ -49,7 +54,7 @@ public:
 
     /// Classifies `count` events, whose features follow each other. Much faster per event.
     /// The verdicts do not depend on `threads`; 0 takes every core. Without `per_view` they have no
-    /// view_residuals, which saves memory.
+    /// view_residuals, which saves memory, and may have no example_residuals.
     std::vector<verdict> classify(const double* features, size_t count, size_t threads = 1,
                                   bool per_view = true) const;
 

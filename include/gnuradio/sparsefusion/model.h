@@ -44,6 +44,12 @@ struct classifier_options {
     bool strangers = false;            ///< call an event unlike every class unknown
     double least_threshold = 0;        ///< bounds on the threshold that the examples set;
     double most_threshold = 1;         ///< halfway between them when they can set none
+    /// Per view, the largest residual that a known event's nearest example leaves in it, or 1 for
+    /// no limit. One such view makes a stranger, however well the others agree. May be empty.
+    std::vector<double> view_limits;
+    /// Where the search for an open sparsity and open weights starts, in place of the usual.
+    std::optional<size_t> preferred_sparsity;
+    std::vector<double> preferred_weights;
 };
 
 /// The settings that a classifier works with.
@@ -64,6 +70,12 @@ struct view_recipe {
     std::map<std::string, double> settings;
 };
 
+/// An earlier file that a save kept under another name.
+struct kept_file {
+    std::string path;
+    std::string reason; ///< what the new model lacks, to follow "the earlier file"
+};
+
 /// Everything that a model file holds: plain data, which may be empty and grow.
 struct SPARSEFUSION_API model {
     std::vector<size_t> view_sizes; ///< the numbers in each view
@@ -80,6 +92,22 @@ struct SPARSEFUSION_API model {
     /// Checks and adds an example, of a known class or a new one, and resets `settings`.
     void learn(example added);
 
+    /// As learn, but an event that is there already only gets the new label.
+    void teach(example added);
+
+    // The edits throw std::invalid_argument, and change nothing, if what they name is not there.
+
+    /// Merges the two labels if `to` is one already.
+    void rename(const std::string& from, const std::string& to);
+    void remove_label(const std::string& label);
+    void remove_examples(const std::vector<size_t>& numbers);
+
+    /// Adds the examples of a model with the same views, but for those that are here already.
+    void merge(const model& other);
+
+    /// Whether it names radio signals, by views that the library computes.
+    bool is_radio() const;
+
     /// The length of an example's `features`.
     size_t feature_count() const;
 
@@ -89,8 +117,15 @@ struct SPARSEFUSION_API model {
     /// Throws std::invalid_argument, naming the fault, unless the fields are valid and agree.
     void check() const;
 
-    /// Replaces the file atomically. Throws std::system_error when it cannot be written.
-    void save(const std::string& path) const;
+    /// Replaces the file atomically, and loses nothing by it. An earlier model that holds more than
+    /// this one, or any if `keep_earlier`, stays as NAME.1.model or under the next free number.
+    /// Groups that are absolute paths are cut to the last parts that tell them apart.
+    ///
+    /// Throws as check_destination does, and std::system_error when the file cannot be written.
+    std::optional<kept_file> save(const std::string& path, bool keep_earlier = false) const;
+
+    /// Throws std::invalid_argument for a file that is no model and is not named as one.
+    static void check_destination(const std::string& path);
 
     /// Throws std::system_error for a file that cannot be read, and std::invalid_argument for one
     /// that is no model, is damaged or comes from a newer format.

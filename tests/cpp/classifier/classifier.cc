@@ -91,6 +91,39 @@ BOOST_AUTO_TEST_CASE(a_small_live_classifier_learns_at_once)
     BOOST_CHECK_THROW(live.learn({ { 1, 2 }, "too short", "" }), std::invalid_argument);
 }
 
+BOOST_AUTO_TEST_CASE(one_limited_view_makes_a_stranger)
+{
+    model taught = clusters().taught(3, 3);
+    taught.options.weights = { 1e-3, 1 };
+    auto event = taught.examples[0].features;
+    event[0] += 50;
+    BOOST_TEST(classifier(taught).classify(event).label.has_value());
+    taught.options.view_limits = { 0.6, 1 };
+    const verdict result = classifier(taught).classify(event);
+    BOOST_TEST((!result.label && result.example == 0));
+    BOOST_TEST((result.example_residuals.at(0) > 0.99 && result.example_residuals.at(1) < 0.01));
+}
+
+BOOST_AUTO_TEST_CASE(every_change_to_a_live_classifier_can_be_undone)
+{
+    for (const unsigned each : { 2, 30 }) { // fitted at once, and on another thread
+        live_classifier live(clusters().taught(2, each));
+        live.edit([](model& taught) { taught.rename("class 0", "bell"); });
+        live.edit([](model& taught) { taught.remove_label("class 1"); });
+        BOOST_CHECK_THROW(live.edit([](model& taught) {
+            taught.remove_label("bell");
+            taught.remove_label("absent");
+        }),
+                          std::invalid_argument);
+        BOOST_TEST((live.settled().labels() == std::vector<std::string>{ "bell" }));
+        live.undo();
+        BOOST_TEST((live.settled().labels() == std::vector<std::string>{ "bell", "class 1" }));
+        live.undo();
+        BOOST_TEST(live.settled().labels().front() == "class 0");
+        BOOST_CHECK_THROW(live.undo(), std::invalid_argument);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_live_classifier_loses_no_example_from_any_thread)
 {
     live_classifier live(clusters().taught(2, 20));
