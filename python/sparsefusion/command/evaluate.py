@@ -15,9 +15,9 @@ from .outputs import replacing
 
 def run(arguments: Namespace) -> int:
     examples = gather(arguments)
-    unit = "recording" if examples.empty_model.recipe.name or _repeats_groups(examples.all) else "row"
+    unit = examples.unit
     if len({example.group for example in examples.all}) == 1 < len(examples.all):
-        console.note("all examples come from one recording, so the result flatters")
+        console.note(f"all examples come from one {unit}, so the result flatters")
         unit = "example"
         examples = replace(examples, all=[replace(e, group=str(n)) for n, e in enumerate(examples.all)])
     folds = deal(examples.all, arguments.folds)
@@ -45,10 +45,6 @@ def deal(examples: Sequence[Example], count: int) -> list[set[str]]:
     """Deals the recordings into folds, label by label, so that each fold has its share of each."""
     groups = list(dict.fromkeys(example.group for example in sorted(examples, key=lambda e: e.label)))
     return [set(groups[fold::count]) for fold in range(min(count, len(groups)))]
-
-
-def _repeats_groups(examples: Sequence[Example]) -> bool:
-    return len({example.group for example in examples}) < len(examples)
 
 
 def _warn_of_lone_labels(examples: Sequence[Example], unit: str) -> None:

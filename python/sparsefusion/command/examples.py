@@ -35,6 +35,7 @@ class Examples:
     all: list[Example]
     status: int = 0  # 1 if a file could not be read
     unheard: int = 0
+    unit: str = "recording"  # what a group is
 
     def classifier(self, examples: Iterable[Example]) -> Any:
         model = copy(self.empty_model)
@@ -45,7 +46,9 @@ class Examples:
 
 def gather(arguments: Namespace) -> Examples:
     if tables := find_tables(arguments.examples):
-        return _from_tables(tables, arguments.label)
+        return _from_tables(tables, arguments.label, arguments.group)
+    if arguments.group:
+        raise ValueError("--group is for tables; each recording is a group already")
     inputs = find_inputs(arguments.examples, arguments)
     if inputs[0].is_live:
         raise ValueError("examples must be files, since standard input has no labels")
@@ -78,7 +81,7 @@ class ExamplesJob:
         self.tuning.decimation(recording)
         if len(recording.channels) > 1:
             recording = recording.pick([0])
-        group = _storable(source.name)
+        group = _storable(str(source.paths[0].resolve()))  # a save drops its folders
         examples = []
         for label, stretch, band in _labelled_stretches(source, recording):
             chunks = (chunk[:, 0].astype(np.complex64, copy=False) for chunk in recording.chunks(*stretch))
@@ -124,12 +127,14 @@ def _storable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _from_tables(paths: Sequence[Path], label_name: str | None) -> Examples:
+def _from_tables(paths: Sequence[Path], label_name: str | None, group_name: str | None) -> Examples:
     from .features import find_groups, find_labels, read_views
 
     views = read_views(paths)
     labels, label_columns = find_labels(views, label_name)
-    columns = [view.feature_columns(label) for view, label in zip(views, label_columns, strict=True)]
+    groups = find_groups(views, group_name, label_columns)
+    taken = list(zip(label_columns, groups.columns, strict=True))
+    columns = [view.feature_columns(*own) for view, own in zip(views, taken, strict=True)]
     features = np.hstack([view.features(chosen) for view, chosen in zip(views, columns, strict=True)])
     model = _native.Model([len(chosen) for chosen in columns])
     notes = {"view_names": [_storable(view.path.stem) for view in views]}
@@ -143,5 +148,7 @@ def _from_tables(paths: Sequence[Path], label_name: str | None) -> Examples:
     ):
         notes["feature_names"] = [name for own in names for name in own]
     model.notes = notes
-    rows = zip(labels, find_groups(views), features[:, np.newaxis], strict=True)
-    return Examples(model, [Example(*row) for row in rows])
+    for view, chosen, own in zip(views, columns, taken, strict=True):
+        view.say_what_is_set_aside([*chosen, *own], suggest_group=groups.unit == "row")
+    rows = zip(labels, groups.names, features[:, np.newaxis], strict=True)
+    return Examples(model, [Example(*row) for row in rows], unit=groups.unit)

@@ -1,5 +1,6 @@
 """Feature tables: one CSV per view, with a row per event."""
 
+import shlex
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from . import console
 from .labels import spelt_alike
 
 LABEL_NAMES = ("label", "labels", "class", "target")
-GROUP_NAMES = ("recording", "group")
+RECORDING_NAMES = ("recording", "group")
+PERSON_NAMES = tuple(
+    f"{who}{suffix}" for who in ("subject", "patient", "participant") for suffix in ("", "_id", " id", "id")
+)
+GROUP_NAMES = RECORDING_NAMES + PERSON_NAMES
 STAMP_NAMES = ("id", "date", "datetime", "time", "timestamp")
 
 
@@ -32,11 +37,22 @@ class View:
     def column_named(self, names: Sequence[str]) -> int | None:
         return next((self._columns[name] for name in map(str.casefold, names) if name in self._columns), None)
 
-    def feature_columns(self, label: int | None) -> list[int]:
-        """Numbers, other than the label, the recording and the rows' index or time."""
-        table, others = self.table, (label, self.column_named(GROUP_NAMES))
+    def feature_columns(self, *taken: int | None) -> list[int]:
+        """Numbers, other than those taken, a recording's or subject's, and the rows' index or time."""
+        table, others = self.table, {*taken, *(self._columns.get(name) for name in GROUP_NAMES)}
         columns = [c for c, is_numeric in enumerate(table.is_numeric) if is_numeric and c not in others]
         return [column for column in columns if not _marks_rows(table, column)]
+
+    def say_what_is_set_aside(self, used: Sequence[int | None], suggest_group: bool) -> None:
+        unused = sorted(set(range(len(self.table.names))).difference(used))
+        if not unused:
+            return
+        words = f"{self.path}: set aside {listed([self.table.names[column] for column in unused])}"
+        repeating = [c for c in unused if 1 < len(set(self.table.text(c))) <= len(self.table.cells) / 2]
+        if suggest_group and repeating:
+            name = shlex.quote(self.table.names[repeating[0]])
+            words += f"; if rows that share a value belong together, give --group {name}"
+        console.note(words)
 
     def features(self, columns: Sequence[int]) -> np.ndarray:
         """A row may be empty, as from a dead sensor, but not partly so."""
@@ -71,6 +87,8 @@ def read_views(paths: Sequence[Path]) -> list[View]:
     for path in paths:
         with console.concerning(path):
             views.append(View(path, read_table(path)))
+        for remark in views[-1].table.remarks:
+            console.note(f"{path}: {remark}")
     if len({len(view.table.cells) for view in views}) > 1:
         counts = listed([f"{view.path.name} has {len(view.table.cells)}" for view in views])
         raise ValueError(f"each table needs one row per event, but {counts}")
@@ -125,9 +143,28 @@ def _unnamed_labels(views: Sequence[View]) -> list[int | None]:
     return list(last)
 
 
-def find_groups(views: Sequence[View]) -> list[str]:
-    """The recording that each row came from. Without such a column, each row is its own."""
-    for view in views:
-        if (column := view.column_named(GROUP_NAMES)) is not None:
-            return view.texts(column)
-    return [f"row {row + 1}" for row in range(len(views[0].table.cells))]
+@dataclass(frozen=True)
+class Groups:
+    """The rows that are near copies of each other, such as those of one recording or person."""
+
+    unit: str
+    names: list[str]
+    columns: list[int | None]  # in each view
+
+
+def find_groups(views: Sequence[View], name: str | None, label_columns: Sequence[int | None]) -> Groups:
+    """Without such a column, each row is its own."""
+    columns = [view.column_named([name] if name else GROUP_NAMES) for view in views]
+    columns = [None if own == label else own for own, label in zip(columns, label_columns, strict=True)]
+    for view, column in zip(views, columns, strict=True):
+        if column is None:
+            continue
+        unit, names = view.table.names[column], view.texts(column)
+        if unit.casefold() in RECORDING_NAMES:
+            return Groups("recording", names, columns)
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(names), 1)}
+        return Groups(unit, [f"{unit} {numbers[text]}" for text in names], columns)  # a model names nobody
+    if name:
+        others = listed(views[0].table.names)
+        raise ValueError(f"no table has a column {name!r} beside its labels; {views[0].path} has {others}")
+    return Groups("row", [f"row {row + 1}" for row in range(len(views[0].table.cells))], columns)

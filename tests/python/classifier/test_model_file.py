@@ -145,3 +145,45 @@ def test_a_refused_batch_keeps_the_settings():
     with pytest.raises(ValueError, match="the features hold inf"):
         model.learn([[1, 2], [3, np.inf]], "a")
     assert model.settings is not None
+
+
+def small(labels, groups=""):
+    model = sf.Model([1])
+    model.learn(np.arange(len(labels))[:, None], list(labels), groups)
+    return model
+
+
+def test_a_save_never_replaces_what_is_no_model(tmp_path):
+    (tmp_path / "take.cu8").write_bytes(b"samples")
+    with pytest.raises(ValueError, match=r"take\.cu8 is in the way"):
+        small("a").save(tmp_path / "take.cu8")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"samples"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "reason"),
+    [
+        (small("ab"), small("abc"), None),
+        (small("abb", "recorded"), small("ab", "recorded again"), None),
+        (small("ab"), small("a"), "has labels that the new one lacks (b)"),
+        (small("abb"), small("ab", "recorded"), "has 3 examples that the new one lacks"),
+        (small("abbb", "recorded"), small("ab"), "has 4 examples that the new one lacks"),
+    ],
+)
+def test_a_richer_model_is_kept(tmp_path, earlier, later, reason):
+    assert earlier.save(tmp_path / "x.model") is None
+    before = (tmp_path / "x.model").read_bytes()
+    assert later.save(tmp_path / "x.model") == (reason and (tmp_path / "x.1.model", reason))
+    assert [path.read_bytes() for path in tmp_path.glob("x.*.model")] == ([before] if reason else [])
+
+
+def test_absolute_paths_are_cut_to_what_tells_them_apart(tmp_path):
+    small("abcd", ["/home/eve/a/1.cu8", "/home/eve/b/1.cu8", "/2.cu8", "as/it/was"]).save(tmp_path / "m")
+    assert sf.Model.load(tmp_path / "m").example_groups == ["a/1.cu8", "b/1.cu8", "2.cu8", "as/it/was"]
+
+
+def test_teaching_an_event_again_replaces_its_label():
+    model = sf.Model([1, 1])
+    for label in "dorbell", "doorbell":
+        model.teach([1, np.nan], label)
+    assert model.example_labels == ["doorbell"]

@@ -166,3 +166,31 @@ def test_a_large_model_learns_while_the_stream_goes_on():
     assert (verdicts[0]["label"], verdicts[-1]["label"]) == (None, "c")
     assert [verdict["sample"] for verdict in verdicts] == list(range(len(verdicts)))
     assert len(block.taught()) == 201
+
+
+def test_mistakes_are_corrected_and_undone(tmp_path):
+    rows, block = events(3), sf.somp_classifier("", SIZES)
+    steps = [
+        ({"label": "dorbell", "id": 0}, "dorbell"),
+        ({"label": "doorbell", "id": 0}, "doorbell"),
+        ({"rename": "doorbell", "to": "bell"}, "bell"),
+        ({"rename": "absent", "to": "gate"}, "bell"),
+        ({"remove": "bell"}, None),
+        ({"undo": True}, "bell"),
+        ({"remove": 0}, None),
+        ({"merge": str(saved_model(tmp_path / "m"))}, "a"),
+        ({"undo": True}, None),
+    ]
+    messages = [("views", pdu(rows[0]))]
+    for message, _ in steps:
+        messages += [("enrol", pmt.to_pmt(message)), ("views", pdu(rows[0]))]
+    assert [verdict["label"] for verdict in converse(block, messages)[1:]] == [label for _, label in steps]
+
+
+def test_a_save_destroys_neither_a_recording_nor_a_richer_model(tmp_path):
+    (tmp_path / "take.cu8").write_bytes(b"samples")
+    richer = saved_model(tmp_path / "x.model").read_bytes()
+    saves = [("enrol", pmt.to_pmt({"save": str(tmp_path / name)})) for name in ("take.cu8", "x.model")]
+    converse(sf.somp_classifier("", SIZES), saves)
+    assert (tmp_path / "take.cu8").read_bytes() == b"samples"
+    assert (tmp_path / "x.1.model").read_bytes() == richer and len(sf.Model.load(tmp_path / "x.model")) == 0

@@ -249,3 +249,11 @@ def test_classes_that_differ_in_one_view_only_are_told_apart(seed):
     centres[[1, 2, 3], [0, 1, 2], :4] = 8
     X = centres[y] + rng.normal(size=(220, 3, 8))
     assert SompClassifier().fit(X[:20], y[:20]).score(X[20:], y[20:]) >= 0.995
+
+
+@pytest.mark.parametrize("sparsity", [1, 3])
+def test_an_example_is_not_marked_down_for_a_view_that_it_lacks(sparsity):
+    (X, y), (new, truth) = clouds(3), clouds(10, seed=1)
+    X[y == 0, 1:] = np.nan
+    fitted = SompClassifier(sparsity=sparsity, weights=[1, 3, 3], strangers=True).fit(X, y)
+    assert np.mean(fitted.predict(new)[truth == 0] == 0) >= 0.9

@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from gnuradio import sparsefusion as sf
+from gnuradio.sparsefusion.command.main import main
 
 KINDS = np.arange(30) % 3
 NAMES = np.array(["idle", "rub", "knock"])[KINDS]
@@ -66,3 +68,43 @@ def test_labels_that_differ_only_in_normalisation_are_one(run):
     views(0)[0].assign(label=spellings[KINDS]).to_csv("sound.csv", index=False)
     run("train sound.csv -o m")
     assert sf.Model.load("m").labels == ["us\u00e9", "idle"]
+
+
+def by_people(column):
+    """Each person has a signature and one label, and nothing else tells the labels apart."""
+    rng, people = np.random.default_rng(0), np.arange(200) // 10
+    table = pd.DataFrame(
+        rng.normal(size=(20, 6))[people] + rng.normal(0, 0.05, (200, 6)), columns=[*"abcdef"]
+    )
+    table.assign(**{column: [f"Person {n}" for n in people]}, label=people % 2).to_csv("t.csv", index=False)
+
+
+def accuracy(output):
+    return float(output.split()[1].rstrip("%:"))
+
+
+def test_a_column_that_is_set_aside_is_named_and_can_be_held_out(run, refused, capsys):
+    by_people("wearer")
+    assert main(["evaluate", "t.csv"]) == 0
+    output, notes = capsys.readouterr()
+    assert accuracy(output) > 99 and "set aside wearer" in notes and "--group wearer" in notes
+    assert accuracy(output := run("evaluate t.csv --group wearer")) < 80 and "folds by wearer" in output
+    assert "no table has a column 'site'" in refused("evaluate t.csv --group site")
+
+
+def test_subjects_are_held_out_unasked_and_stay_out_of_the_model(run):
+    by_people("Subject")
+    assert accuracy(run("evaluate t.csv")) < 80
+    run("train t.csv -o m")
+    assert len(set(sf.Model.load("m").example_groups)) == 20 and b"Person" not in Path("m").read_bytes()
+
+
+@pytest.mark.parametrize("title", ["Total", ""])
+def test_a_totals_row_is_no_event(run, title):
+    sound = views(0)[0]
+    for path, table in ("learnt.csv", sound.assign(label=NAMES)), ("new.csv", sound.assign(label="?")):
+        table.loc[len(table)] = [*sound.sum(), title]
+        table.to_csv(path, index=False)
+    run("train learnt.csv -o m")
+    assert len(sf.Model.load("m")) == 30
+    assert labels(run("classify m new.csv --json")) == list(NAMES)

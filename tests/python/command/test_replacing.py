@@ -57,11 +57,14 @@ def test_a_file_of_anothers_or_an_edited_result_is_kept(run, examples, line):
     assert result.with_stem("x.2").read_bytes() == edited != result.read_bytes()
 
 
-def test_a_model_that_cannot_be_kept_is_not_replaced(refused, examples, monkeypatch):
-    def fail(*_):
-        raise OSError(28, "No space left on device")
-
-    Path("x.model").write_text("a thesis")
-    monkeypatch.setattr(shutil, "copy2", fail)
-    assert "x.1.model: No space left" in refused("train -o x.model -j 1", examples)
+def test_a_model_that_cannot_be_kept_is_not_replaced(refused, examples):
+    path = Path("x" * 249 + ".model")  # its copy's name would be too long
+    path.write_text("a thesis")
+    assert "File name too long" in refused("train -j 1 -o", path, examples)
     assert [path.read_text() for path in Path().iterdir()] == ["a thesis"]
+
+
+def test_a_model_holds_none_of_the_users_folders(model, examples):
+    assert str(examples.parent).encode() not in model.read_bytes()
+    assert examples.name.encode() not in model.read_bytes()
+    assert "doorbell/0.sigmf-meta" in sf.Model.load(model).example_groups

@@ -13,6 +13,7 @@ EXAMPLES = "a folder FOLDER/<label>/<recordings>, annotated SigMF recordings, or
 def add_commands(commands: Any) -> None:
     _add_train(commands)
     _add_evaluate(commands)
+    _add_model(commands)
 
 
 def _add_train(commands: Any) -> None:
@@ -34,7 +35,7 @@ def _add_evaluate(commands: Any) -> None:
         "evaluate",
         "cross-validate on labelled examples, and show which labels are confused",
         "evaluate examples --picture confusion.png",
-        "evaluate sound.csv vibration.csv",
+        "evaluate sound.csv vibration.csv --group machine",
     )
     _add_examples(parser)
     parser.add_argument(
@@ -45,10 +46,35 @@ def _add_evaluate(commands: Any) -> None:
     )
 
 
+def _add_model(commands: Any) -> None:
+    add = add_command(
+        commands,
+        "model",
+        "list a model's examples, or correct them; every change can be undone",
+        "model list devices.model",
+        "model rename devices.model dorbell doorbell",
+        "model remove devices.model gate --examples 4,7",
+        "model merge devices.model neighbour.model -o street.model",
+        "model undo devices.model",
+    ).add_argument
+    add("action", choices=("list", "rename", "remove", "merge", "undo"))
+    add("model", metavar="MODEL")
+    add("words", nargs="*", default=[], metavar="WORD", help="the labels, or the models to merge into it")
+    add(
+        "--examples", type=values.numbers, default=(), metavar="N,...", help="to remove, as list numbers them"
+    )
+    add("-o", "--output", type=Path, metavar="MODEL", help="save the result there instead")
+
+
 def _add_examples(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("examples", nargs="+", metavar="FOLDER", help=EXAMPLES)
     parser.add_argument(
         "--label", metavar="COLUMN", help="in tables: the one named label, class or target, or the last"
+    )
+    parser.add_argument(
+        "--group",
+        metavar="COLUMN",
+        help="in tables: rows with one value there are held out together, as by recording or subject",
     )
     add_tuning(parser.add_argument_group("radio channel"))
     add_reading(parser)
