@@ -1,8 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(gr-sparsefusion VERSION 0.1.1 LANGUAGES C CXX)
+project(gr-sparsefusion VERSION 0.2.0 LANGUAGES C CXX)
 
 option(ENABLE_PYTHON "Build the Python module, the command and the Companion blocks" ON)
-option(ENABLE_BUNDLING "Fetch the packages in requirements/bundled.pip, and install them privately" ON)
 option(ENABLE_SANITIZERS "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(FILE_BY_FILE "" CACHE STRING "In a unity build, the paths in lib/ that are compiled singly: a regular expression")
 
@@ -13,6 +12,10 @@ endif()
 include(CTest)
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+if(SKBUILD) # pip is building
+    include(cmake/wheel.cmake)
+    return()
+endif()
 include(cmake/prefix.cmake)
 
 # An install starts by removing the one before it, so that an upgrade leaves nothing stale.
@@ -23,6 +26,7 @@ if(ENABLE_PYTHON) # first, since the bindings are the longest compilation
     install(DIRECTORY grc/ DESTINATION ${blocks_dir})
 endif()
 add_subdirectory(lib)
+add_subdirectory(lib/blocks)
 if(BUILD_TESTING)
     add_subdirectory(tests)
     add_subdirectory(bench)

@@ -1,7 +1,15 @@
-# The core knows nothing of GNU Radio. The library adds the blocks, and exports the public API alone.
+# The core: all but the blocks. It knows nothing of GNU Radio.
 add_library(sparsefusion-core OBJECT)
-add_library(gnuradio-sparsefusion SHARED)
-add_library(gnuradio::gnuradio-sparsefusion ALIAS gnuradio-sparsefusion)
+set_target_properties(sparsefusion-core PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD_MODE GROUP)
+
+add_library(sparsefusion-dependencies INTERFACE)
+target_include_directories(sparsefusion-dependencies INTERFACE ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(sparsefusion-dependencies INTERFACE Boost::headers Eigen3::Eigen Volk::volk
+    PkgConfig::fftw3f hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(sparsefusion-core PUBLIC sparsefusion-dependencies)
+
+add_library(sparsefusion-archive STATIC EXCLUDE_FROM_ALL) # for the wheel
+target_link_libraries(sparsefusion-archive PUBLIC sparsefusion-core)
 
 # Each instruction set costs a compilation of every kernel, so only those that differ for them are
 # kept. Complex numbers need two lanes, so the last resort is the emulated 128-bit vector.
@@ -16,13 +24,11 @@ else()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+list(FILTER sources EXCLUDE REGEX ^blocks/)
+target_sources(sparsefusion-core PRIVATE ${sources})
 foreach(source ${sources})
-    string(REGEX REPLACE "/.*" "" layer ${source})
-    if(layer STREQUAL blocks)
-        target_sources(gnuradio-sparsefusion PRIVATE ${source})
-    else()
-        target_sources(sparsefusion-core PRIVATE ${source})
-    endif()
+    string(REGEX MATCH "^separation/convolutive|^[^/]*" layer ${source})
+    string(REPLACE / _ layer ${layer})
     # Highway includes each kernel's file once per instruction set, so those stay on their own.
     if(layer STREQUAL kernels)
         set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "${highway_targets}")
@@ -30,35 +36,3 @@ foreach(source ${sources})
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
     endif()
 endforeach()
-
-target_include_directories(sparsefusion-core PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(sparsefusion-core PUBLIC
-    Eigen3::Eigen Volk::volk fftw3f::fftw3f hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
-
-target_include_directories(gnuradio-sparsefusion
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
-           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(gnuradio-sparsefusion
-    PUBLIC gnuradio::gnuradio-runtime Eigen3::Eigen
-    PRIVATE $<BUILD_INTERFACE:sparsefusion-core>)
-target_link_options(gnuradio-sparsefusion PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_compile_features(gnuradio-sparsefusion PUBLIC cxx_std_17)
-set_target_properties(gnuradio-sparsefusion PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-set_target_properties(sparsefusion-core gnuradio-sparsefusion PROPERTIES
-    CXX_VISIBILITY_PRESET hidden
-    UNITY_BUILD_MODE GROUP)
-
-include(CMakePackageConfigHelpers)
-set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gnuradio-sparsefusion)
-write_basic_package_version_file(gnuradio-sparsefusionConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-
-install(TARGETS gnuradio-sparsefusion EXPORT gnuradio-sparsefusionTargets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
-install(EXPORT gnuradio-sparsefusionTargets NAMESPACE gnuradio:: DESTINATION ${config_dir})
-install(FILES ${PROJECT_SOURCE_DIR}/cmake/gnuradio-sparsefusionConfig.cmake
-              ${CMAKE_CURRENT_BINARY_DIR}/gnuradio-sparsefusionConfigVersion.cmake
-        DESTINATION ${config_dir})

@@ -7,23 +7,14 @@ foreach(entry ${entries} _native) # that folder holds the type stubs
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sparsefusion/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
 
-file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc)
+# Those in bindings/blocks need GNU Radio, and stay out of the wheel.
+file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cc bindings/blocks/*.cc)
 pybind11_add_module(_native NO_EXTRAS ${bindings})
+target_include_directories(_native PRIVATE bindings)
 target_link_libraries(_native PRIVATE gnuradio-sparsefusion)
-target_compile_definitions(_native PRIVATE SPARSEFUSION_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(_native PRIVATE SPARSEFUSION_VERSION="${PROJECT_VERSION}" SPARSEFUSION_BLOCKS)
 target_compile_options(_native PRIVATE -O1)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-
-if(ENABLE_BUNDLING)
-    set(bundled ${PROJECT_SOURCE_DIR}/requirements/bundled.pip)
-    add_custom_command(OUTPUT bundled.stamp DEPENDS ${bundled} VERBATIM
-        COMMENT "Fetching requirements/bundled.pip"
-        COMMAND ${CMAKE_COMMAND} -DPYTHON=${SPARSEFUSION_PYTHON} -DLIST=${bundled}
-                -DFOLDER=${package}/_bundled -P ${PROJECT_SOURCE_DIR}/cmake/bundle.cmake
-        COMMAND ${CMAKE_COMMAND} -E touch bundled.stamp)
-    add_custom_target(bundled DEPENDS bundled.stamp)
-    add_dependencies(_native bundled)
-endif()
 
 # before_install.cmake sets python_dir, which is always three folders deep.
 set(destination "\${python_dir}/gnuradio/sparsefusion")
@@ -35,9 +26,6 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH ${libraries})
 
 install(TARGETS _native DESTINATION ${destination})
 install(DIRECTORY sparsefusion/ DESTINATION ${destination} PATTERN __pycache__ EXCLUDE)
-if(ENABLE_BUNDLING)
-    install(DIRECTORY ${package}/_bundled DESTINATION ${destination} PATTERN __pycache__ EXCLUDE)
-endif()
 
 file(RELATIVE_PATH python_dir_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${private_python_dir})
 configure_file(gr-sparsefusion.in gr-sparsefusion @ONLY)

@@ -64,6 +64,19 @@ require_linters() {
     touch "$build/stamps/linters"
 }
 
+# Not a user's own Python packages, but a folder that only the launcher puts on the path.
+require_test_packages() {
+    {
+        flock 9
+        is_current "$build/stamps/test-packages" "$root/requirements/test.pip" && return
+        rm -rf "$build/test-packages"
+        PIP_ROOT_USER_ACTION=ignore "$(cached PYTHON_EXECUTABLE)" -m pip install --quiet --disable-pip-version-check \
+            --no-deps --target "$build/test-packages" --requirement "$root/requirements/test.pip" ||
+            say "pip could not fetch requirements/test.pip, which only the tests and benchmarks need"
+        [[ ! -d $build/test-packages ]] || touch "$build/stamps/test-packages"
+    } 9>"$build/stamps/lock" >&2 </dev/null
+}
+
 configure() {
     local options
     if ! has cmake || ! has "${CXX:-c++}" || ! { has ninja || has make; }; then

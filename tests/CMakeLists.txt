@@ -27,7 +27,7 @@ if(ENABLE_PYTHON)
     add_test(NAME python COMMAND ${SPARSEFUSION_PYTHON} -m pytest -q
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_property(TEST python PROPERTY ENVIRONMENT_MODIFICATION
-        PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python/gnuradio/sparsefusion/_bundled
+        PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/test-packages
         PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python
         GRC_BLOCKS_PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/grc)
 endif()

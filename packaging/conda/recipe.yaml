@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda/recipe.yaml --channel conda-forge
 package:
   name: gr-sparsefusion
-  version: "0.1.1"
+  version: "0.2.0"
 
 source:
   path: ../..
@@ -10,8 +10,6 @@ build:
   number: 0
   skip: not linux
   script:
-    # conda-forge has no sigmf, so the build fetches requirements/bundled.pip as it does elsewhere.
-    - unset PIP_NO_INDEX
     - >-
       cmake -B build -G Ninja -Wno-dev ${CMAKE_ARGS} -DCMAKE_INSTALL_PREFIX=$PREFIX -DCMAKE_INSTALL_LIBDIR=lib
       -DPYTHON_EXECUTABLE=$PYTHON -DCMAKE_UNITY_BUILD=ON -DBUILD_TESTING=OFF
@@ -36,7 +34,6 @@ requirements:
     - libhwy
     - nlohmann_json
     - numpy
-    - pip
     - pybind11
     - pybind11-abi
     - python
@@ -46,7 +43,6 @@ requirements:
     - ${{ pin_compatible("gnuradio-core", upper_bound="x.x.x") }}
     - distributed
     - jinja2
-    - jsonschema
     - matplotlib-base
     - numpy
     - pandas
@@ -56,7 +52,6 @@ requirements:
     - scikit-learn
     - scipy
     - tqdm
-    - typing_extensions
 
 tests:
   - script:
@@ -65,11 +60,14 @@ tests:
       - test -f $PREFIX/lib/cmake/gnuradio-sparsefusion/gnuradio-sparsefusionConfig.cmake
   # All Python tests that need neither Companion nor Qt, against the installed package.
   - script:
-      - export PYTHONPATH=$(echo $PREFIX/lib/python3.??/site-packages/gnuradio/sparsefusion/_bundled)
+      - PIP_NO_INDEX=0 pip install --no-deps --requirement requirements/test.pip # conda-forge has no sigmf
       - pytest -q --ignore tests/python/companion
     requirements:
       run:
+        - jsonschema
+        - pip
         - pytest
+        - typing_extensions
     files:
       source:
         - LICENSE
@@ -77,6 +75,7 @@ tests:
         - docs/
         - examples/
         - pyproject.toml
+        - requirements/test.pip
         - tests/fixtures/
         - tests/python/
 

@@ -9,7 +9,6 @@ has dpkg-deb || fail "a Debian package can be built only on Debian, Ubuntu and t
 prepare _native package
 [[ $python == /usr/bin/* && $(cached Gnuradio_DIR) == /usr/lib/* ]] ||
     fail "build/ does not use the system's Python and GNU Radio, which a package must. Delete it, and leave any environment."
-[[ $(cached ENABLE_BUNDLING) == ON ]] || fail "a package needs ENABLE_BUNDLING=ON"
 
 umask 022
 work=$(mktemp -d)

@@ -8,8 +8,8 @@ clone_into "$work/clone"
 cd "$work/clone"
 cmake -B build -DCMAKE_INSTALL_PREFIX="$work/prefix" "$@"
 cmake --build build --parallel "$(job_count)"
+./gr-sparsefusion python -c 'from gnuradio import sparsefusion' # which fetches the tests' packages
 ctest --test-dir build --output-on-failure
-require_silence ./gr-sparsefusion python -c 'from gnuradio import sparsefusion'
 
 cmake --install build
 "$work/prefix/bin/gr-sparsefusion" --version

@@ -11,7 +11,7 @@ if [[ ${1:-} != --quick ]]; then
     clone_into "$checkout"
 fi
 "$checkout/gr-sparsefusion" install --prefix "$prefix" 2>&1 | tee "$work/log"
-require_silence "$checkout/gr-sparsefusion" python -c pass
+require_silence bash -c '"$0" --version >/dev/null' "$checkout/gr-sparsefusion" # nothing is built again
 rm -rf "$work/clone"
 
 (
