@@ -5,7 +5,7 @@ set_target_properties(sparsefusion-core PROPERTIES CXX_VISIBILITY_PRESET hidden 
 add_library(sparsefusion-dependencies INTERFACE)
 target_include_directories(sparsefusion-dependencies INTERFACE ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(sparsefusion-dependencies INTERFACE Boost::headers Eigen3::Eigen Volk::volk
-    PkgConfig::fftw3f hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
+    ${fftw3f_threads} PkgConfig::fftw3f hwy::hwy nlohmann_json::nlohmann_json Threads::Threads)
 target_link_libraries(sparsefusion-core PUBLIC sparsefusion-dependencies)
 
 add_library(sparsefusion-archive STATIC EXCLUDE_FROM_ALL) # for the wheel
