@@ -8,24 +8,98 @@
 #include <cmath>
 
 namespace gr::sparsefusion {
+namespace {
 
-gr::io_signature::sptr event_sink::iq_inputs(int inputs)
+/// The queue holds this many seconds, which is more than the work that ends at one moment in a
+/// crowded band, within these numbers of samples over all inputs.
+constexpr double queued_seconds = 0.5, fewest_queued = 1 << 17, most_queued = 1 << 24;
+
+/// A live block sheds once this share of its queue is taken. It passes over what is under the first
+/// of these ratios to the noise, in dB, and as the queue fills goes by steps to the second.
+constexpr double shedding_fill = 0.25, mildest_shedding = 10, harshest_shedding = 46;
+constexpr double shedding_step = 3;
+
+} // namespace
+
+scan_settings block_settings(double sample_rate, double frequency, double pause, double interval)
 {
-    require(inputs >= 1 && inputs <= 64, "inputs is ", inputs, ", but must be from 1 to 64");
+    scan_settings settings;
+    settings.sample_rate = sample_rate;
+    settings.frequency = frequency != 0 ? std::optional(frequency) : std::nullopt;
+    settings.pause = pause != 0 ? std::optional(pause) : std::nullopt;
+    settings.interval = interval;
+    return settings;
+}
+
+gr::io_signature::sptr event_sink::iq_inputs(const char* name, int inputs)
+{
+    require(inputs >= 1 && inputs <= 64, name, " is ", inputs, ", but must be from 1 to 64");
     return gr::io_signature::make(inputs, inputs, sizeof(gr_complex));
 }
 
-event_sink::event_sink(const events::detector_settings& settings, int inputs) : d_streams(inputs)
+event_sink::event_sink(const scan_settings& settings, int streams, size_t most_viewed, bool is_live)
+    : d_events(*this, d_logger, "events", is_live), d_channels(settings.channels),
+      d_is_live(is_live)
 {
-    for (stream& input : d_streams)
-        input.detector = std::make_unique<events::detector>(settings);
-    message_port_register_out(d_events_port);
+    d_streams.reserve(streams);
+    for (int stream = 0; stream < streams; ++stream)
+        d_streams.emplace_back(settings, most_viewed, d_logger);
+    if (streams > 1)
+        d_leaks.emplace(settings.interval);
+    size_queue(settings.sample_rate);
+}
+
+void event_sink::size_queue(double sample_rate)
+{
+    const double inputs = d_streams.size() * d_channels;
+    d_queue.set_capacity(
+        std::clamp(queued_seconds * sample_rate * inputs, fewest_queued, most_queued) / inputs);
+}
+
+void event_sink::keep_signals(bool is_wanted)
+{
+    for (tagged_listener& stream : d_streams)
+        stream.listener().keep_signals(is_wanted);
 }
 
 void event_sink::request_sample_rate(double sample_rate)
 {
-    events::detector_settings{ sample_rate }.check();
+    events::finder_settings wanted;
+    wanted.sample_rate = sample_rate;
+    wanted.check();
+    const std::lock_guard lock(d_request_mutex);
     d_requested_rate = sample_rate;
+    size_queue(sample_rate);
+}
+
+void event_sink::request_frequency(double frequency)
+{
+    require(std::isfinite(frequency), "frequency must be finite");
+    const std::lock_guard lock(d_request_mutex);
+    d_requested_frequency = frequency;
+}
+
+bool event_sink::start()
+{
+    d_queue.pause(false);
+    d_worker = std::thread([this] {
+        while (auto next = d_queue.next()) {
+            try {
+                scan(*next);
+            } catch (const std::exception& error) {
+                d_logger->error("part of the stream was not scanned: {}", error.what());
+            }
+        }
+    });
+    return true;
+}
+
+bool event_sink::stop()
+{
+    d_queue.pause(true);
+    if (d_worker.joinable())
+        d_worker.join();
+    return true;
 }
 
 void event_sink::forecast(int, gr_vector_int& required) { forecast_for_sink(*this, required); }
@@ -33,141 +107,136 @@ void event_sink::forecast(int, gr_vector_int& required) { forecast_for_sink(*thi
 int event_sink::general_work(int, gr_vector_int& available, gr_vector_const_void_star& inputs,
                              gr_vector_void_star&)
 {
-    const double requested = d_requested_rate.exchange(0);
-    if (requested > 0 && requested != d_streams.front().rate()) {
-        finish_all();
-        for (stream& input : d_streams)
-            change_rate(input, requested);
-    }
-
+    if (!d_is_live)
+        d_queue.wait_for_room();
     const auto [count, is_last] = readable_by_sink(*this, available);
     read(inputs, count);
     consume_each(count);
-    if (is_last)
-        finish_all();
+    if (is_last) {
+        d_next.ends_stream = true;
+        d_queue.push(std::exchange(d_next, {}));
+        d_queue.wait_until_done();
+    }
     return 0;
 }
 
-/// All streams advance together, to the next point at which any can complete an event. So the
-/// events, and their order, do not depend on the scheduler.
+/// Cuts the inputs into stretches at the radio's tags. Coherent channels go by their first's.
 void event_sink::read(const gr_vector_const_void_star& inputs, size_t count)
 {
-    for (size_t port = 0; port < d_streams.size(); ++port) {
-        stream& input = d_streams[port];
-        get_tags_in_window(input.tags, port, 0, count);
-        for (gr::tag_t& tag : input.tags)
-            tag.offset += d_position - nitems_read(port);
-        input.next_tag = 0;
+    {
+        const std::lock_guard lock(d_request_mutex);
+        if (d_requested_rate)
+            d_next.sample_rate = std::exchange(d_requested_rate, {});
+        if (d_requested_frequency)
+            d_next.frequency = std::exchange(d_requested_frequency, {});
     }
-    for (size_t done = 0; done < count;) {
-        size_t step = count - done;
-        for (size_t port = 0; port < d_streams.size(); ++port) {
-            const size_t until_tag = apply_tags(port);
-            step = std::min({ step, until_tag, d_streams[port].detector->room() });
+    std::multimap<size_t, std::pair<size_t, gr::tag_t>> by_place;
+    std::vector<gr::tag_t> tags;
+    for (size_t stream = 0; stream < d_streams.size(); ++stream) {
+        const size_t port = stream * d_channels;
+        get_tags_in_window(tags, port, 0, count);
+        for (const gr::tag_t& tag : tags)
+            if (tagged_listener::is_radios(tag))
+                by_place.emplace(tag.offset - nitems_read(port), std::pair(stream, tag));
+    }
+    size_t done = 0;
+    for (const auto& [place, tag] : by_place) {
+        enqueue(inputs, done, place - done);
+        done = place;
+        if (d_next.dropped > 0)
+            d_queue.push(std::exchange(d_next, {}));
+        d_next.tags.push_back(tag);
+    }
+    enqueue(inputs, done, count - done);
+}
+
+void event_sink::enqueue(const gr_vector_const_void_star& inputs, size_t first, size_t count)
+{
+    if (count == 0)
+        return;
+    if (d_is_live && d_queue.fill() >= 1) {
+        if (!std::exchange(d_warned_of_dropping, true))
+            d_logger->warn("cannot keep up even with the strongest signals, so parts of the stream "
+                           "are left out; lower the sample rate");
+        d_next.dropped += count;
+        return;
+    }
+    for (const void* input : inputs) {
+        const gr_complex* samples = static_cast<const gr_complex*>(input) + first;
+        d_next.samples.emplace_back(samples, samples + count);
+    }
+    d_queue.push(std::exchange(d_next, {}));
+}
+
+/// All streams advance together, to the next point at which any can end an event. So the events,
+/// and their order, do not depend on the scheduler.
+void event_sink::scan(stretch& next)
+{
+    for (tagged_listener& stream : d_streams) {
+        if (next.sample_rate)
+            stream.listener().set_sample_rate(*next.sample_rate);
+        if (next.frequency)
+            stream.set_frequency(*next.frequency);
+    }
+    for (const auto& [stream, tag] : next.tags)
+        d_streams[stream].apply(tag);
+    for (tagged_listener& stream : d_streams)
+        stream.listener().skip(next.dropped);
+    publish_heard();
+    if (d_is_live)
+        shed();
+
+    const size_t length = next.length();
+    std::vector<const gr_complex*> rows(next.samples.size());
+    std::transform(next.samples.begin(), next.samples.end(), rows.begin(),
+                   [](const auto& samples) { return samples.data(); });
+    if (d_leaks && length > 0) // which keeps the samples where they are
+        d_leaks->remember(d_streams[0].listener(), std::move(next.samples));
+    for (size_t done = 0, step = 0; done < length; done += step) {
+        step = length - done;
+        for (size_t stream = 0; d_leaks && stream < d_streams.size(); ++stream)
+            step = std::min(step, d_streams[stream].listener().room());
+        for (size_t stream = 0; stream < d_streams.size(); ++stream)
+            d_streams[stream].feed(&rows[stream * d_channels], step);
+        for (const gr_complex*& row : rows)
+            row += step;
+        publish_heard();
+    }
+    if (next.ends_stream) {
+        for (tagged_listener& stream : d_streams)
+            stream.listener().finish();
+        publish_heard();
+    }
+}
+
+void event_sink::shed()
+{
+    const double excess = std::min((d_queue.fill() - shedding_fill) / (1 - shedding_fill), 1.0);
+    const double steps =
+        std::floor(excess * (harshest_shedding - mildest_shedding) / shedding_step);
+    const double least_snr = excess > 0 ? mildest_shedding + steps * shedding_step : 0;
+    if (std::exchange(d_least_snr, least_snr) == least_snr)
+        return;
+    if (!std::exchange(d_warned_of_shedding, true))
+        d_logger->warn("cannot keep up, so the weakest signals are left out while that lasts");
+    for (tagged_listener& stream : d_streams)
+        stream.listener().shed_below(least_snr > 0 ? std::pow(10, least_snr / 10) : 0);
+}
+
+void event_sink::publish_heard()
+{
+    d_heard.clear();
+    for (size_t stream = 0; stream < d_streams.size(); ++stream) {
+        for (scanning::heard_event& heard :
+             std::exchange(d_streams[stream].listener().heard(), {})) {
+            if (d_leaks)
+                heard.event.source = stream;
+            if (!d_leaks || !d_leaks->is_leak(heard.event))
+                d_heard.push_back(std::move(heard));
         }
-        for (size_t port = 0; port < d_streams.size(); ++port)
-            d_streams[port].detector->feed(static_cast<const gr_complex*>(inputs[port]) + done,
-                                           step, d_streams[port].found);
-        done += step;
-        d_position += step;
-        publish_found();
     }
-}
-
-/// Applies the tags on the next sample, and returns the number of samples before the next tag.
-size_t event_sink::apply_tags(size_t port)
-{
-    stream& input = d_streams[port];
-    for (; input.next_tag < input.tags.size(); ++input.next_tag) {
-        const gr::tag_t& tag = input.tags[input.next_tag];
-        if (tag.offset > d_position)
-            return tag.offset - d_position;
-        apply(tag, port);
-    }
-    return std::numeric_limits<size_t>::max();
-}
-
-/// Decimating blocks pass rx_rate on unchanged, so its value need not be this stream's rate. Only
-/// a change of it is believed, and times are counted on from each rx_time at this stream's rate.
-void event_sink::apply(const gr::tag_t& tag, size_t port)
-{
-    stream& input = d_streams[port];
-    radio_state next = input.radio;
-    if (next.update(tag)) {
-        input.detector->finish(input.found);
-        publish_found();
-    }
-    if (input.radio.rate() && next.rate() != input.radio.rate()) {
-        try {
-            change_rate(input, input.rate() * *next.rate() / *input.radio.rate());
-        } catch (const std::invalid_argument& error) {
-            d_logger->warn("ignored an rx_rate tag: {}", error.what());
-            return;
-        }
-    }
-    const auto time = next.time_at(d_position, input.rate());
-    if (time && pmt::eq(tag.key, pmt::mp("rx_time")))
-        input.clock = moment{ d_position, *time };
-    input.radio = next;
-}
-
-void event_sink::change_rate(stream& input, double sample_rate)
-{
-    events::detector_settings settings = input.detector->settings();
-    settings.sample_rate = sample_rate;
-    auto detector = std::make_unique<events::detector>(settings, d_position);
-    input.start = { d_position, input.seconds_at(d_position, input.start) };
-    if (input.clock)
-        input.clock = moment{ d_position, input.seconds_at(d_position, *input.clock) };
-    input.detector = std::move(detector);
-}
-
-void event_sink::finish_all()
-{
-    for (stream& input : d_streams)
-        input.detector->finish(input.found);
-    publish_found();
-}
-
-void event_sink::publish_found()
-{
-    for (size_t port = 0; port < d_streams.size(); ++port) {
-        for (const events::event& found : d_streams[port].found) {
-            const auto is_its_source = [&](const stream& other) {
-                return &other != &d_streams[port] && other.detector->leaked(found);
-            };
-            if (std::none_of(d_streams.begin(), d_streams.end(), is_its_source))
-                d_published += publish(found, describe(found, port));
-        }
-        d_streams[port].found.clear();
-    }
-}
-
-double event_sink::stream::seconds_at(uint64_t sample, const moment& known) const
-{
-    return known.seconds + static_cast<int64_t>(sample - known.sample) / rate();
-}
-
-pmt::pmt_t event_sink::describe(const events::event& found, size_t port) const
-{
-    const stream& input = d_streams[port];
-    pmt::pmt_t description = make_dictionary({
-        { "source", pmt::from_long(port) },
-        { "id", pmt::from_long(d_published) },
-        { "sample", pmt::from_uint64(found.first) },
-        { "start", pmt::from_double(input.seconds_at(found.first, input.start)) },
-        { "duration", pmt::from_double(found.length / input.rate()) },
-        { "offset", pmt::from_double(found.offset) },
-        { "bandwidth", pmt::from_double(found.bandwidth) },
-        { "level", pmt::from_double(10 * std::log10(found.power)) },
-    });
-    if (input.clock)
-        description = pmt::dict_add(description, pmt::mp("time"),
-                                    pmt::from_double(input.seconds_at(found.first, *input.clock)));
-    if (const auto centre = input.radio.frequency())
-        description = pmt::dict_add(description, pmt::mp("frequency"),
-                                    pmt::from_double(*centre + found.offset));
-    return description;
+    if (!d_heard.empty())
+        publish(d_heard);
 }
 
 } // namespace gr::sparsefusion

@@ -1,69 +1,85 @@
 #pragma once
 
-#include "blocks/radio_state.h"
-#include "detection/detector.h"
+#include "blocks/message_outlet.h"
+#include "blocks/stretch_queue.h"
+#include "blocks/tagged_listener.h"
+#include "scanner/leak_test.h"
 
-#include <gnuradio/block.h>
-
-#include <atomic>
+#include <mutex>
+#include <thread>
 
 namespace gr::sparsefusion {
 
-/// What event_detector and signal_classifier share: streams and their tags go in, and each event
-/// comes to publish() with the dictionary that describes it.
+/// What the scanner, event_detector and signal_classifier share: streams and their tags go in, and
+/// events come to publish().
+///
+/// The block's thread only copies its inputs to a queue, so a burst of work never holds up a radio.
+/// A worker thread does the rest.
 class event_sink : virtual public gr::block
 {
 public:
+    bool start() override;
+    bool stop() override;
     void forecast(int noutput_items, gr_vector_int& required) override;
     int general_work(int noutput_items, gr_vector_int& available, gr_vector_const_void_star& inputs,
                      gr_vector_void_star& outputs) override;
 
 protected:
-    event_sink(const events::detector_settings& settings, int inputs);
+    /// The inputs are `streams` groups of coherent channels, each with a listener of its own. With
+    /// several, an event's source is its stream. `most_viewed` is as for the listener.
+    event_sink(const scan_settings& settings, int streams, size_t most_viewed, bool is_live);
 
     /// Checks the count, for the signature of the block.
-    static gr::io_signature::sptr iq_inputs(int inputs);
+    static gr::io_signature::sptr iq_inputs(const char* name, int inputs);
 
-    /// Called on the block's thread. Returns whether it published the event, which used up its id.
-    virtual bool publish(const events::event& found, pmt::pmt_t description) = 0;
+    /// Called on the worker's thread. The events are dropped afterwards.
+    virtual void publish(std::vector<scanning::heard_event>& heard) = 0;
 
-    /// Takes effect before the next sample. Any thread may call it.
+    /// For publish().
+    void send(message_outlet& outlet, const pmt::pmt_t& message, size_t bytes = 0)
+    {
+        outlet.publish(message, bytes, d_queue.is_paused());
+    }
+
+    /// Only while the block is stopped.
+    void keep_signals(bool is_wanted);
+
+    /// These take effect before the next sample that is read. Any thread may call them.
     void request_sample_rate(double sample_rate);
+    void request_frequency(double frequency);
 
-    const pmt::pmt_t d_events_port = pmt::mp("events");
+    message_outlet d_events;
 
 private:
-    /// A sample whose time is known.
-    struct moment {
-        uint64_t sample = 0;
-        double seconds = 0;
-    };
-
-    struct stream {
-        std::unique_ptr<events::detector> detector;
-        radio_state radio;
-        moment start;                ///< counted from the stream's start
-        std::optional<moment> clock; ///< by the radio's clock
-        std::vector<gr::tag_t> tags; ///< of this call, with their offsets counted as d_position is
-        size_t next_tag = 0;
-        std::vector<events::event> found;
-
-        double rate() const { return detector->settings().sample_rate; }
-        double seconds_at(uint64_t sample, const moment& known) const;
-    };
-
+    // On the block's thread.
     void read(const gr_vector_const_void_star& inputs, size_t count);
-    size_t apply_tags(size_t port);
-    void apply(const gr::tag_t& tag, size_t port);
-    void change_rate(stream& input, double sample_rate);
-    void finish_all();
-    void publish_found();
-    pmt::pmt_t describe(const events::event& found, size_t port) const;
+    void enqueue(const gr_vector_const_void_star& inputs, size_t first, size_t count);
+    void size_queue(double sample_rate);
 
-    std::vector<stream> d_streams;
-    uint64_t d_position = 0; ///< samples read; unlike nitems_read, it outlives a restart
-    uint64_t d_published = 0;
-    std::atomic<double> d_requested_rate{ 0 };
+    // On the worker's.
+    void scan(stretch& next);
+    void shed();
+    void publish_heard();
+
+    const size_t d_channels; ///< per stream
+    const bool d_is_live;
+    stretch_queue d_queue;
+    std::thread d_worker;
+
+    std::mutex d_request_mutex;
+    std::optional<double> d_requested_rate, d_requested_frequency;
+
+    stretch d_next; ///< what is known of the stretch that is yet to be read
+    bool d_warned_of_dropping = false;
+
+    std::vector<tagged_listener> d_streams;
+    std::optional<scanning::leak_test> d_leaks;
+    std::vector<scanning::heard_event> d_heard;
+    double d_least_snr = 0; ///< in dB, while shedding
+    bool d_warned_of_shedding = false;
 };
+
+/// The settings of a block, whose frequency and pause are left open by 0.
+scan_settings block_settings(double sample_rate, double frequency, double pause, double interval);
 
 } // namespace gr::sparsefusion

@@ -30,40 +30,87 @@ double signed_difference(uint64_t a, uint64_t b) { return static_cast<int64_t>(a
 
 } // namespace
 
-bool radio_state::update(const gr::tag_t& tag)
+std::optional<double> frequency_in(const gr::tag_t& tag)
 {
     static const pmt::pmt_t rx_freq = pmt::mp("rx_freq");
-    static const pmt::pmt_t rx_rate = pmt::mp("rx_rate");
-    static const pmt::pmt_t rx_time = pmt::mp("rx_time");
-
-    if (pmt::eq(tag.key, rx_freq) && is_finite_number(tag.value))
-        return replace_setting(d_frequency, pmt::to_double(tag.value));
-    if (pmt::eq(tag.key, rx_rate) && is_finite_number(tag.value) && pmt::to_double(tag.value) > 0)
-        return replace_setting(d_rate, pmt::to_double(tag.value));
-    if (pmt::eq(tag.key, rx_time) && is_timestamp(tag.value))
-        return update_time({ tag.offset, pmt::to_uint64(pmt::tuple_ref(tag.value, 0)),
-                             pmt::to_double(pmt::tuple_ref(tag.value, 1)) });
-    return false;
+    if (!pmt::eq(tag.key, rx_freq) || !is_finite_number(tag.value))
+        return std::nullopt;
+    return pmt::to_double(tag.value);
 }
 
-bool radio_state::update_time(const timestamp& now)
+std::optional<double> rate_in(const gr::tag_t& tag)
 {
-    const auto before = std::exchange(d_time, now);
+    static const pmt::pmt_t rx_rate = pmt::mp("rx_rate");
+    if (!pmt::eq(tag.key, rx_rate) || !is_finite_number(tag.value) ||
+        pmt::to_double(tag.value) <= 0)
+        return std::nullopt;
+    return pmt::to_double(tag.value);
+}
+
+std::optional<radio_time> time_in(const gr::tag_t& tag)
+{
+    static const pmt::pmt_t rx_time = pmt::mp("rx_time");
+    if (!pmt::eq(tag.key, rx_time) || !is_timestamp(tag.value))
+        return std::nullopt;
+    return radio_time{ pmt::to_uint64(pmt::tuple_ref(tag.value, 0)),
+                       pmt::to_double(pmt::tuple_ref(tag.value, 1)) };
+}
+
+bool radio_state::update(const gr::tag_t& tag)
+{
+    if (const auto frequency = frequency_in(tag))
+        return replace_setting(d_frequency, *frequency);
+    if (const auto time = time_in(tag))
+        return update_time(tag.offset, *time);
+    const auto rate = rate_in(tag);
+    if (!rate || !replace_setting(d_rate, *rate))
+        return false;
+    d_last_lap = d_last_gapless_lap = std::nullopt;
+    d_time.reset();
+    return true;
+}
+
+bool radio_state::update_time(uint64_t offset, const radio_time& now)
+{
+    const auto before = std::exchange(d_time, std::pair(offset, now));
     if (!before)
         return false;
-    if (!d_rate)
-        return true; // nothing to check it against, and radios repeat the time only after a gap
-    const double elapsed =
-        signed_difference(now.seconds, before->seconds) + now.fraction - before->fraction;
-    return std::abs(elapsed * *d_rate - signed_difference(now.offset, before->offset)) > 0.5;
+    const lap latest{ signed_difference(offset, before->first),
+                      signed_difference(now.seconds, before->second.seconds) + now.fraction -
+                          before->second.fraction };
+    if (latest.samples == 0) // a decimator can put two tags on one sample
+        return d_last_gapless_lap ? std::abs(latest.seconds) * d_last_gapless_lap->samples >
+                                        d_last_gapless_lap->seconds
+                                  : latest.seconds != 0;
+    const bool is_whole = latest.seconds > 0 && is_gapless(latest);
+    d_last_lap = latest;
+    if (is_whole)
+        d_last_gapless_lap = latest;
+    return !is_whole;
 }
 
-std::optional<double> radio_state::time_at(uint64_t offset, double assumed_rate) const
+/// No samples were lost if the lap runs at the radio's rate, or at the rate of the last whole lap.
+/// Until there is one, a whole fraction of the radio's rate will do, or the last lap's rate.
+bool radio_state::is_gapless(const lap& latest) const
 {
-    if (!d_time)
-        return std::nullopt;
-    return d_time->seconds + d_time->fraction +
-           signed_difference(offset, d_time->offset) / d_rate.value_or(assumed_rate);
+    const auto misfit = [&](double rate) {
+        return std::abs(latest.seconds * rate - latest.samples);
+    };
+    // A resampler moves each tag by up to half a sample, in the earlier lap as in this one.
+    const auto keeps_pace_with = [&](const lap& earlier) {
+        return misfit(earlier.samples / earlier.seconds) <= 1 + latest.samples / earlier.samples;
+    };
+    if (d_rate && misfit(*d_rate) <= 0.5)
+        return true;
+    if (d_last_gapless_lap) {
+        const lap& known = *d_last_gapless_lap;
+        const bool is_undecimated =
+            d_rate && std::abs(known.seconds * *d_rate - known.samples) <= 0.5;
+        return !is_undecimated && keeps_pace_with(known);
+    }
+    const double decimation = std::round(d_rate.value_or(0) * latest.seconds / latest.samples);
+    return (decimation > 1 && misfit(*d_rate / decimation) <= 1) ||
+           (d_last_lap && keeps_pace_with(*d_last_lap));
 }
 
 } // namespace gr::sparsefusion

@@ -43,13 +43,6 @@ void ask_for_long_buffers(gr::block& block)
     block.set_relative_rate(1, items / 2);
 }
 
-bool has_gone_round(const gr::block& block, int output, uint64_t items)
-{
-    const auto buffer = block.detail()->output(output);
-    return buffer->get_mapping_type() == gr::buffer_mapping_type::double_mapped &&
-           items >= buffer->bufsize();
-}
-
 bool has_entry(const pmt::pmt_t& message, const char* key)
 {
     return pmt::is_dict(message) && pmt::dict_has_key(message, pmt::mp(key));

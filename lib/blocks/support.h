@@ -28,9 +28,6 @@ readable_items readable_by_sink(const gr::block& block, const gr_vector_int& ava
 /// when stopped.
 void ask_for_long_buffers(gr::block& block);
 
-/// Whether writing so many items has overwritten all of an output's buffer.
-bool has_gone_round(const gr::block& block, int output, uint64_t items);
-
 /// Gives a block an input port. A message for which `handle` throws is logged and ignored.
 template <class Handler>
 void add_message_input(gr::block& block, gr::logger_ptr logger, const char* port, Handler handle)

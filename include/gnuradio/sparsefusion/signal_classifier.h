@@ -6,34 +6,31 @@
 
 namespace gr::sparsefusion {
 
-/// Finds transmissions in IQ streams, as event_detector does, and names each.
+/// Finds transmissions in IQ streams that need not be coherent, such as a separator's ports, and
+/// names each. A faint copy, on one input, of what another carries is left out.
 ///
-/// Verdicts leave on the message port `events`: dictionaries with `source`, `id`, `sample`,
-/// `start`, `duration`, `offset`, `bandwidth`, `level`, `label` (PMT_NIL for a stranger) and
-/// `score`, and `time` and `frequency` if tags gave them.
-///
-/// The port `enrol` teaches it while it runs. {label, id} names a recent event and {label} the
-/// latest; a PDU from event_detector with a `label` is learnt as it is; {save: path} saves the
-/// model.
+/// Its ports `events` and `enrol` are the scanner's. An event's `source` is its input.
 class SPARSEFUSION_API signal_classifier : virtual public gr::block
 {
 public:
     using sptr = std::shared_ptr<signal_classifier>;
 
-    /// \param model a model file, or "" to start with no examples
+    /// \param model a model file, "common", or "" to start with no examples
     /// \param sample_rate in Hz; it need not be the rate at which the model was learnt
     /// \param inputs streams at that rate, such as a separator's ports
-    /// \param pause the seconds of silence that end an event; repeats that follow sooner are one
+    /// \param pause the seconds of silence that end an event; 0 goes by its bandwidth
     /// \param interval the seconds per event of a signal that goes on
-    static sptr make(const std::string& model, double sample_rate, int inputs = 1,
-                     double pause = 0.06, double interval = 1.0);
+    /// \param frequency of the stream's centre, in Hz; 0 takes it from rx_freq tags
+    static sptr make(const std::string& model, double sample_rate, int inputs = 1, double pause = 0,
+                     double interval = 1.0, double frequency = 0);
 
     /// The same, from a classifier over a signal_model, which many blocks may share.
-    static sptr make(const classifier& model, double sample_rate, int inputs = 1,
-                     double pause = 0.06, double interval = 1.0);
+    static sptr make(const classifier& model, double sample_rate, int inputs = 1, double pause = 0,
+                     double interval = 1.0, double frequency = 0);
 
-    /// Ends the events under way, and goes on at this rate. Any thread may call it.
+    /// A change of either ends the events under way. Any thread may call them.
     virtual void set_sample_rate(double sample_rate) = 0;
+    virtual void set_frequency(double frequency) = 0;
 
     /// The model with all that the block has been taught. Any thread may call it.
     virtual model taught() const = 0;
