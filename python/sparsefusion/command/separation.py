@@ -1,29 +1,12 @@
-"""The separation settings, and the block or the whole fit that they describe."""
+"""The separation settings, and the block that they describe."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from .. import _native
-from .._native import _batch
-from .flowgraph import Flowgraph, Port
 
-
-class Fit(NamedTuple):
-    """In the order in which the library takes it back."""
-
-    unmixing: np.ndarray
-    mixing: np.ndarray
-    mean: np.ndarray
-    delays: np.ndarray
-
-    def sources_of(self, channels: np.ndarray) -> np.ndarray:
-        return _batch.sources_of(channels, self, 1)
-
-    def without(self, channels: np.ndarray, sources: Sequence[int]) -> np.ndarray:
-        return _batch.without(channels, self, sources, 1)
+if TYPE_CHECKING:  # a whole fit needs no GNU Radio
+    from .flowgraph import Flowgraph, Port
 
 
 @dataclass(frozen=True)
@@ -44,7 +27,7 @@ class Separation:
         if isinstance(self.sources, int) and self.sources > channels:
             raise ValueError(f"has {channels} channels, too few to separate {self.sources} sources")
 
-    def add_to(self, graph: Flowgraph) -> tuple[Any, list[Port]]:
+    def add_to(self, graph: "Flowgraph") -> tuple[Any, list["Port"]]:
         """Connects a separator to the graph's channels, and returns it with its outputs."""
         channels = len(graph.channels)
         self.require_channels(channels)
@@ -54,29 +37,6 @@ class Separation:
         separator.set_min_output_buffer(graph.buffer_size)
         graph.connect(graph.channels, separator)
         return separator, [(separator, port) for port in range(sources or channels)]
-
-    def fit(self, channels: np.ndarray) -> Fit:
-        """What SourceSeparation finds, without scikit-learn, whose import takes longer than most fits."""
-        unmixing, mixing, mean, _, delays, *_ = _batch.separate(
-            channels,
-            sources=self.sources if isinstance(self.sources, int) else 0,
-            count=self.sources == "auto",
-            method=self.method,
-            solver="auto",
-            lags=[],
-            shape=[],
-            blocks=0,
-            groups=None,
-            align=bool(self.align),
-            threads=1,
-        )
-        if not len(unmixing):
-            raise ValueError(
-                "no source stands out from its noise; leave out --sources auto to separate it anyway"
-            )
-        # Each source gets the level and the unit that it has in the channel that hears it best.
-        levels = np.abs(mixing).max(axis=0)
-        return Fit(unmixing * levels[:, np.newaxis], mixing / levels, mean, np.array(delays))
 
 
 def _given(**settings: object) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ..recordings.packed import Encoding, Packed
 from ..recordings.recording import CHUNK_VALUES
 
 MOST_CACHED_BYTES = 32 << 20
+SHARE_GIVEN_UP = 0.01  # the metadata and the mixing table take less
 
 
 class SourcesFile:
@@ -21,7 +22,7 @@ class SourcesFile:
 
     def __init__(self, path: Path, dtype: np.dtype, ports: int = 1) -> None:
         self._path = path
-        self._file = path.open("w+b")
+        self._file = path.open("w+b", buffering=0)
         self._dtype = dtype
         self._width = ports
         self._length = 0
@@ -42,11 +43,18 @@ class SourcesFile:
         self._write(np.stack(ports[: self._width], axis=1), self._length)
         self._length += len(ports[0])
 
+    def make_room(self) -> bool:
+        """On a full disk, gives up the last frames so that the rest can be saved. False if none is left."""
+        frame_bytes = self._width * self._dtype.itemsize
+        self._length -= int(self._length * SHARE_GIVEN_UP)
+        self._length = max([self._length, *(end for end, _ in self._narrow)])
+        self._file.truncate(self._length * frame_bytes)
+        return self._length > 0
+
     def finish(self) -> Packed:
         starts = [0, *(end for end, _ in self._narrow)]
         for start, (end, width) in reversed(list(zip(starts, self._narrow, strict=False))):
             self._widen(start, end, width)
-        self._file.flush()
         component = np.finfo(self._dtype).dtype
         return Packed.from_path(self._path, Encoding(component, self._dtype.kind == "c", self._width))
 
@@ -59,7 +67,9 @@ class SourcesFile:
 
     def _write(self, frames: np.ndarray, first: int) -> None:
         self._file.seek(first * self._width * self._dtype.itemsize)
-        self._file.write(frames.data)
+        unwritten = frames.reshape(-1).view(np.uint8)
+        while len(unwritten):
+            unwritten = unwritten[self._file.write(unwritten) :]
         self._cached += frames.nbytes
         # Handing written pages back lets the kernel reuse them, which is cheaper than finding new ones.
         if self._cached > MOST_CACHED_BYTES and hasattr(os, "posix_fadvise"):

@@ -1,4 +1,6 @@
 import csv
+import re
+import tracemalloc
 from pathlib import Path
 
 import edfio
@@ -7,8 +9,10 @@ import pytest
 import sigmf
 import soundfile
 from command_samples import RATE, likeness, radio_mixture, read, real_mixture, recovers, save_sigmf
-from gnuradio.sparsefusion.command import separate
+from gnuradio.sparsefusion.command import preparation, whole_fit
+from gnuradio.sparsefusion.command.estimates import Estimate, EstimateLog
 from gnuradio.sparsefusion.command.flowgraph import Flowgraph
+from gnuradio.sparsefusion.command.main import main
 from gnuradio.sparsefusion.command.sources_file import SourcesFile
 from gnuradio.sparsefusion.command.tuning import Tuning
 from gnuradio.sparsefusion.estimators import SourceSeparation
@@ -101,13 +105,62 @@ def test_a_jammer_is_removed_from_iq(run):
     assert alike[1].min() > 0.98
 
 
-def test_a_real_recording_too_large_for_memory_is_streamed(run, monkeypatch):
-    monkeypatch.setattr(separate, "COPIES_IN_A_FIT", 1e12)
-    sources, leads = real_mixture(40_000)
-    np.save("x.npy", leads)
-    run("separate x.npy -o out --sources 3")
-    assert np.load("out/x.npy").dtype == np.float32
-    assert recovers(np.load("out/x.npy"), sources)
+@pytest.mark.parametrize("options", ["--sources 3", "--remove 1"])
+def test_a_real_recording_too_large_for_memory_is_fitted_on_an_excerpt(run, monkeypatch, options):
+    np.save("x.npy", real_mixture(40_000)[1])
+    run(f"separate x.npy -o whole {options}")
+    monkeypatch.setattr(preparation, "MOST_FITTED_VALUES", 3 * 64 * 400)
+    monkeypatch.setattr(whole_fit, "VALUES_PER_PASS", 9000)
+    assert "on 25,600 samples spread over it" in run(f"separate x.npy -o out {options}")
+    np.testing.assert_allclose(np.load("out/x.npy"), np.load("whole/x.npy"), atol=0.02)
+
+
+def test_delays_leave_no_seam_between_passes(monkeypatch):
+    np.save("x.npy", LEADS)
+    monkeypatch.setattr(whole_fit, "VALUES_PER_PASS", 3000)
+    fit = whole_fit.Fit(np.eye(3), np.eye(3), np.zeros(3), np.array([0, 63.5, -20.2]), True)
+    prepared = preparation.Prepared(LEADS, [], None, 0, 0, None)
+    cleaned = whole_fit.apply(fit, [1, 2], read("x.npy"), prepared, Path("scratch"))
+    np.testing.assert_allclose(cleaned.read(0, len(LEADS)), fit.without(LEADS, [1, 2]), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("real.npy", "--window 1000"),
+        ("real.npy", "--leave-out moved"),
+        ("real.npy", "--format cu8"),
+        ("real.npy", "--trim"),
+        ("iq.npy", "--high-pass 1"),
+        ("iq.npy", "--leave-out bad"),
+    ],
+)
+def test_an_option_that_does_not_apply_is_named(capsys, name, option):
+    np.save("real.npy", LEADS)
+    np.save("iq.npy", RECEIVED[:2000])
+    assert main(["separate", name, "-o", "out", *option.split()]) == 0
+    assert f"{option.split()[0]} does not apply" in capsys.readouterr().err
+
+
+def test_a_solver_that_did_not_converge_is_reported_from_a_worker(capsys, monkeypatch):
+    solve = whole_fit.fit
+    monkeypatch.setattr(whole_fit, "fit", lambda *given: solve(*given)._replace(converged=False))
+    for name in "ab":
+        np.save(name, LEADS)
+    assert main(["separate", ".", "-o", "out", "-j", "2"]) == 0
+    assert re.findall(r"(\w).npy: the solver did not converge", capsys.readouterr().err) == ["a", "b"]
+
+
+def test_estimates_take_no_memory_while_they_wait():
+    with Path("scratch").open("w+b") as scratch:
+        log = EstimateLog(scratch)
+        tracemalloc.start()
+        for sample in range(2000):
+            log.add(Estimate(sample, np.eye(3, dtype=complex), np.zeros(3)))
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        assert held < 2000 * 10
+        assert [estimate.sample for estimate in log] == list(range(2000))
 
 
 @pytest.mark.parametrize("bandwidth", [7e3, 50e3, 170e3])

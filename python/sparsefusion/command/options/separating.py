@@ -29,11 +29,24 @@ def _add_separate(commands: Any) -> None:
         type=values.numbers,
         default=(),
         metavar="N,...",
-        help="write the channels without these sources",
+        help="subtract these sources from the channels, and keep all else",
     )
     add("--split", action="store_true", help="write a file per source")
     add_report(parser)
     add_separation(parser)
+    add = parser.add_argument_group("fitting EEG, ECG and other real signals").add_argument
+    add(
+        "--high-pass",
+        type=values.quantity,
+        metavar="HZ",
+        help="fit above this frequency; 0 for never (default: 1 if drift would spoil the fit)",
+    )
+    add(
+        "--leave-out",
+        type=values.words_or_none,
+        metavar="WHAT,...",
+        help="do not fit these: annotations' first letters, seconds such as 12-15.5, or none (default: bad)",
+    )
     add_reading(parser, can_join=True)
     add_running(parser, can_resume=True)
 

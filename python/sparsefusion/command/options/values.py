@@ -37,6 +37,10 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(word.strip() for word in text.split(","))
 
 
+def words_or_none(text: str) -> tuple[str, ...]:
+    return () if text == "none" else tuple(filter(None, words(text)))
+
+
 def numbers(text: str) -> tuple[int, ...]:
     return tuple(sorted(set(map(whole(0), words(text)))))
 
