@@ -1,60 +1,72 @@
-"""The demo's picture: what one antenna hears, beside the sources that come out."""
+"""The demo's picture: the waterfall with every transmission boxed and named, beside the bearings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
-from .pictures import draw_spectrograms
-from .spectrograms import Spectrogram
+from ..overview.look import BACKGROUND, BRIGHT, DIM, RULE, SHADES, SURFACE
+from .band_map import BandMap
 
-BACKGROUND, BRIGHT, DIM, ACCENT = "#11131c", "#f4f5f8", "#98a2b3", "#fdbf7e"
-
-
-@dataclass(frozen=True)
-class Panel:
-    port: int
-    label: str
-    score: float
-    truth: str
-    before_db: float
-    after_db: float
-    spectrogram: Spectrogram
+LETTER_WIDTH, TAG_HEIGHT = 0.0082, 0.036  # as shares of the waterfall
+SPOKE_LETTER = 0.034  # as a share of the compass's radius
 
 
-def before_and_after(antenna: Spectrogram, panels: Sequence[Panel], antennas: int) -> Figure:
-    figure = Figure((12, 5.4), facecolor=BACKGROUND)
-    frame = {"bottom": 0.1, "top": 0.8}
-    mixed = figure.add_gridspec(left=0.055, right=0.415, **frame).subplots()
-    grid = figure.add_gridspec(
-        -(-len(panels) // 2), 2, left=0.47, right=0.98, wspace=0.05, hspace=0.24, **frame
-    )
-    separated = [figure.add_subplot(grid[place]) for place in range(len(panels))]
-    draw_spectrograms([mixed, *separated], [antenna, *(panel.spectrogram for panel in panels)])
-
+def band_picture(band: BandMap, antennas: int) -> Figure:
+    figure = Figure((13, 6.2), facecolor=BACKGROUND)
+    _draw_waterfall(figure.add_axes((0.045, 0.065, 0.56, 0.78)), band)
+    _draw_compass(figure.add_axes((0.648, 0.085, 0.32, 0.72), polar=True), band)
+    found = f"{len(band.emitters)} emitters"
     _heading(
-        figure, 0.055, "Before", f"{len(panels)} transmitters on one frequency, at one of {antennas} antennas"
+        figure,
+        0.045,
+        f"{found}, {antennas} antennas",
+        "separated with no knowledge of their waveforms, and named from a few examples",
     )
-    _heading(figure, 0.47, "After", "separated with no calibration, and named from a few examples")
-    figure.text(0.4425, 0.45, "\N{RIGHTWARDS ARROW}", color=ACCENT, size=26, ha="center", va="center")
-    for axes in mixed, *separated:
-        axes.set(ylim=(-70, 70), xlabel="", ylabel="")
-        axes.tick_params(colors=DIM, labelbottom=True)
-    mixed.set_xlabel("seconds", color=DIM)
-    mixed.set_ylabel("kHz from the centre", color=DIM)
-    for axes, panel in zip(separated, panels, strict=True):
-        _caption(axes, panel)
+    _heading(figure, 0.645, "Bearings", "also where several share a frequency")
     return figure
 
 
-def _heading(figure: Figure, left: float, word: str, line: str) -> None:
-    figure.text(left, 0.925, word, color=BRIGHT, size=17, weight="bold")
-    figure.text(left, 0.878, line, color=DIM, size=11)
+def _heading(figure: Figure, left: float, words: str, line: str) -> None:
+    figure.text(left, 0.93, words, color=BRIGHT, size=17, weight="bold")
+    figure.text(left, 0.885, line, color=DIM, size=11)
 
 
-def _caption(axes: Any, panel: Panel) -> None:
-    change = f"interference {panel.before_db:+.0f} \N{RIGHTWARDS ARROW} {panel.after_db:+.0f} dB"
-    axes.set_title(panel.label, loc="left", color=ACCENT, size=11.5, weight="bold", pad=5)
-    axes.set_title(change.replace("-", "\N{MINUS SIGN}"), loc="right", color=DIM, size=9, pad=5)
-    axes.set(xticks=[], yticks=[])
+def _draw_waterfall(axes: Any, band: BandMap) -> None:
+    axes.imshow(SHADES[band.shades], aspect="auto", extent=(0, 1, band.shaded_share, 0))
+    for box in band.boxes:
+        axes.add_patch(Rectangle(box.place[:2], *box.place[2:], fill=False, edgecolor=box.emitter.colour))
+    for box, name, tag in band.tags(LETTER_WIDTH, TAG_HEIGHT):
+        axes.add_patch(Rectangle(tag[:2], *tag[2:], facecolor=box.emitter.colour, zorder=3))
+        middle = tag.left + tag.width / 2, tag.top + tag.height / 2
+        axes.text(*middle, name, color=BACKGROUND, size=8, ha="center", va="center_baseline", zorder=4)
+    axes.set_xticks(*zip(*band.frequency_ticks(), strict=True))
+    axes.set_yticks(*zip(*band.time_ticks(), strict=True))
+    axes.set(xlim=(0, 1), ylim=(1, 0), facecolor=BACKGROUND)
+    axes.tick_params(colors=DIM, length=2, labelsize=9)
+    axes.spines[:].set_color(RULE)
+
+
+def _draw_compass(axes: Any, band: BandMap) -> None:
+    for emitter, azimuth, name in band.spokes():
+        angle, colour = np.radians(azimuth), emitter.colour
+        axes.plot([angle, angle], [0, 0.9 - SPOKE_LETTER * len(name)], color=colour, linewidth=0.9, alpha=0.5)
+        axes.plot(angle, 1, "o", color=colour, markersize=6, clip_on=False, zorder=5)
+        side, turn = ("right", 90 - azimuth) if azimuth <= 180 else ("left", 270 - azimuth)
+        axes.text(
+            angle,
+            0.95,
+            name,
+            color=colour,
+            size=9,
+            ha=side,
+            va="center",
+            rotation=turn,
+            rotation_mode="anchor",
+        )
+    axes.set(theta_zero_location="N", theta_direction=-1, ylim=(0, 1), yticks=[], facecolor=SURFACE)
+    axes.set_thetagrids(range(0, 360, 30))
+    axes.grid(False)
+    axes.tick_params(colors=DIM, labelsize=9)
+    axes.spines[:].set_color(RULE)

@@ -1,4 +1,4 @@
-"""Spectrograms, traces and confusion matrices, drawn by Matplotlib with no display."""
+"""Spectrograms and confusion matrices, drawn by Matplotlib with no display."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,16 +6,13 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from ..recordings import Recording
 from .console import printable
 from .events import UNKNOWN
 from .spectrograms import Spectrogram
 
 INK, MUTED = "#1c2330", "#667085"
 PALETTE = ("#2f6fde", "#e8590c", "#0f9d76", "#9c4dcc", "#c99700", "#d6336c", "#1098ad", "#74992e")
-TRACE_POINTS = 2500
 LARGEST_RANGE_DB = 70
 
 matplotlib.rcParams.update(
@@ -65,40 +62,6 @@ def spectrogram_figure(spectrograms: Sequence[Spectrogram], centre: float, width
     return figure
 
 
-def trace_figure(recording: Recording, colours: Sequence[str], width: float) -> Figure:
-    """Each channel on its own scale, one below the other."""
-    count = len(recording.channels)
-    starts, outline = _outline(recording)
-    low, high = outline.min(axis=0), outline.max(axis=0)
-    heights = 0.9 * ((outline - (low + high) / 2) / np.where(high > low, high - low, 1)) - np.arange(count)
-
-    figure = Figure((width, 0.6 + count * (0.6 if count <= 16 else 0.3)), layout="constrained")
-    axes = figure.subplots()
-    axes.set_prop_cycle(color=colours)
-    axes.plot(starts / (recording.rate or 1), heights, linewidth=0.6)
-    axes.set_yticks(-np.arange(count), [printable(name)[:24] for name in recording.channels], color=INK)
-    axes.set(xlabel="seconds" if recording.rate else "samples", ylim=(0.4 - count, 0.6))
-    axes.margins(x=0)
-    axes.tick_params(axis="y", length=0)
-    axes.spines[["top", "right", "left"]].set_visible(False)
-    return figure
-
-
-def _outline(recording: Recording) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest value of each short stretch in turn, so that no peak is lost."""
-    step = -(-recording.length // TRACE_POINTS)
-    starts = np.arange(0, recording.length, step)
-    if step == 1:
-        return starts, recording.load()
-    batch = step * max(1, (1 << 16) // step)
-    extremes = []
-    for first in range(0, recording.length, batch):
-        values = recording.samples.read(first, min(batch, recording.length - first))
-        cuts = np.arange(0, len(values), step)
-        extremes.append(np.stack([np.fmin.reduceat(values, cuts), np.fmax.reduceat(values, cuts)], axis=1))
-    return starts.repeat(2), np.vstack(extremes).reshape(-1, len(recording.channels))
-
-
 def confusion_figure(labels: Sequence[str], confusion: np.ndarray, title: str) -> Figure:
     names = [printable(label)[:32] for label in labels]
     side = min(2.5 + 0.4 * len(names), 20)
@@ -115,7 +78,3 @@ def confusion_figure(labels: Sequence[str], confusion: np.ndarray, title: str) -
     axes.set(xlabel="named", ylabel="true label")
     figure.suptitle(title)
     return figure
-
-
-def round_ticks(end: float) -> list[float]:
-    return list(MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, end))

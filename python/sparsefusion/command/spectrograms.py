@@ -1,13 +1,12 @@
-"""Spectrograms of a flowgraph's streams, made by GNU Radio's own blocks as the samples pass."""
+"""Spectrograms of a recording of any length, for pictures."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from gnuradio import blocks, fft
+from scipy import fft
 
 from ..recordings import Recording
-from .flowgraph import Flowgraph, Port
+from ..recordings.recording import CHUNK_VALUES
 from .tuning import Tuning
 
 COLUMNS = 600  # up to twice as many
@@ -22,38 +21,27 @@ class Spectrogram:
     rate: float | None
 
 
-class SpectrogramTaps:
-    """Every sample counts, so that a short burst shows in a long recording."""
-
-    def __init__(
-        self, graph: Flowgraph, ports: Sequence[Port], names: Sequence[str], bins: int = 256
-    ) -> None:
-        self._bins = bins if graph.length >= 128 * bins else 64
-        self._frames = max(1, graph.length // self._bins // COLUMNS)
-        self._rate = graph.tuned.rate
-        self._sinks = [(name, blocks.vector_sink_f(self._bins)) for name in names[:MOST_STREAMS]]
-        for port, (_, sink) in zip(ports, self._sinks, strict=False):
-            graph.top.connect(
-                port,
-                blocks.stream_to_vector(graph.dtype.itemsize, self._bins),
-                fft.fft_vcc(self._bins, True, fft.window.blackmanharris(self._bins), True),
-                blocks.complex_to_mag_squared(self._bins),
-                blocks.integrate_ff(self._frames, self._bins),
-                sink,
-            )
-
-    def spectrograms(self) -> list[Spectrogram]:
-        """After the run. Idle ports are left out."""
-        powers = [(name, np.nan_to_num(sink.data()).reshape(-1, self._bins).T) for name, sink in self._sinks]
-        return [
-            Spectrogram(name, power, power.size * self._frames / (self._rate or 1), self._rate)
-            for name, power in powers
-            if power.any()
-        ]
-
-
 def spectrograms_of(recording: Recording, tuning: Tuning, bins: int = 256) -> list[Spectrogram]:
-    graph = Flowgraph(recording.pick(range(min(len(recording.channels), MOST_STREAMS))), tuning)
-    taps = SpectrogramTaps(graph, graph.channels, recording.channels, bins)
-    graph.run()
-    return taps.spectrograms()
+    """Of the tuned band in each channel that is not idle.
+
+    A column is the sum of many frames, so that a short burst shows in a long recording.
+    """
+    step, names = tuning.decimation(recording), recording.channels[:MOST_STREAMS]
+    bins = bins if recording.length >= 128 * bins * step else 64
+    size = bins * step
+    per_column = max(1, recording.length // size // COLUMNS)
+    frames = recording.length // size // per_column * per_column
+    shown = round(tuning.centre / (recording.rate or 1) * size) + np.arange(-bins // 2, bins // 2)
+    window = np.blackman(size).astype(np.float32)
+
+    powers = np.zeros((frames // per_column, len(names), bins))
+    batch = max(1, CHUNK_VALUES // size // len(recording.channels))
+    for first in range(0, frames, batch):
+        count = min(batch, frames - first)
+        samples = recording.samples.read(first * size, count * size)[:, : len(names)]
+        spectra = fft.fft(samples.reshape(count, size, -1).swapaxes(1, 2) * window)[..., shown]
+        columns, starts = np.unique(np.arange(first, first + count) // per_column, return_index=True)
+        powers[columns] += np.add.reduceat(np.nan_to_num(np.abs(spectra), posinf=0) ** 2, starts)
+    duration, rate = frames * size / (recording.rate or 1), recording.rate and recording.rate / step
+    each = zip(names, powers.transpose(1, 2, 0), strict=True)
+    return [Spectrogram(name, power, duration, rate) for name, power in each if power.any()]

@@ -74,11 +74,11 @@ def test_evaluate_holds_out_whole_recordings(run, examples):
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.links, self.texts = set(), [], []
+        self.tags, self.links, self.texts = [], [], []
         self.feed(Path(path).read_text())
 
     def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
+        self.tags.append(tag)
         self.links += [value for name, value in attributes if name in ("src", "href")]
 
     def handle_data(self, data):
@@ -98,7 +98,7 @@ def test_labels_and_names_stay_text(run, rng):
     assert [row["label"] for row in rows] == ["<b>x</b>", "'=1+1"]
     assert rows[0]["file"] == f"'{name}"
     page = Page("page.html")
-    assert not page.tags & {"b", "script"}
+    assert [page.tags.count(tag) for tag in ("b", "script")] == [0, 1]  # the page's own
     assert {*labels, str(name)} <= set(page.texts)
 
 
@@ -107,7 +107,7 @@ def test_a_report_holds_its_own_pictures(run):
     np.save("leads.npy", real_mixture()[1])
     run("separate radio.sigmf-meta leads.npy -o out --report out/page.html -j 1")
     links = Page("out/page.html").links
-    assert len(links) == 4
+    assert len(links) == 2
     for link in links:
         assert base64.b64decode(link.removeprefix("data:image/png;base64,")).startswith(b"\x89PNG")
 
@@ -117,12 +117,13 @@ def test_info_describes_recordings_and_models(run, model, examples):
     assert "doorbell (3), power-meter (3), tyre-sensor (3)" in run("info", model)
 
 
-def test_the_demo_names_every_source_and_draws_them(run):
-    rows = [re.split(" {2,}", line.strip()) for line in run("demo").splitlines() if line.endswith(" dB")]
-    assert len(rows) == 4
-    for _, named, _, truth, before, after in rows:
-        assert named == truth
-        assert float(before.removesuffix(" dB")) > 0 > float(after.removesuffix(" dB")) + 20
+def test_the_demo_places_and_names_the_band_and_draws_it(run):
+    sent, placed, named = map(
+        int, re.search(r"Of the (\d+) .* (\d+) were .* (\d+) were", run("demo")).groups()
+    )
+    assert sent == 25
+    assert placed >= 24
+    assert named >= 23
     assert Path("sparsefusion-demo.png").stat().st_size > 100_000
 
 
