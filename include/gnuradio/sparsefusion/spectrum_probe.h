@@ -19,14 +19,21 @@ public:
     /// @param inputs 0 to 64
     /// @param is_complex whether the streams are complex or float
     /// @param fft_size a power of two from 32 to 32768
+    /// @param row_seconds the time that a row of input 0's waterfall covers; 0 for no waterfall
     /// @throws std::invalid_argument
-    static sptr make(double sample_rate, int inputs = 1, bool is_complex = true,
-                     int fft_size = 512);
+    static sptr make(double sample_rate, int inputs = 1, bool is_complex = true, int fft_size = 512,
+                     double row_seconds = 0);
 
     virtual void set_sample_rate(double sample_rate) = 0;
 
     /// Each input's mean since the last call, or the last reading again if nothing has arrived.
     virtual std::vector<spectrum_reading> read() = 0;
+
+    /// The waterfall's rows since the last call, oldest first, in dB. The latest 1024 are kept.
+    virtual std::vector<std::vector<float>> take_rows() = 0;
+
+    /// The stream's time, on the clock by which events give their `start`.
+    virtual double seconds() = 0;
 };
 
 } // namespace gr::sparsefusion

@@ -1,8 +1,9 @@
-"""The Qt panel: each source's spectrum, level and label, and the recent events."""
+"""The Qt panels: a whole band for the scanner, and a row per source for the separator."""
 
 # pyqtgraph draws with whichever Qt is loaded already, and GNU Radio's is this one.
 import PyQt5.QtWidgets  # noqa: F401
 
-from .block import source_panel
+from .scanner_block import scanner_panel
+from .source_block import source_panel
 
-__all__ = ["source_panel"]
+__all__ = ["scanner_panel", "source_panel"]

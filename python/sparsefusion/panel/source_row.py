@@ -1,5 +1,7 @@
 """One source's spectrum, level and latest label."""
 
+from collections import deque
+
 import pyqtgraph
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor, QPalette
@@ -12,6 +14,9 @@ from .verdict import Verdict
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 SPAN_DB = 80
+ACTIVE_DB = 6  # a port that is this far above its recent quiet carries a transmission
+QUIET_READINGS = 100  # that is the least level among so many readings
+VERDICT_WAIT_S = 0.5  # a transmission's name comes within this time of its end
 LABEL_STYLE = "font-size: 13pt; font-weight: bold"
 STRANGER_STYLE = "font-size: 13pt; font-style: italic"
 
@@ -21,6 +26,9 @@ class SourceRow(QWidget):
         super().__init__()
         colour = QColor(COLOURS[port % len(COLOURS)])
         self.latest: Verdict | None = None
+        self._levels: deque[float] = deque(maxlen=QUIET_READINGS)
+        self._seconds = 0.0  # of the stream, at the last reading
+        self._unnamed_until = 0.0
         self.label = plain_label()
         self.score = plain_label("no events yet")
         self.level = QProgressBar()
@@ -58,18 +66,36 @@ class SourceRow(QWidget):
         self.plot.setYRange(ceiling_db - SPAN_DB, ceiling_db, padding=0)
         self.level.setRange(ceiling_db - SPAN_DB, ceiling_db)
 
-    def show_reading(self, reading: SpectrumReading, center_frequency: float) -> None:
+    def show_reading(self, reading: SpectrumReading, center_frequency: float, seconds: float) -> None:
         frequencies = reading.frequencies.astype(float) + center_frequency
         self.spectrum.setData(frequencies, reading.spectrum)
         self._peaks.setData(frequencies, reading.peaks)
         self.level.setValue(max(self.level.minimum(), round(reading.level)))
         self.level.setFormat("idle" if reading.is_idle else f"{reading.level:.0f} dB")
+        if seconds > self._seconds:
+            self._follow_activity(reading.level, seconds)
+
+    def _follow_activity(self, level: float, seconds: float) -> None:
+        """What is sent after the latest event has ended may be another device, whose name is yet to come."""
+        began, self._seconds, verdict = self._seconds, seconds, self.latest
+        self._levels.append(level)
+        if verdict is None or verdict.start is None or verdict.duration is None or verdict.continuous:
+            return
+        if began > verdict.start + verdict.duration and level > min(self._levels) + ACTIVE_DB:
+            self._unnamed_until = seconds + VERDICT_WAIT_S
+            self._write("…", STRANGER_STYLE, "listening")
+        elif 0 < self._unnamed_until < seconds:
+            self.show_verdict(verdict)
 
     def show_verdict(self, verdict: Verdict) -> None:
-        self.latest = verdict
-        self.label.setText(verdict.name)
-        self.label.setStyleSheet(STRANGER_STYLE if verdict.label is None else LABEL_STYLE)
-        self.score.setText("taught" if verdict.is_taught else f"score {verdict.score:.2f}")
+        self.latest, self._unnamed_until = verdict, 0.0
+        score = "taught" if verdict.is_taught else f"score {verdict.score:.2f}"
+        self._write(verdict.name, STRANGER_STYLE if verdict.label is None else LABEL_STYLE, score)
+
+    def _write(self, name: str, style: str, remark: str) -> None:
+        self.label.setText(name)
+        self.label.setStyleSheet(style)
+        self.score.setText(remark)
 
 
 class FrequencyAxis(QWidget):

@@ -1,11 +1,10 @@
 """A classifier's message about one event."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pmt
-
-UNKNOWN = "unknown"
+from ..overview.roster import UNKNOWN
 
 
 @dataclass
@@ -21,13 +20,13 @@ class Verdict:
     frequency: float | None = None
     bandwidth: float | None = None
     level: float | None = None
+    continuous: bool = False
     is_taught: bool = False
 
     @classmethod
-    def from_message(cls, message: Any, center_frequency: float) -> "Verdict":
+    def from_message(cls, message: Mapping[str, Any], center_frequency: float) -> "Verdict":
         def entry(key: str, kind: type) -> Any:
-            value = pmt.dict_ref(message, pmt.intern(key), pmt.PMT_NIL)
-            return None if pmt.is_null(value) else kind(pmt.to_python(value))
+            return None if message.get(key) is None else kind(message[key])
 
         number, score = entry("id", int), entry("score", float)
         if number is None or score is None:
@@ -36,7 +35,15 @@ class Verdict:
         if frequency is None and offset is not None:
             frequency = center_frequency + offset
         measures = {key: entry(key, float) for key in ("start", "duration", "bandwidth", "level")}
-        return cls(number, entry("label", str), score, entry("source", int), frequency=frequency, **measures)
+        return cls(
+            number,
+            entry("label", str),
+            score,
+            entry("source", int),
+            frequency=frequency,
+            continuous=bool(message.get("continuous")),
+            **measures,
+        )
 
     @property
     def name(self) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PyQt5.QtCore import QSize, Qt, QTimer
+from PyQt5.QtCore import Qt
 from PyQt5.QtWidgets import QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 from .._native import SpectrumReading
@@ -36,9 +36,11 @@ class Panel(QSplitter):
         self.setSizes([200 * min(sources, 4) + 100, 400][-self.count() :])
         self._set_ceiling(0)
         self.teacher.taught.connect(self._show_taught)
-        QTimer.singleShot(0, self._make_room)
 
-    def show_readings(self, readings: Sequence[SpectrumReading], center_frequency: float) -> None:
+    def show_readings(
+        self, readings: Sequence[SpectrumReading], center_frequency: float, seconds: float
+    ) -> None:
+        """`seconds` is the stream's time."""
         if not readings:
             return
         # One scale for all, so that sources compare. It only rises, so that bursts do not shake it.
@@ -56,7 +58,7 @@ class Panel(QSplitter):
             for plot in plots:
                 plot.setXRange(lowest, highest, padding=0)
         for row, reading in zip(self.rows, readings, strict=True):
-            row.show_reading(reading, center_frequency)
+            row.show_reading(reading, center_frequency, seconds)
 
     def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         self.events.add(verdicts)
@@ -64,15 +66,6 @@ class Panel(QSplitter):
         for port, row in enumerate(self.rows):
             if port in latest:
                 row.show_verdict(latest[port])
-
-    def _make_room(self) -> None:
-        """A flowgraph's first window is small and scrolls, which would hide the controls."""
-        window = self.window()
-        scroller = window.findChild(QScrollArea)
-        if isinstance(scroller, QScrollArea) and scroller.isAncestorOf(self):
-            lacking = scroller.widget().minimumSizeHint() - scroller.maximumViewportSize()
-            wanted = window.size() + lacking.expandedTo(QSize(0, 0))
-            window.resize(wanted.boundedTo(window.screen().availableSize()))
 
     def _show_taught(self, verdict: Verdict) -> None:
         for row in self.rows:

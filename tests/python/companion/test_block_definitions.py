@@ -21,6 +21,7 @@ ACCEPTED = [
     ("source_panel", {"type": "float", "num_inputs": 3, "fft_size": 32}),
     ("source_panel", {"num_inputs": 0}),
     ("simulated_antennas", {"antennas": 1, "collide": False}),
+    ("simulated_antennas", {"antennas": 3, "array": "circle:0.2"}),
 ]
 
 REFUSED = [
@@ -38,6 +39,7 @@ REFUSED = [
     ("somp_classifier", {"view_sizes": [4, 0]}),
     ("source_panel", {"fft_size": 500}),
     ("source_panel", {"update_time": 0}),
+    ("scanner_panel", {"history": 0.5}),
     ("simulated_antennas", {"antennas": 9}),
     ("simulated_antennas", {"sample_rate": 2.4e6}),
 ]
@@ -88,7 +90,7 @@ def test_every_block_has_a_definition():
     classes = [(name, kind) for name, kind in vars(sparsefusion).items() if isinstance(kind, type)]
     native = {name for name, kind in classes if issubclass(kind, gr.gr_python.basic_block)}
     shown = {name.removesuffix("_cc").removesuffix("_ff") for name in native - {"spectrum_probe"}}
-    assert shown | {"source_panel", "simulated_antennas"} == set(NAMES)
+    assert shown | {"scanner_panel", "source_panel", "simulated_antennas"} == set(NAMES)
 
 
 @pytest.mark.parametrize(("name", "settings"), ACCEPTED, ids=str)

@@ -8,7 +8,7 @@ import pmt
 import pytest
 from companion_support import click_row, running, teach, wait_until
 from gnuradio import blocks, gr, sparsefusion
-from gnuradio.sparsefusion.panel import event_list, teacher
+from gnuradio.sparsefusion.panel import event_list, model_saver
 from PyQt5.QtCore import Qt
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QFileDialog
@@ -79,6 +79,27 @@ def test_a_verdict_fills_its_row_and_the_list(bench):
     )
 
 
+def test_a_row_drops_the_last_name_while_something_else_is_sent():
+    graph, block = gr.top_block(), sparsefusion.source_panel(1e4)
+    source = blocks.vector_source_c([])
+    graph.connect(source, block)
+
+    def name_after(amplitude, tenths=1, **verdict):
+        source.set_data([amplitude] * 1000 * tenths)
+        graph.run()
+        if verdict:
+            block._post(pmt.intern("events"), pmt.to_pmt({"id": 0, "score": 1.0, "source": 0, **verdict}))
+        block.refresh()
+        return block.widget.rows[0].label.text()
+
+    name_after(0.01)
+    assert name_after(1, label="bell", start=0.1, duration=0.1) == "bell"
+    assert name_after(0.01) == "bell"
+    assert name_after(1) == "…"
+    assert name_after(1, label="gate", start=0.3, duration=0.2, continuous=True) == "gate"
+    assert name_after(1) == "gate"
+
+
 def test_a_radios_own_frequency_comes_first_and_absent_columns_are_hidden(bench):
     bench.hear(offset=1e3, frequency=868.3e6)
     assert bench.top_row() == (
@@ -135,7 +156,7 @@ def test_it_says_when_no_classifier_listens():
 def test_a_save_that_did_not_happen_is_not_reported_as_done(bench, tmp_path, monkeypatch):
     path = tmp_path / "older.model"
     path.touch()
-    monkeypatch.setattr(teacher, "SAVE_PATIENCE_MS", 100)
+    monkeypatch.setattr(model_saver, "SAVE_PATIENCE_MS", 100)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     bench.panel.teacher.save_button.click()
     assert bench.sent() == [{"save": str(path)}]

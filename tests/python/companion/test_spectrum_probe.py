@@ -49,3 +49,15 @@ def test_zeros_are_idle_and_bad_samples_are_left_out():
 def test_a_bad_argument_is_named(wrong):
     with pytest.raises(ValueError, match=f"{next(iter(wrong))} is"):
         sparsefusion.spectrum_probe(**{"sample_rate": 1e6, **wrong})
+
+
+@pytest.mark.parametrize("chunk", [7, 10**6])
+def test_each_row_of_the_waterfall_covers_its_own_time(chunk):
+    graph, probe = gr.top_block(), sparsefusion.spectrum_probe(1024, fft_size=64, row_seconds=0.25)
+    probe.set_max_noutput_items(chunk)
+    graph.connect(blocks.vector_source_c(np.repeat([1, 10, 0.1, 5], 256)[:-1]), probe)
+    graph.run()
+    peaks = probe.take_rows().max(axis=1)
+    assert peaks - peaks[0] == pytest.approx([0, 20, -20], abs=0.01)
+    assert probe.seconds() == pytest.approx(1023 / 1024)
+    assert len(probe.take_rows()) == 0
