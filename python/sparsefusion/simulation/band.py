@@ -72,14 +72,15 @@ def crowded_band(
 ) -> air.Reception:
     """Every emitter is heard within two seconds. The antennas stand on a ring unless `positions` are given.
 
-    The band is put together as one spectrum, so its end joins its start without a click.
+    A seed gives the same emitters for any array and length. The band is put together as one spectrum, so
+    its end joins its start without a click.
     """
-    rng = np.random.default_rng(seed)
+    plan, messages, rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(3))
     positions = air.ring(antennas, FREQUENCY) if positions is None else np.asarray(positions, float)
-    length, north = round(seconds * RATE), rng.uniform(0, 360)
+    length, north = round(seconds * RATE), plan.uniform(0, 360)
     spectra = noise(rng, len(positions) * length, NOISE_DB - 10 * np.log10(length)).reshape(-1, length)
     truth = []
-    for emitter, channels in enumerate(_emitters(rng, seconds)):
+    for emitter, channels in enumerate(_emitters(plan, messages, seconds)):
         azimuth = (north + emitter * GOLDEN_ANGLE) % 360
         response = air.arrival(rng, positions, FREQUENCY, azimuth)
         for sent in (sent for sent in channels if sent.waves):
@@ -96,12 +97,12 @@ def crowded_band(
     return air.Reception(received, RATE, FREQUENCY, positions, sorted(truth, key=lambda each: each.start))
 
 
-def _emitters(rng: Rng, seconds: float) -> Iterator[list[_Sent]]:
+def _emitters(rng: Rng, messages: Rng, seconds: float) -> Iterator[list[_Sent]]:
     """What each emitter sends, on each of its frequencies."""
 
     def send(label: str, offset: float, snr_db: float, starts: np.ndarray) -> _Sent:
         kind = KINDS[label]
-        waves = [(float(start), kind.send(rng, kind.rate, seconds)) for start in starts]
+        waves = [(float(start), kind.send(messages, kind.rate, seconds)) for start in starts]
         whole = [(at, x) for at, x in waves if round(at * kind.rate) + len(x) <= round(seconds * kind.rate)]
         return _Sent(label, offset, snr_db, whole)
 
