@@ -5,7 +5,7 @@ import json
 import math
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,7 +79,7 @@ class ScanJob:
 
     def __call__(self, source: Input) -> Outcome:
         if source.is_live or not (self.annotated_folder or self.signals_folder):
-            return self._scan(source, source.open())
+            return self._unshown(self._scan(source, source.open(), keeps_lines=self.draw or not self.show))
         geometry = fingerprint([Path(self.array)] if self.array else [])
         destination = Destination(self.result_path(source), repr((source, self, geometry)))
         if self.resume and (earlier := destination.finished()) and _has_its_signals(Outcome(*earlier)):
@@ -87,21 +87,23 @@ class ScanJob:
 
         recording = source.open()
         with destination.staging(recording.files) as path:
-            outcome = replace(self, show=None)._scan(source, recording)
+            outcome = self._scan(source, recording, keeps_lines=True)
             if self.annotated_folder:
                 save_annotated(recording, [json.loads(line) for line in outcome.lines], path)
             destination.publish(path, recording.files, outcome)
-        return outcome
+        return self._unshown(outcome)
 
-    def _scan(self, source: Input, recording: Recording) -> Outcome:
+    def _unshown(self, outcome: Outcome) -> Outcome:
+        return outcome._replace(lines=[]) if self.show else outcome
+
+    def _scan(self, source: Input, recording: Recording, keeps_lines: bool) -> Outcome:
         count, kept = 0, []
-        show = None if self.draw else self.show
-        for lines in self._lines(source, recording):
+        for lines in filter(None, self._lines(source, recording)):
             count += len(lines)
-            if not show:
+            if keeps_lines:
                 kept += lines
-            elif lines:
-                show(lines)
+            if self.show:
+                self.show(lines)
         if not self.draw:
             return Outcome(count, kept, "")
         from .report_scan import scan_section

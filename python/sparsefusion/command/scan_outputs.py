@@ -19,7 +19,7 @@ from ..recordings.units import format_quantity
 from . import console
 from .inputs import Input
 from .options.scanning import REPLAY_FORMATS
-from .outputs import replacing
+from .outputs import keep_copy, replacing, staging
 from .tuning import require_radio
 
 STANDARD_OUTPUT = Path("-")
@@ -82,12 +82,15 @@ def replay(arguments: Namespace, inputs: Sequence[Input]) -> Iterator[Callable[[
             if sys.stdout.isatty():
                 raise ValueError("--replay - writes raw samples; pipe them into a decoder")
             file = sys.stdout.buffer
+        elif path.is_dir():
+            raise ValueError(f"{path} is a folder; give the replay's file name, such as all_250k.cu8")
         elif path.is_fifo() or path.is_char_device():
             file = stack.enter_context(path.open("wb"))
         elif path.resolve() in {read.resolve() for source in inputs for read in source.paths}:
             raise ValueError(f"the replay would replace the input {path}; choose another name")
         else:
-            file = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
+            staged = stack.enter_context(_captured(path) if inputs[0].is_live else replacing(path))
+            file = stack.enter_context(staged.open("wb"))
 
         def play(events: Sequence[Any]) -> None:
             file.writelines(replayer.play(event).data for event in events)
@@ -101,6 +104,20 @@ def replay(arguments: Namespace, inputs: Sequence[Input]) -> Iterator[Callable[[
             f"the replay's {format_quantity(rate, 'S/s')} cut off part of "
             f"{console.counted(replayer.narrowed, 'event')}; choose a higher rate for those"
         )
+
+
+@contextmanager
+def _captured(final: Path) -> Iterator[Path]:
+    """A live stream cannot be made again. So its replay is kept after an error, and replaces no other."""
+    with staging(final) as folder:
+        staged = folder / final.name
+        try:
+            yield staged
+        finally:
+            if staged.exists() and staged.stat().st_size:
+                if final.exists():
+                    keep_copy(final, "is of another stream")
+                staged.replace(final)
 
 
 def _replay_settings(arguments: Namespace) -> tuple[float, str]:

@@ -52,7 +52,7 @@ class EventPrinter:
             *[azimuth] * (self._has_many_files or first["azimuth"] is not None),
             Column("label", f"<{width}", lambda event: name_of(event["label"], event["kind"])),
             *[score] * bool(self._labels),
-            Column("file", "", lambda event: event["file"]),
+            *[Column("file", "", lambda event: event["file"])] * self._has_many_files,
         ]
 
     def summarize(self) -> None:

@@ -39,7 +39,9 @@ class Compass(QWidget):
     def point(self, azimuth: float, beyond: float = 0) -> QPointF:
         """On the rim, or so many pixels beyond it."""
         angle, radius = math.radians(azimuth), self._radius() + beyond
-        return QRectF(self.rect()).center() + radius * QPointF(math.sin(angle), -math.cos(angle))
+        return QPointF(
+            self.width() / 2 + radius * math.sin(angle), self.height() / 2 - radius * math.cos(angle)
+        )
 
     def mousePressEvent(self, click: QMouseEvent) -> None:
         aim = math.degrees(math.atan2(click.x() - self.width() / 2, self.height() / 2 - click.y()))

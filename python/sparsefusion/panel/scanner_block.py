@@ -61,7 +61,7 @@ class scanner_panel(PanelBlock):
         given = [message.get(key) for key in MEASURES]
         optional = [message.setdefault(key, None) or 0 for key in OPTIONAL_MEASURES]
         is_labelled = isinstance(message.setdefault("label", None), str | None)
-        if None in given or not (is_labelled and math.isfinite(math.fsum(given + optional))):  # type: ignore[arg-type]
+        if None in given or not (is_labelled and math.isfinite(math.fsum(given + optional))):
             raise ValueError("it is not a scanner's event")
         if message["frequency"] is not None:
             self._told_frequency = round(message["frequency"] - message["offset"])

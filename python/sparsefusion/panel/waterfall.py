@@ -110,7 +110,7 @@ class Waterfall(QWidget):
         painter.fillRect(self.rect(), QColor(look.BACKGROUND))
         self._draw_axes(painter, plot)
         painter.setClipRect(QRectF(*plot))
-        painter.drawImage(QRectF(*plot), QImage(self._pixels.data, BINS, ROWS, QImage.Format_RGB32))
+        painter.drawImage(QRectF(*plot), QImage(self._pixels.tobytes(), BINS, ROWS, QImage.Format_RGB32))
         boxes = [(mark, self.box(mark)) for mark in self.marks]
         for mark, box in boxes:
             painter.setOpacity(self._opacity(mark))

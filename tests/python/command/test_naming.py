@@ -32,7 +32,7 @@ def test_an_event_has_its_file_place_time_and_label(run, model, rng):
         assert event["offset"] == pytest.approx(30e3, abs=1e3)
         assert event["frequency"] == pytest.approx(433.95e6, abs=1e3)
         assert event["time"].startswith("2024-05-01T12:00:00.2")
-    assert re.search(r"label +score +file\n.* doorbell ", run("classify", model, "x.sigmf-meta"))
+    assert re.search(r"label +score\n.* doorbell ", run("classify", model, "x.sigmf-meta"))
 
 
 def test_a_collision_is_separated_before_it_is_named(run, model, rng):

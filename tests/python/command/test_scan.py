@@ -149,6 +149,14 @@ def test_between_two_pipes_the_samples_go_out_and_the_events_beside_them(run):
     assert [event["file"] for event in events(done.stderr)] == ["-"]
 
 
+def test_a_live_replay_is_never_taken_for_one_that_can_be_made_again(run, monkeypatch):
+    for label in "power-meter", "tyre-sensor":
+        with in_turn("x", label).with_suffix(".sigmf-data").open("rb") as pipe:
+            monkeypatch.setattr("sys.stdin", pipe)
+            run("scan - --format cf32 --rate 250k --replay live.cu8")
+    assert 0 < Path("live.1.cu8").stat().st_size < Path("live.cu8").stat().st_size
+
+
 def test_calibration_undoes_the_cables(run):
     cables = np.exp([0, 1.2j, -0.9j, 2j])
     known, other = (record(str(azimuth), [("power-meter", azimuth, 0)], cables) for azimuth in (30, 250))

@@ -1,12 +1,14 @@
 """The definitions in grc/, in Companion's own model of a flowgraph, against the blocks themselves."""
 
 import inspect
+from functools import partial
 
 import pytest
 import yaml
 from companion_support import EXAMPLES, ROOT
 from gnuradio import gr, sparsefusion
 from gnuradio.grc.core.platform import Platform
+from gnuradio.sparsefusion.simulation import aircraft, band
 from PyQt5.QtWidgets import QVBoxLayout, QWidget
 
 NAMES = sorted(path.name.split(".")[0].removeprefix("sparsefusion_") for path in (ROOT / "grc").glob("*.yml"))
@@ -45,6 +47,13 @@ REFUSED = [
 ]
 
 pytestmark = pytest.mark.usefixtures("qt")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder_with_short_scenes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(band, "crowded_band", partial(band.crowded_band, seconds=0.01))
+    monkeypatch.setattr(aircraft, "sky", partial(aircraft.sky, seconds=0.01))
 
 
 @pytest.fixture(scope="module")
