@@ -18,7 +18,7 @@ templates:
   make: sparsefusion.event_log(${path})
 
 documentation: |-
-  Writes a line for each of a Scanner's events as it comes, with the fields of "gr-sparsefusion scan".
+  Writes a line for each of a Scanner's "events" as it comes, with the fields of "gr-sparsefusion scan".
 
   File: CSV if its name ends in .csv, or else JSON lines. An earlier log is added to, and any other file is refused.
 

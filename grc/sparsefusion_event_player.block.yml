@@ -40,7 +40,7 @@ templates:
   - set_source(${source})
 
 documentation: |-
-  Plays a Scanner's signals one after another as one stream, for a decoder. Each is centred, levelled and resampled, with quiet gaps between. While there are no events, nothing comes out.
+  Plays a Scanner's "signals" one after another as one stream, for a decoder. Each is centred, levelled and resampled, with quiet gaps between. While there are no events, nothing comes out.
 
   Sample Rate: the decoder's, such as 250e3 for rtl_433 or 2.4e6 for dump1090.
 

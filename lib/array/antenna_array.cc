@@ -58,6 +58,10 @@ antenna_array antenna_array::parse(const std::string& description, int antennas)
 {
     const std::string shape = description.substr(0, description.find(':'));
     if (shape != "circle" && shape != "line") {
+        std::error_code unreadable;
+        require(std::filesystem::exists(description, unreadable) || unreadable, "the array '",
+                description,
+                "' is no file, nor like circle:0.2 (its radius) or line:17cm (its spacing)");
         antenna_array loaded = load(description);
         loaded.check_channels(antennas);
         return loaded;

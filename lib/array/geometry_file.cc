@@ -65,19 +65,6 @@ try {
                                 std::string(reason.substr(reason.find(']') + 1)));
 }
 
-/// Without a byte order mark. UTF-16 is narrowed, since all that is read here is ASCII.
-std::string as_plain_text(std::string_view text)
-{
-    const std::string_view mark = text.substr(0, 2);
-    if (mark != "\xFF\xFE" && mark != "\xFE\xFF")
-        return std::string(text.substr(text.substr(0, 3) == "\xEF\xBB\xBF" ? 3 : 0));
-    const size_t low = mark == "\xFE\xFF";
-    std::string narrow;
-    for (size_t unit = 2; unit + 1 < text.size(); unit += 2)
-        narrow += text[unit + 1 - low] == 0 && text[unit + low] > 0 ? text[unit + low] : '?';
-    return narrow;
-}
-
 /// A JSON list with an entry on each line.
 std::string listed(const std::vector<json>& entries)
 {
@@ -106,8 +93,9 @@ std::string encode_geometry(const manifold& array)
 
 manifold decode_geometry(std::string_view text)
 {
-    const std::string plain = as_plain_text(text);
-    require(plain.find('\0') == std::string::npos, "it is not text in UTF-8 or UTF-16");
+    const std::string_view mark = "\xEF\xBB\xBF";
+    const std::string_view plain = text.substr(text.substr(0, 3) == mark ? 3 : 0);
+    require(plain.find('\0') == std::string::npos, "it is not text; save it as UTF-8");
     const size_t first = plain.find_first_not_of(" \t\r\n");
     require(first != std::string::npos, "it is empty");
     if (plain[first] == '{' || plain[first] == '[')

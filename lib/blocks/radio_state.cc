@@ -79,9 +79,7 @@ bool radio_state::update_time(uint64_t offset, const radio_time& now)
                       signed_difference(now.seconds, before->second.seconds) + now.fraction -
                           before->second.fraction };
     if (latest.samples == 0) // a decimator can put two tags on one sample
-        return d_last_gapless_lap ? std::abs(latest.seconds) * d_last_gapless_lap->samples >
-                                        d_last_gapless_lap->seconds
-                                  : latest.seconds != 0;
+        return false;
     const bool is_whole = latest.seconds > 0 && is_gapless(latest);
     d_last_lap = latest;
     if (is_whole)
@@ -89,28 +87,21 @@ bool radio_state::update_time(uint64_t offset, const radio_time& now)
     return !is_whole;
 }
 
-/// No samples were lost if the lap runs at the radio's rate, or at the rate of the last whole lap.
-/// Until there is one, a whole fraction of the radio's rate will do, or the last lap's rate.
+/// No samples were lost if the lap runs at the radio's rate. Behind a decimator none does, and it
+/// must keep the pace of the last whole lap, or until there is one, of the lap before.
 bool radio_state::is_gapless(const lap& latest) const
 {
-    const auto misfit = [&](double rate) {
-        return std::abs(latest.seconds * rate - latest.samples);
+    const auto misfit = [](const lap& run, double rate) {
+        return std::abs(run.seconds * rate - run.samples);
     };
-    // A resampler moves each tag by up to half a sample, in the earlier lap as in this one.
-    const auto keeps_pace_with = [&](const lap& earlier) {
-        return misfit(earlier.samples / earlier.seconds) <= 1 + latest.samples / earlier.samples;
-    };
-    if (d_rate && misfit(*d_rate) <= 0.5)
+    const std::optional<lap>& earlier = d_last_gapless_lap ? d_last_gapless_lap : d_last_lap;
+    if (d_rate && misfit(latest, *d_rate) <= 0.5)
         return true;
-    if (d_last_gapless_lap) {
-        const lap& known = *d_last_gapless_lap;
-        const bool is_undecimated =
-            d_rate && std::abs(known.seconds * *d_rate - known.samples) <= 0.5;
-        return !is_undecimated && keeps_pace_with(known);
-    }
-    const double decimation = std::round(d_rate.value_or(0) * latest.seconds / latest.samples);
-    return (decimation > 1 && misfit(*d_rate / decimation) <= 1) ||
-           (d_last_lap && keeps_pace_with(*d_last_lap));
+    if (!earlier || (d_rate && misfit(*earlier, *d_rate) <= 0.5))
+        return false;
+    // A decimator moves each tag by up to half a sample, in the earlier lap as in this one.
+    return misfit(latest, earlier->samples / earlier->seconds) <=
+           1 + latest.samples / earlier->samples;
 }
 
 } // namespace gr::sparsefusion

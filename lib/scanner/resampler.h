@@ -31,7 +31,8 @@ private:
     double d_step;
     size_t d_reach;  ///< inputs on either side of an output
     size_t d_phases; ///< steps between two inputs
-    /// Each phase's taps are aligned, which VOLK 2.5's AVX kernel needs even in its unaligned form.
+    /// Each phase's taps are aligned, which VOLK 2.5's AVX2 kernel needs even in its unaligned
+    /// form.
     volk::vector<float> d_taps;
     samples d_held;
     double d_next; ///< the next output's place in d_held

@@ -7,6 +7,15 @@ from gnuradio.sparsefusion.simulation import transmitters
 from graph_support import messages
 
 RATE = 250e3
+FREQUENCY = 433.92e6
+RING = sparsefusion.AntennaArray.circle(5, 0.25)
+
+
+def tag(offset, key, value):
+    if key == "rx_time":
+        value = pmt.make_tuple(pmt.from_uint64(int(value)), pmt.from_double(value % 1))
+    value = value if isinstance(value, pmt.pmt_base) else pmt.to_pmt(value)
+    return gr.tag_utils.python_to_tag((offset, pmt.intern(key), value, pmt.PMT_F))
 
 
 def connected(block, *streams, tags=(), repeat=False):
@@ -32,6 +41,15 @@ def pdus(samples, rate=RATE):
 
 def device(rng, name, snr_db=20, rate=RATE, **where):
     return transmitters.heard(rng, transmitters.DEVICES[name](rng, rate), rate, snr_db, **where)
+
+
+def at_ring(rng, seconds, *placed):
+    """What RING hears, a row per sample: noise, and each (device, start in seconds, offset, azimuth)."""
+    received = transmitters.noise(rng, round(seconds * RATE) * len(RING), -30).reshape(-1, len(RING))
+    for name, start, offset, azimuth in placed:
+        wave = 0.3 * transmitters.tuned(rng, transmitters.DEVICES[name](rng, RATE), RATE, offset)
+        received[round(start * RATE) :][: len(wave)] += np.outer(wave, RING.response(FREQUENCY, azimuth))
+    return received
 
 
 def learn(recordings, rate=RATE):

@@ -3,7 +3,7 @@
 import numpy as np
 import pmt
 import pytest
-from event_graphs import RATE, connected, device, pdus, verdicts
+from event_graphs import RATE, connected, device, pdus, tag, verdicts
 from gnuradio import blocks, gr, sparsefusion
 from graph_support import messages, wait_until
 
@@ -11,14 +11,6 @@ from graph_support import messages, wait_until
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
-
-
-def tag(offset, key, value):
-    if key == "rx_time":
-        value = pmt.make_tuple(pmt.from_uint64(int(value)), pmt.from_double(value % 1))
-    return gr.tag_utils.python_to_tag(
-        (offset, pmt.intern(key), pmt.to_pmt(value) if isinstance(value, float | str) else value, pmt.PMT_F)
-    )
 
 
 def enrol(block, message):
@@ -79,6 +71,36 @@ def test_a_change_of_rate_is_followed(rng):
     graph, store = connected(block, fast)
     graph.run()
     assert pmt.to_python(store.get_message(0))["offset"] == pytest.approx(150e3, abs=1e3)
+
+
+def test_a_rate_that_is_both_set_and_tagged_changes_once(rng):
+    slow, fast = device(rng, "power-meter"), device(rng, "power-meter", rate=2 * RATE, offset_hz=150e3)
+    block = sparsefusion.signal_classifier("", RATE)
+    graph, store = gr.top_block(), blocks.message_debug()
+    source = blocks.vector_source_c(slow, False, 1, [tag(0, "rx_rate", 4 * RATE)])
+    graph.connect(source, block)
+    graph.msg_connect(block, "events", store, "store")
+    graph.run()
+    block.set_sample_rate(2 * RATE)
+    source.set_data(fast, [tag(100, "rx_rate", 8 * RATE)])
+    graph.run()
+    assert pmt.to_python(store.get_message(1))["offset"] == pytest.approx(150e3, abs=2e3)
+
+
+def test_exact_times_behind_a_decimator_are_no_overflow(rng):
+    samples, decimation = device(rng, "doorbell"), 8
+    times = [
+        tag(round(sent / decimation), "rx_time", 1.7e9 + sent / (decimation * RATE))
+        for sent in range(0, decimation * (len(samples) - 1), 9973)
+    ]
+    rate = tag(0, "rx_rate", decimation * RATE)
+    assert len(verdicts(samples, tags=[rate, *times])) == 1
+    assert len(verdicts(samples, tags=[rate, times[0], tag(30_000, "rx_time", 1.7e9 + 0.121)])) == 2
+
+
+def test_a_given_frequency_is_used_in_place_of_the_tags(rng):
+    [event] = verdicts(device(rng, "power-meter", offset_hz=0), tags=[tag(0, "rx_freq", 1e8)], frequency=2e8)
+    assert event["frequency"] == pytest.approx(2e8, abs=2e3)
 
 
 def test_a_running_classifier_is_taught_and_saved_and_misses_nothing(rng, tmp_path):
