@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 PROGRAM = "gr-sparsefusion"
@@ -29,7 +29,8 @@ def note(text: str) -> None:
         notes.append(text)
         return
     clear_bars()
-    print(f"{PROGRAM}: {printable(text)}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # a terminal that has hung up must not stop a capture from being saved
+        print(f"{PROGRAM}: {printable(text)}", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import shutil
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
@@ -132,6 +132,5 @@ def _watch(outlet: int, parent: int | None) -> None:
     for folder in list(_state.scratch):
         shutil.rmtree(folder, ignore_errors=True)
     if not parent:
-        with suppress(OSError):
-            console.note("interrupted")
+        console.note("interrupted")
     os._exit(128 + number)

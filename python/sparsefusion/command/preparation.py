@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..biosignals import Stretch, excerpt, good_stretches, without_drift
+from ..electrodes import are_electrodes
 from ..recordings import Recording
 from ..recordings.channels import listed
-from .electrodes import are_electrodes
 
 MOST_FITTED_VALUES = 1 << 26  # a fit needs up to 48 bytes for each, and gains nothing from more
 LOWEST_SOUND_RATE = 8000

@@ -15,7 +15,7 @@ from . import console, interrupts, whole_fit
 from .estimates import Estimate, EstimateLog
 from .inputs import Input, find_inputs, options_from, wants_report
 from .outputs import Destination, new_capture, require_distinct
-from .preparation import Preparation
+from .preparation import Preparation, is_biosignal
 from .separation import Separation
 from .tuning import Tuning
 from .workers import Batch
@@ -102,11 +102,11 @@ class SeparateJob:
         recording = source.open()
         self.separation.require_channels(len(recording.channels))
         self.tuning.decimation(recording)
-        for remark in self._idle_options(source, recording):
+        for remark in self._remarks(source, recording):
             source.note(remark)
         return recording
 
-    def _idle_options(self, source: Input, recording: Recording) -> Iterator[str]:
+    def _remarks(self, source: Input, recording: Recording) -> Iterator[str]:
         if source.is_live and self.resume:
             yield "--resume does not apply to a live stream"
         if recording.is_complex:
@@ -115,6 +115,8 @@ class SeparateJob:
             return
         if self.separation.window:
             yield "--window does not apply, since real-valued signals are fitted whole"
+        if is_biosignal(recording) and not recording.rate and self.preparation.high_pass is None:
+            yield "drift cannot be kept out of the fit without the sample rate; give it with --rate"
         if unmatched := self.preparation.unmatched(recording):
             yield f"--leave-out does not apply to {unmatched}, with which no annotation starts"
 

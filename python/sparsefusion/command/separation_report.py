@@ -12,8 +12,10 @@ import jinja2
 from ..recordings import Recording
 from . import source_cards
 from .console import printable
-from .info import describe_recording
+from .pictures import spectrogram_figure
 from .preparation import Prepared
+from .report import section
+from .spectrograms import MOST_STREAMS, spectrograms_of
 from .tuning import Tuning
 from .whole_fit import Fit
 
@@ -22,27 +24,16 @@ PANEL_INCHES = 6.0
 
 @cache
 def _macros() -> Any:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    text = Path(__file__).with_suffix(".html.jinja").read_text()
+    template = jinja2.Template(text, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    return template.make_module(
+        {"printable": printable, "base64": lambda png: base64.b64encode(png).decode()}
     )
-    environment.filters |= {"printable": printable, "base64": lambda data: base64.b64encode(data).decode()}
-    return environment.get_template("separation_report.html.jinja").module
-
-
-def _section(name: str, recording: Recording, body: str) -> str:
-    return str(_macros().section(printable(name), list(describe_recording(recording)), body))
 
 
 def spectrograms_section(
     name: str, recording: Recording, result: Recording, tuning: Tuning, removed: Sequence[int]
 ) -> str:
-    from .pictures import spectrogram_figure
-    from .spectrograms import MOST_STREAMS, spectrograms_of
-
     def picture(shown: Recording, own: Tuning) -> bytes:
         buffer = io.BytesIO()
         if spectrograms := spectrograms_of(shown, own):
@@ -54,11 +45,11 @@ def spectrograms_section(
     title = f"Without source {', '.join(map(str, removed))}" if removed else "Sources"
     panels = [("Channels", picture(recording, tuning)), (title, picture(result, Tuning()))]
     shown = MOST_STREAMS if len(recording.channels) > MOST_STREAMS else 0
-    return _section(name, recording, _macros().spectrograms(panels, shown))
+    return section(name, recording, _macros().spectrograms(panels, shown))
 
 
 def cards_section(
     name: str, recording: Recording, prepared: Prepared, fit: Fit, removed: Sequence[int]
 ) -> str:
     sheet = source_cards.sheet(recording, prepared, fit, removed)
-    return _section(name, recording, _macros().cards(sheet, prepared.summary(recording), removed))
+    return section(name, recording, _macros().cards(sheet, prepared.summary(recording), removed))

@@ -7,13 +7,14 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from scipy.signal import welch
 
+from ..electrodes import scalp_positions
 from ..recordings import Recording
-from .electrodes import scalp_positions
 from .preparation import Prepared
 from .scalp_maps import scalp_maps
 from .whole_fit import Fit
 
 WIDTH, HEIGHT = 1000, 100  # of every plot, in the units of its points
+COLUMNS = 500  # of a trace
 CLOSE_UP_S, CLOSE_UP_SAMPLES = 5.0, 1000  # the second is for a recording with no rate
 TYPICAL_ACTIVITY = 0.9  # this quantile of the close-ups has blinks and beats, but no single accident
 SPECTRUM_RANGE_DB = 50
@@ -30,7 +31,7 @@ class Plot(NamedTuple):
 class Card(NamedTuple):
     share: float  # of a channel's variance, on average
     loudest: str  # the channel in which its share is largest
-    gains: list[float]  # from -1 to 1
+    gains: list[float]  # each relative to its channel's level, from -1 to 1
     scalp: bytes | None
     spectrum: Plot
     close_up: Plot
@@ -48,18 +49,18 @@ def sheet(recording: Recording, prepared: Prepared, fit: Fit, removed: Sequence[
     """All of it shows the copy that was fitted, in which no drift or bad stretch hides the signals."""
     sources = fit.sources_of(prepared.samples).T
     spreads = prepared.samples.std(axis=0, dtype=np.float64)[:, np.newaxis]
-    shares = (fit.mixing * sources.std(axis=1) / np.where(spreads > 0, spreads, np.inf)) ** 2
+    loadings = fit.mixing * sources.std(axis=1) / np.where(spreads > 0, spreads, np.inf)
     positions = scalp_positions(recording.channels)
     radius = max([LEAST_HEAD_RADIUS, *(HEAD_MARGIN * np.hypot(*point) for point in positions.values())])
     maps = scalp_maps(list(positions.values()), fit.mixing[list(positions)], radius) if positions else None
     cards = []
-    for values, gains, own in zip(sources, fit.mixing.T, shares.T, strict=True):
+    for values, own in zip(sources, loadings.T, strict=True):
         stretch, ticks = _close_up(values, prepared, recording.rate)
         cards.append(
             Card(
-                own.mean(),
-                recording.channels[own.argmax()],
-                (gains / np.abs(gains).max()).tolist(),
+                np.mean(own**2),
+                recording.channels[np.abs(own).argmax()],
+                (own / np.abs(own).max()).tolist(),
                 next(maps) if maps else None,
                 _spectrum(values, recording.rate),
                 Plot(_trace(values[stretch]), ticks),
@@ -113,13 +114,13 @@ def _spectrum(values: np.ndarray, rate: float | None) -> Plot:
 
 
 def _trace(values: np.ndarray, scaled_like: np.ndarray | None = None) -> str:
-    """If they are many, the least and the greatest of each column of pixels, so that no peak is lost."""
+    """If they are many, the least and the greatest of each column, so that no peak is lost."""
     like = values if scaled_like is None else scaled_like
     low, span = float(like.min()), float(np.ptp(like)) or 1.0
     heights = values - values.mean() + like.mean() - low
-    if len(values) <= 2 * WIDTH:
+    if len(values) <= 2 * COLUMNS:
         return _points(np.linspace(0, 1, len(values)), heights / span)
-    cuts = np.arange(WIDTH) * len(values) // WIDTH
+    cuts = np.arange(COLUMNS) * len(values) // COLUMNS
     extremes = np.column_stack([np.minimum.reduceat(heights, cuts), np.maximum.reduceat(heights, cuts)])
     return _points(cuts.repeat(2) / len(values), extremes.ravel() / span)
 

@@ -67,7 +67,7 @@ class SourcesFile:
 
     def _write(self, frames: np.ndarray, first: int) -> None:
         self._file.seek(first * self._width * self._dtype.itemsize)
-        unwritten = frames.reshape(-1).view(np.uint8)
+        unwritten = frames.reshape(-1).view(np.uint8).data
         while len(unwritten):
             unwritten = unwritten[self._file.write(unwritten) :]
         self._cached += frames.nbytes

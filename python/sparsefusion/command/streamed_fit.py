@@ -43,6 +43,8 @@ def stream(
                 raise
             failure = error
         samples = file.finish()
+    if samples.length == 0:
+        raise ValueError("no samples arrived" if recording.samples.length is None else "is too short to tune")
     count = samples.encoding.channels
     kept = [index for index in range(count) if index not in remove]
     return Streamed(remix(samples, list(log), kept) if remove else samples, count, failure)

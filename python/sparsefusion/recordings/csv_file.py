@@ -18,6 +18,7 @@ COUNTER = re.compile(
 )
 SECONDS = {"s": 1.0, "sec": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 FEWEST_FOR_A_TREND = 8
+EVEN_SHARE = 0.8  # of the steps in time; the others may be lost packets or missing cells
 
 
 def read(path: Path, options: ReadOptions) -> Recording:
@@ -63,10 +64,12 @@ def _rate(table: Table, column: int) -> float | None:
     """From a column of times that names its unit, or that can only be seconds."""
     if not table.is_numeric[column] or COUNTER.match(table.names[column]) or len(table.cells) < 2:
         return None
-    times = table.numbers([column], allow_missing=True)[:, 0]
-    step = (times[-1] - times[0]) / (len(times) - 1)
-    if not step > 0 or np.abs(np.diff(times) - step).max() > 0.5 * step:
+    steps = np.diff(table.numbers([column], allow_missing=True)[:, 0])
+    usual = np.median(steps[np.isfinite(steps)]) if np.isfinite(steps).any() else 0
+    even = steps[np.abs(steps - usual) <= 0.5 * usual]
+    if not usual > 0 or len(even) < EVEN_SHARE * len(steps):
         return None
+    step = even.mean()
     units = [SECONDS[word] for word in re.findall(r"[^\W_]+", table.names[column].lower()) if word in SECONDS]
     return float(f"{1 / (step * (units or [1.0])[0]):.6g}") if units or step < 1 else None
 

@@ -135,8 +135,8 @@ def _locate_samples(metadata: Fields, data: Member) -> Packed:
         )
     if data.size == 0:
         raise ValueError("the data file is empty")
-    kind, (letter, *bits), order = datatype.groups()
-    component = np.dtype(f"{'>' if order == '_be' else '<'}{letter}{int(''.join(bits)) // 8}")
+    kind, number, order = datatype.groups()
+    component = np.dtype(f"{'>' if order == '_be' else '<'}{number[0]}{int(number[1:]) // 8}")
     encoding = Encoding(component, kind == "c", fields.get("core:num_channels", 1))
 
     extents, byte, sample = [], 0, sigmf_metadata.first_index(metadata)

@@ -1,19 +1,28 @@
 import re
 from pathlib import Path
 
+import edfio
 import numpy as np
 import pytest
 from command_samples import read, recovers
-from eeg_samples import EEG_RATE, NAMES, blink_left, blink_source, save_edf, simulate
 from gnuradio.sparsefusion.biosignals import excerpt, good_stretches
-from gnuradio.sparsefusion.command.electrodes import place, scalp_positions
+from gnuradio.sparsefusion.command.main import main
+from gnuradio.sparsefusion.electrodes import place, scalp_positions
+from gnuradio.sparsefusion.simulation.eeg import NAMES, RATE, simulate
 
 EEG = simulate()
 
 
+def save_edf(path, leads, notes=(), names=NAMES):
+    signals = [
+        edfio.EdfSignal(lead, RATE, label=f"EEG {n}-REF") for n, lead in zip(names, leads.T, strict=True)
+    ]
+    edfio.Edf(signals, annotations=[edfio.EdfAnnotation(*note) for note in notes]).write(path)
+
+
 def cleaned(run, name, *options):
     summary = run("separate -o sources", name, *options)
-    run("separate -o clean --remove", blink_source(read(f"sources/{name}").load(), EEG), name, *options)
+    run("separate -o clean --remove", EEG.blink_source(read(f"sources/{name}").load()), name, *options)
     return read(f"clean/{name}").load(), summary
 
 
@@ -21,12 +30,12 @@ def cleaned(run, name, *options):
 def test_blinks_leave_a_drifting_recording_and_the_drift_stays(run, name):
     save_edf("x.edf", EEG.leads)
     np.save("x.npy", EEG.leads)
-    leads, summary = cleaned(run, name, "--rate", EEG_RATE)
+    leads, summary = cleaned(run, name, "--rate", RATE)
     assert "fitted above 1 Hz" in summary
-    assert blink_left(leads, EEG) < 5
+    assert EEG.blink_left(leads) < 5
     np.testing.assert_allclose(leads.mean(axis=0), EEG.leads.mean(axis=0), atol=0.05)
     assert np.corrcoef(leads[:, -1], EEG.leads[:, -1])[0, 1] > 0.95
-    assert "above" not in run("separate -o out --high-pass 0 --rate", EEG_RATE, name)
+    assert "above" not in run("separate -o out --high-pass 0 --rate", RATE, name)
 
 
 @pytest.mark.parametrize("kind", ["many", "with edges"])
@@ -46,9 +55,7 @@ def test_slow_sources_of_other_sensors_are_no_drift(run, kind):
 )
 def test_a_bad_stretch_does_not_touch_the_fit(run, label, options):
     spoilt = EEG.leads.copy()
-    spoilt[20 * EEG_RATE : 26 * EEG_RATE] += 300 * np.random.default_rng(0).laplace(
-        size=(6 * EEG_RATE, len(NAMES))
-    )
+    spoilt[20 * RATE : 26 * RATE] += 300 * np.random.default_rng(0).laplace(size=(6 * RATE, len(NAMES)))
     gains = []
     for leads in EEG.leads, spoilt:
         save_edf("x.edf", leads, [(20, 6, label)])
@@ -100,3 +107,9 @@ def test_the_report_has_a_card_for_each_source(run):
         assert page.count(f'aria-label="{title}"') == len(NAMES)
     assert sum(map(float, re.findall(r'meter value="(.*?)"', page))) == pytest.approx(1, abs=0.05)
     assert (page.count('class="source removed"'), page.count("EEG <b>")) == (1, 0)
+
+
+def test_electrodes_with_no_rate_get_a_remark(capsys):
+    np.savetxt("x.csv", EEG.leads[:500], "%.2f", ",", header=",".join(NAMES))
+    assert main(["separate", "x.csv", "-o", "out"]) == 0
+    assert "--rate" in capsys.readouterr().err

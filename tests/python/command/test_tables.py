@@ -121,3 +121,8 @@ def test_a_label_that_sounds_like_a_summary_is_a_row():
 def test_whole_numbers_that_rise_and_fall_are_a_channel():
     wave = np.round(3 * np.sin(np.arange(12) / 1.5)).astype(int)
     assert read(saved(beside("wave", wave))).channels == ("wave", *NAMES)
+
+
+def test_the_rate_survives_a_missing_time_and_a_lost_packet():
+    times = ["", *(np.delete(np.arange(1, 13), 6) * 0.004)]
+    assert read(saved(beside("time", times))).rate == 250

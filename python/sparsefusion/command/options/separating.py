@@ -1,10 +1,11 @@
 """The subcommands that separate and describe recordings."""
 
+import argparse
 from pathlib import Path
 from typing import Any
 
 from . import values
-from .shared import RECORDINGS, add_command, add_reading, add_report, add_running, add_separation
+from .shared import RECORDINGS, add_command, add_reading, add_report, add_running, add_tuning
 
 
 def add_commands(commands: Any) -> None:
@@ -33,7 +34,7 @@ def _add_separate(commands: Any) -> None:
     )
     add("--split", action="store_true", help="write a file per source")
     add_report(parser)
-    add_separation(parser)
+    _add_separation(parser)
     add = parser.add_argument_group("fitting EEG, ECG and other real signals").add_argument
     add(
         "--high-pass",
@@ -49,6 +50,23 @@ def _add_separate(commands: Any) -> None:
     )
     add_reading(parser, can_join=True)
     add_running(parser, can_resume=True)
+
+
+def _add_separation(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("separation")
+    add = group.add_argument
+    add(
+        "--sources",
+        type=values.source_count,
+        metavar="N",
+        help="a number, or auto to count them, as is done for IQ",
+    )
+    add(
+        "--method", default="auto", metavar="M", help="auto, amuse, sobi, fobi, jade, nonstationary or sparse"
+    )
+    add("--window", type=values.whole(1), metavar="N", help="samples per estimate of a stream")
+    add("--align", action=argparse.BooleanOptionalAction, help="correct delays between channels, as for IQ")
+    add_tuning(group)
 
 
 def _add_info(commands: Any) -> None:

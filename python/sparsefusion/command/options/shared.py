@@ -43,23 +43,6 @@ def add_tuning(group: Any) -> None:
     )
 
 
-def add_separation(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("separation")
-    add = group.add_argument
-    add(
-        "--sources",
-        type=values.source_count,
-        metavar="N",
-        help="a number, or auto to count them, as is done for IQ",
-    )
-    add(
-        "--method", default="auto", metavar="M", help="auto, amuse, sobi, fobi, jade, nonstationary or sparse"
-    )
-    add("--window", type=values.whole(1), metavar="N", help="samples per estimate of a stream")
-    add("--align", action=argparse.BooleanOptionalAction, help="correct delays between channels, as for IQ")
-    add_tuning(group)
-
-
 def add_reading(parser: argparse.ArgumentParser, can_join: bool = False) -> None:
     add = parser.add_argument_group("reading").add_argument
     add("--rate", type=values.positive, metavar="HZ", help="the sample rate, such as 250k or 2.4M")
