@@ -82,11 +82,14 @@ void filter_stretch(const recording_view<T>& stretch, double cutoff, Eigen::Bloc
     }
 }
 
-/// The covariance, times the length, of the rows that `part(start, count)` gives block by block.
+/// The covariance, up to a factor, of the rows that `part(start, count)` gives block by block.
+/// Blocks spread over a long recording tell as much as all of it.
 template <class Part>
 matrix<double> scatter(Index channels, Index length, const Part& part)
 {
-    constexpr Index block_length = 512;
+    constexpr Index block_length = 512, most_blocks = 128;
+    const Index step = std::max(block_length, length / most_blocks);
+    Index taken = 0;
     const column<double> origin = part(0, 1); // an offset would swallow the digits
     matrix<double> block(channels, block_length), products(channels, channels);
     matrix<double> result = matrix<double>::Zero(channels, channels);
@@ -94,14 +97,15 @@ matrix<double> scatter(Index channels, Index length, const Part& part)
     std::vector<const double*> rows(channels);
     for (Index row = 0; row < channels; ++row)
         rows[row] = block.row(row).data();
-    for (Index start = 0; start < length; start += block_length) {
+    for (Index start = 0; start < length; start += step) {
         const Index count = std::min(block_length, length - start);
         block.leftCols(count) = part(start, count).colwise() - origin;
         kernels::gram(rows.data(), channels, count, products.data(), sums.data());
         result += products;
         total += sums;
+        taken += count;
     }
-    return result - total.lazyProduct(total.transpose()) / double(length);
+    return result - total.lazyProduct(total.transpose()) / double(taken);
 }
 
 /// The diagonal matrix that gives each channel unit variance, or none to a constant one.

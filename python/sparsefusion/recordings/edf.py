@@ -193,5 +193,7 @@ def _plan(recording: Recording, before: Header, chosen: list[int]) -> list[tuple
 
 def _encode(values: np.ndarray, signal: Signal, header: Header) -> np.ndarray:
     gain, offset = signal.calibration
-    codes = np.rint((values.astype(np.float64) - offset) / gain).astype("<i4")
-    return codes.view(np.uint8).reshape(-1, 4)[:, : header.bytes_per_sample]
+    codes = np.rint((values.astype(np.float64) - offset) / gain)
+    if header.bytes_per_sample == 2:
+        return codes.astype("<i2").view(np.uint8)
+    return codes.astype("<i4").view(np.uint8).reshape(-1, 4)[:, :3]
