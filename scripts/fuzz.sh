@@ -7,7 +7,7 @@ out=build/fuzz
 mkdir -p $out/corpus
 
 # As one file, which spares most of the time that the headers take.
-for source in tests/fuzz/model_reader.cc lib/{classifier,model,pursuit}/*.cc lib/support/buffer.cc; do
+for source in tests/fuzz/model_reader.cc lib/{classifier,model,pursuit}/*.cc lib/support/{buffer,files}.cc; do
     [[ $source == *somp.cc || $source == *encoder.cc ]] || echo "#include \"$PWD/$source\""
 done >$out/all.cc
 read -ra libraries < <(pkg-config --cflags --libs eigen3 libhwy volk)

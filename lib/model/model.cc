@@ -1,7 +1,7 @@
 #include <gnuradio/sparsefusion/model.h>
 
 #include "model/model_checks.h"
-#include "model/recipes.h"
+#include "model/radio_recipe.h"
 #include "support/names.h"
 
 #include <numeric>

@@ -2,68 +2,16 @@
 
 #include "model/example_set.h"
 #include "model/model_format.h"
+#include "support/files.h"
 #include "support/require.h"
 
-#include <unistd.h>
-
-#include <cstdio>
-#include <filesystem>
-#include <memory>
-#include <random>
+#include <algorithm>
 #include <system_error>
 
 namespace gr::sparsefusion {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct file_closer {
-    void operator()(FILE* file) const { std::fclose(file); }
-};
-using open_file = std::unique_ptr<FILE, file_closer>;
-
-void check_call(bool succeeded)
-{
-    if (!succeeded)
-        throw std::system_error(errno, std::generic_category());
-}
-
-/// Reads on until `bytes` has `size` of them or the file ends. Memory follows what is really there.
-void read_up_to(FILE* file, size_t size, std::string& bytes)
-{
-    while (bytes.size() < size && !std::feof(file)) {
-        const size_t had = bytes.size();
-        bytes.resize(std::min(size, 2 * had + (1 << 20)));
-        bytes.resize(had + std::fread(&bytes[had], 1, bytes.size() - had, file));
-        check_call(!std::ferror(file));
-    }
-}
-
-/// Writes beside the target and renames, so that a crash leaves the old file or the new one.
-template <class Step>
-void replace_file(const fs::path& path, const std::string& bytes, const Step& before_renaming)
-{
-    const fs::path target = fs::weakly_canonical(path); // a link keeps pointing at the model
-    const auto old = fs::status(target);
-    if (fs::exists(old) && !fs::is_regular_file(old))
-        throw std::system_error(std::make_error_code(
-            fs::is_directory(old) ? std::errc::is_a_directory : std::errc::not_supported));
-    const fs::path partial =
-        target.parent_path() / (".model-" + std::to_string(std::random_device()()) + ".partial");
-    const open_file file(std::fopen(partial.c_str(), "wbx"));
-    check_call(file != nullptr);
-    try {
-        if (fs::exists(old))
-            fs::permissions(partial, old.permissions());
-        check_call(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-                   std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0);
-        before_renaming();
-        fs::rename(partial, target);
-    } catch (...) {
-        std::remove(partial.c_str());
-        throw;
-    }
-}
 
 bool holds_data(const fs::path& path) { return fs::is_regular_file(path) && !fs::is_empty(path); }
 
@@ -164,13 +112,18 @@ std::optional<kept_file> model::save(const std::string& path, bool keep_earlier)
     try {
         check_destination(path);
         const model shared = without_folders(*this);
+        const std::string bytes = models::encode_model(shared);
         std::optional<kept_file> kept;
-        replace_file(path, models::encode_model(shared), [&] {
-            if (!holds_data(path))
-                return;
+        if (holds_data(path))
             if (const auto loss = loss_of(path, shared); loss || keep_earlier)
                 kept = { keep_copy(path), loss.value_or("was asked to stay") };
-        });
+        try {
+            replace_file(path, bytes);
+        } catch (const std::system_error&) {
+            if (kept) // the file itself is still there
+                std::remove(kept->path.c_str());
+            throw;
+        }
         return kept;
     } catch (const std::system_error& error) {
         throw std::system_error(error.code(), "cannot write the model " + path);

@@ -2,6 +2,7 @@
 
 #include "model/model_checks.h"
 #include "model/model_header.h"
+#include "model/radio_recipe.h"
 #include "support/require.h"
 
 #include <boost/crc.hpp>
@@ -116,6 +117,7 @@ model decode_model(std::string_view bytes)
         }
     }
     loaded.check();
+    upgrade_radio_views(loaded);
     return loaded;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
-namespace gr::sparsefusion::events {
+namespace gr::sparsefusion::views {
 
 /// A scale that is linear well below `knee` and logarithmic well above it, so that a value's
 /// position is as uncertain as the value: by a fixed amount, plus a share of itself.
@@ -13,7 +15,12 @@ struct axis {
     size_t bins;
 
     /// From 0 to bins - 1. Values beyond the ends lie at the ends.
-    double position(double value) const;
+    double position(double value) const
+    {
+        return value > 0 ? std::min(std::log(1 + value / knee) / std::log(1 + most / knee), 1.0) *
+                               (bins - 1)
+                         : 0;
+    }
 };
 
 /// Weights over an axis, and one more bin for the weight of whatever has no value.
@@ -22,9 +29,15 @@ class histogram
 public:
     explicit histogram(const axis& scale) : d_axis(scale), d_weights(scale.bins) {}
 
-    static constexpr size_t size(const axis& scale) { return scale.bins + 1; }
+    void add(double value, double weight = 1) { add_at(d_axis.position(value), weight); }
 
-    void add(double value, double weight = 1);
+    void add_at(double position, double weight)
+    {
+        const size_t below = std::min(static_cast<size_t>(position), d_axis.bins - 2);
+        d_weights[below] += weight * (below + 1 - position);
+        d_weights[below + 1] += weight * (position - below);
+    }
+
     void add_nothing(double weight) { d_nothing += weight; }
 
     /// Keeps a share of the weights, and turns the rest into nothing.
@@ -40,4 +53,4 @@ private:
     double d_nothing = 0;
 };
 
-} // namespace gr::sparsefusion::events
+} // namespace gr::sparsefusion::views

@@ -23,6 +23,7 @@ public:
     const std::shared_ptr<classification::teacher>& teaching() const { return d_teacher; }
 
 private:
+    std::optional<classifier> d_starter; ///< names what the taught examples do not
     std::shared_ptr<classification::teacher> d_teacher;
 };
 

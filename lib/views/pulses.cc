@@ -2,17 +2,17 @@
 
 #include <numeric>
 
-namespace gr::sparsefusion::events {
+namespace gr::sparsefusion::views {
 namespace {
 
 float level_while_on(const series& envelope)
 {
-    const float top = quantile(envelope, 0.99);
+    const float top = events::quantile(envelope, 0.99);
     series high;
     for (size_t i = 0; i < envelope.size(); i += (envelope.size() / 4096) | 1)
         if (envelope[i] > 0.4F * top)
             high.push_back(envelope[i]);
-    return quantile(high, 0.5);
+    return events::quantile(high, 0.5);
 }
 
 double mean_over(const series& values, const run& stretch)
@@ -22,7 +22,8 @@ double mean_over(const series& values, const run& stretch)
     return std::accumulate(first + 1, last + 1, 0.0) / std::max<ptrdiff_t>(last - first, 1);
 }
 
-/// The time in gaps shorter than `longest`, over the time in runs.
+} // namespace
+
 double gap_share(const std::vector<run>& runs, double longest)
 {
     double on_time = 0, gap_time = 0;
@@ -33,8 +34,6 @@ double gap_share(const std::vector<run>& runs, double longest)
     }
     return gap_time / std::max(on_time, 1.0);
 }
-
-} // namespace
 
 std::vector<run> runs_above(const series& values, float middle, float margin)
 {
@@ -86,7 +85,8 @@ std::vector<size_t> packet_sizes(const std::vector<run>& pulses)
     series gaps;
     for (size_t i = 1; i < pulses.size(); ++i)
         gaps.push_back(pulses[i].begin - pulses[i - 1].end);
-    const float parting = std::max(0.6F * quantile(gaps, 1), 1.5F * quantile(gaps, 0.85));
+    const float parting =
+        std::max(0.6F * events::quantile(gaps, 1), 1.5F * events::quantile(gaps, 0.85));
     std::vector<size_t> sizes{ 1 };
     for (const float gap : gaps)
         if (gap > parting)
@@ -96,4 +96,4 @@ std::vector<size_t> packet_sizes(const std::vector<run>& pulses)
     return sizes;
 }
 
-} // namespace gr::sparsefusion::events
+} // namespace gr::sparsefusion::views

@@ -2,7 +2,9 @@
 
 #include "detection/series.h"
 
-namespace gr::sparsefusion::events {
+namespace gr::sparsefusion::views {
+
+using events::series;
 
 /// A stretch in which something is on, in samples with their fractions.
 struct run {
@@ -11,6 +13,9 @@ struct run {
 
     double length() const { return end - begin; }
 };
+
+/// The time in gaps shorter than `longest`, over the time in runs.
+double gap_share(const std::vector<run>& runs, double longest);
 
 /// Where `values` are above `middle`, given that they go on to clear it by `margin`.
 std::vector<run> runs_above(const series& values, float middle, float margin);
@@ -22,4 +27,4 @@ std::vector<run> find_pulses(const series& envelope, double resolution);
 /// The number of pulses in each packet. Packets are parted by the longest gaps, if those stand out.
 std::vector<size_t> packet_sizes(const std::vector<run>& pulses);
 
-} // namespace gr::sparsefusion::events
+} // namespace gr::sparsefusion::views

@@ -86,7 +86,9 @@ def test_examples_are_the_strongest_event_and_its_like(household):
     samples = band(rng, RATE, 0.6, (wanted, 0.05, 0), (other, 0.2, 80e3), (wanted, 0.4, 1e3))
     examples = sparsefusion.signal_examples(samples, RATE)
     assert household.classify(examples).labels == ["power-meter"] * 2
-    assert np.array_equal(examples, sparsefusion.signal_examples(np.array_split(samples, 7), RATE))
+    assert np.array_equal(
+        examples, sparsefusion.signal_examples(np.array_split(samples, 7), RATE), equal_nan=True
+    )
     in_band = sparsefusion.signal_examples(samples, RATE, band=(60e3, 100e3))
     assert household.classify(in_band).labels == ["door-contact"]
     assert sparsefusion.signal_examples(noise(rng, 5000), RATE).shape == (0, examples.shape[1])
@@ -100,10 +102,10 @@ def test_finding_examples_leaves_subnormal_numbers_working():
 def test_mistakes_are_refused_with_their_cause(tmp_path):
     sparsefusion.Model([3]).save(tmp_path / "table.model")
     newer = sparsefusion.signal_model(RATE)
-    newer.recipe.version = 2
+    newer.recipe.version = 3
     for cause, mistake in {
         "feature vectors": lambda: sparsefusion.signal_classifier(tmp_path / "table.model", RATE),
-        "version 2": lambda: sparsefusion.signal_classifier(sparsefusion.Classifier(newer), RATE),
+        "version 3": lambda: sparsefusion.signal_classifier(sparsefusion.Classifier(newer), RATE),
         "inputs is 0": lambda: sparsefusion.signal_classifier("", RATE, 0),
         "sample_rate is -1": lambda: sparsefusion.event_detector(-1),
         "pause is 2": lambda: sparsefusion.event_detector(RATE, pause=2),

@@ -1,0 +1,194 @@
+#include "views/modulation.h"
+
+#include "detection/periodogram.h"
+#include "views/symbol_clock.h"
+#include "views/tones.h"
+
+#include <Eigen/Core>
+
+#include <cmath>
+
+namespace gr::sparsefusion::views {
+namespace {
+
+/// In independent values. A shorter pulse is a mark of on-off keying.
+constexpr double shortest_interior = 64;
+
+/// Kurtoses. FM has 1, or a little more behind a filter; shaped PSK has 1.15 or more, QAM up to 1.6
+/// and OFDM 2.
+constexpr double most_for_fm = 1.08, least_for_ofdm = 1.65;
+
+/// Of the power. PSK and QAM have no carrier.
+constexpr double least_for_am = 0.5;
+
+/// A signal that fills a small part of its passband, without the noise beside it; else nothing.
+std::optional<baseband> narrowed(const prepared& signal)
+{
+    constexpr int cell = 4;          // bins
+    constexpr double margin = 1.5;   // over the outermost cell that is twice the noise
+    constexpr double audible = 0.01; // a smaller share of noise does no harm
+    constexpr size_t shortest = 4 * spectrum_size;
+    if (signal.noise < audible || signal.values.size() < shortest)
+        return std::nullopt;
+    const double floor =
+        signal.noise * events::sum(signal.spectrum) * signal.resolution / spectrum_size;
+    const auto is_heard = [&](int first) {
+        return Eigen::ArrayXf::Map(&signal.spectrum[first], cell).mean() > 2.5 * floor;
+    };
+    int reach = spectrum_size / 2;
+    while (reach > 2 * cell && !is_heard(reach - cell) && !is_heard(spectrum_size - reach))
+        reach -= cell;
+    const double kept = 2 * margin * reach / spectrum_size; // of the rate
+    if (kept * signal.resolution > 0.5)
+        return std::nullopt;
+
+    const samples bins = padded_transform(signal.values);
+    size_t size = bins.size();
+    while (size > 4 * kept * bins.size())
+        size /= 2;
+    samples inner(size);
+    for (ptrdiff_t last = kept * bins.size() / 2, bin = -last; bin <= last; ++bin)
+        inner[bin & (size - 1)] = bins[bin & (bins.size() - 1)] / float(bins.size());
+    baseband result{ inverse_transform(inner), signal.rate * size / bins.size(), kept * signal.rate,
+                     signal.noise * kept * signal.resolution };
+    result.values.resize(signal.values.size() * size / bins.size());
+    return result;
+}
+
+/// The power of the strongest line among the values, which is |E v|² once the carrier's offset is
+/// taken out. Frames are short, so that the carrier may drift.
+double line_power(samples values)
+{
+    constexpr int size = 128, reach = 2;
+    thread_local events::periodogram welch(size);
+    const double count = values.size(), power = events::sum(events::powers(values)) / count;
+    values.resize(std::max<size_t>(values.size(), size));
+    series spectrum(size);
+    welch.measure(values.data(), 2 * values.size() / size - 1, spectrum.data());
+    const auto top = std::max_element(spectrum.begin(), spectrum.end()) - spectrum.begin();
+    double near = 0;
+    for (auto bin = top - reach; bin <= top + reach; ++bin)
+        near += spectrum[bin & (size - 1)];
+    const double chance = (2.0 * reach + 1) / size;
+    return power * std::max(near / std::max(events::sum(spectrum), 1e-30) - chance, 0.0) /
+           (1 - chance);
+}
+
+/// The values at the peaks of the clock's line, by Catmull-Rom interpolation.
+samples symbols_at(const samples& values, const line& clock)
+{
+    const double period = 1 / clock.frequency;
+    samples symbols;
+    for (double at = (2 - std::arg(clock.amplitude) / (2 * M_PI)) * period; at + 3 < values.size();
+         at += period) {
+        const sample* x = &values[static_cast<size_t>(at) - 1];
+        const float t = at - std::floor(at);
+        symbols.push_back(x[1] + 0.5F * t *
+                                     (x[2] - x[0] +
+                                      t * (2.0F * x[0] - 5.0F * x[1] + 4.0F * x[2] - x[3] +
+                                           t * (3.0F * (x[1] - x[2]) + x[3] - x[0]))));
+    }
+    return symbols;
+}
+
+/// Circular noise adds nothing to E s² and E s⁴, and a known amount to the other moments.
+std::array<double, 3> constellation_of(const stretch& signal, const line& clock)
+{
+    samples symbols = symbols_at(signal.values, clock);
+    const series power = events::powers(symbols);
+    const double own = std::max(events::sum(power) / power.size() - signal.noise, 0.1);
+    std::array<double, 3> moments{ 0, 0, kurtosis(power, signal.noise, 1) };
+    for (int squarings = 1; squarings <= 2; ++squarings) {
+        for (sample& symbol : symbols)
+            symbol *= symbol;
+        moments[squarings - 1] = line_power(symbols) / std::pow(own, 1 << squarings);
+    }
+    return moments;
+}
+
+/// On-off keying has a carrier, or at least is off for long. Else brief gaps are a modulation's
+/// dips.
+std::vector<run> unbroken_runs(const prepared& signal, double carrier)
+{
+    constexpr double least_carrier = 0.12; // of the power
+    constexpr double least_off = 0.5;      // of the time on; a Gaussian signal's dips take a third
+    const double longest_dip = 32 * signal.resolution;
+    if (carrier > least_carrier || gap_share(signal.pulses, 4 * longest_dip) > least_off)
+        return signal.pulses;
+    std::vector<run> runs;
+    for (const run& next : signal.pulses)
+        if (!runs.empty() && next.begin - runs.back().end < longest_dip)
+            runs.back().end = next.end;
+        else
+            runs.push_back(next);
+    return runs;
+}
+
+void measure_interior(const prepared& signal, const run& pulse, double carrier, modulation& result)
+{
+    const stretch inner(signal, pulse);
+    const double envelope = std::clamp(
+        kurtosis(events::powers(inner.values), inner.noise, inner.resolution), 0.9, 10.0);
+    const tone_meter tones(inner.values);
+    result.inside = { inner.width * signal.rate, envelope, carrier,
+                      tones.kurtosis(2 * inner.resolution) };
+    const auto found = [&](clock_type clock, double rate) {
+        result.clock = clock;
+        result.symbol_rate = rate * signal.rate;
+    };
+    if (const auto rate = envelope > least_for_ofdm ? prefix_rate(inner) : std::nullopt)
+        return found(clock_type::prefix, *rate);
+    if (const auto rate = chirp_rate(inner))
+        return found(clock_type::chirp, *rate);
+
+    // A tone in a programme makes a line too, but no symbols stand behind it.
+    const auto clock = envelope_clock(inner);
+    const auto fsk_at = [&](const std::optional<line>& beat) {
+        return beat ? tones.fsk_near(beat->frequency) : std::nullopt;
+    };
+    if (envelope <= most_for_fm)
+        if (auto fsk = fsk_at(clock); fsk || (fsk = fsk_at(frequency_clock(inner)))) {
+            result.inside->tones = fsk->kurtosis;
+            return found(clock_type::symbols, fsk->rate);
+        }
+    if (!clock)
+        return;
+    const auto moments = constellation_of(inner, *clock);
+    if (carrier < least_for_am && (envelope > most_for_fm || moments[1] > 0.5)) {
+        result.constellation = moments;
+        found(clock_type::symbols, clock->frequency);
+    }
+}
+
+modulation measured(const prepared& signal)
+{
+    modulation result;
+    const double carrier = std::clamp(line_share(signal.spectrum) / (1 - signal.noise), 0.0, 1.0);
+    const std::vector<run> runs = unbroken_runs(signal, carrier);
+    result.pulses = runs.size();
+    result.passband = signal.passband;
+    const auto longest = std::max_element(runs.begin(), runs.end(), [](const run& a, const run& b) {
+        return a.length() < b.length();
+    });
+    if (longest != runs.end() && longest->length() > shortest_interior * signal.resolution) {
+        result.longest = longest->length() / signal.resolution;
+        measure_interior(signal, *longest, carrier, result);
+    }
+    if (result.symbol_rate)
+        return result;
+    if (const auto rate = keying_rate(runs, signal.resolution)) {
+        result.clock = clock_type::keying;
+        result.symbol_rate = *rate * signal.rate;
+    }
+    return result;
+}
+
+} // namespace
+
+modulation measure_modulation(const prepared& signal)
+{
+    const auto narrow = narrowed(signal);
+    return narrow ? measured(prepared(*narrow)) : measured(signal);
+}
+
+} // namespace gr::sparsefusion::views
