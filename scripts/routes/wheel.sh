@@ -5,12 +5,12 @@
 source "$(dirname "$0")/common.sh"
 
 checkout=$work/clone
-options=(-Ccmake.define.CMAKE_DISABLE_FIND_PACKAGE_Gnuradio=ON)
+options=(--config-settings=cmake.define.CMAKE_DISABLE_FIND_PACKAGE_Gnuradio=ON)
 prepare _native lint
 if [[ ${1:-} == --quick ]]; then
     checkout=$root
     cmake --build "$build" --target sparsefusion-archive >/dev/null
-    options+=("-Ccmake.define.PREBUILT_CORE=$build/lib/libsparsefusion-archive.a")
+    options+=("--config-settings=cmake.define.PREBUILT_CORE=$build/lib/libsparsefusion-archive.a")
 else
     clone_into "$checkout"
 fi
