@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from .._native import _batch
+from ..filters import FilterFit, fit_filters
 from .validation import validated
 
 _LARGEST = 2**31 - 1
@@ -41,6 +42,11 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         For sources that are independent only between groups: the groups' sizes, or "auto".
     align : bool
         Finds each channel's delay against channel 0, and removes it first.
+    taps : int or "auto"
+        The length of the separating filters, for channels with echoes. 1 is one matrix. "auto" uses
+        filters only where one matrix does not serve, and takes real X for sound at 16 kHz. With
+        filters, only n_sources applies of the settings above: None counts complex sources, and
+        "auto" gives real X a source per channel. Sources then keep the level that the channels hear.
     threads : int
         0 means one per core. The result does not depend on it.
 
@@ -49,6 +55,9 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     components_ : (n_sources_, channels)
         The sources are (X - mean_) @ components_.T.
     mixing_ : (channels, n_sources_)
+    filters_ : sparsefusion.filters.FilterFit or None
+        With filters, components_ and mixing_ are only their responses at each source's centre
+        frequency, and noise_variance_ is NaN.
     mean_, noise_variance_, delays_ : (channels,)
         The noise is what the sources leave unexplained. Delays are in samples.
     n_sources_ : int
@@ -70,6 +79,7 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         blocks: int | None = None,
         groups: Sequence[int] | str | None = None,
         align: bool = False,
+        taps: int | str = 1,
         threads: int = 1,
     ) -> None:
         self.n_sources = n_sources
@@ -80,11 +90,28 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
         self.blocks = blocks
         self.groups = groups
         self.align = align
+        self.taps = taps
         self.threads = threads
 
     def fit(self, X: Any, y: Any = None) -> "SourceSeparation":
         """Finds the sources of X, of shape (samples, channels). y is ignored."""
         samples = validated(self, X, reset=True, check_finite=False)
+        options = self._options(len(samples))
+        taps = 0 if _is_auto(self.taps) else _whole_number("taps", self.taps, others=", 'auto'") or 1
+        self.filters_ = None if taps == 1 else fit_filters(samples, taps, options["sources"])
+        if self.filters_ is None:
+            self._fit_matrix(samples, options)
+        else:
+            self._describe(self.filters_)
+        self.n_sources_ = self._n_features_out = len(self.components_)
+        return self
+
+    def _describe(self, fit: FilterFit) -> None:
+        self.components_, self.mixing_, self.mean_ = fit.unmixing, fit.mixing, fit.mean
+        self.delays_, self.noise_variance_ = fit.delays, np.full(len(fit.mean), np.nan)
+        self.group_sizes_, self.n_iter_, self.converged_ = [1] * len(fit.unmixing), 1, True
+
+    def _fit_matrix(self, samples: np.ndarray, options: dict[str, Any]) -> None:
         (
             self.components_,
             self.mixing_,
@@ -94,31 +121,38 @@ class SourceSeparation(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
             self.group_sizes_,
             self.n_iter_,
             self.converged_,
-        ) = _batch.separate(samples, **self._options(len(samples)))
+        ) = _batch.separate(samples, **options)
         self.delays_ = np.array(delays)
-        self.n_sources_ = self._n_features_out = len(self.components_)
         if not self.converged_:
             warnings.warn(
                 f"the separation did not converge in {self.n_iter_} iterations, so some sources may still "
                 "be mixed; try fewer sources, more samples or another method",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
-        return self
 
     def transform(self, X: Any) -> np.ndarray:
         """The sources, of shape (samples, n_sources_). X may be another recording of the same mixture."""
-        return _batch.sources_of(self._channels(X), self._fitted(), self._threads())
+        channels = self._channels(X)
+        if self.filters_ is not None:
+            return self.filters_.sources_of(channels)
+        return _batch.sources_of(channels, self._fitted(), self._threads())
 
     def inverse_transform(self, X: Any) -> np.ndarray:
         """The channels that the sources X give."""
         check_is_fitted(self, "components_")
-        return _batch.channels_of(self._promoted(np.asarray(X)), self._fitted(), self._threads())
+        sources = self._promoted(np.asarray(X))
+        if self.filters_ is not None:
+            return self.filters_.channels_of(sources)
+        return _batch.channels_of(sources, self._fitted(), self._threads())
 
     def remove(self, X: Any, sources: int | Sequence[int]) -> np.ndarray:
         """X without the given sources, such as eye blinks. What lies outside the sources stays."""
         unwanted = _whole_numbers("sources", np.atleast_1d(sources), least=0)
-        return _batch.without(self._channels(X), self._fitted(), unwanted, self._threads())
+        channels = self._channels(X)
+        if self.filters_ is not None:
+            return self.filters_.without(channels, unwanted)
+        return _batch.without(channels, self._fitted(), unwanted, self._threads())
 
     def _options(self, samples: int) -> dict[str, Any]:
         count = _is_auto(self.n_sources)

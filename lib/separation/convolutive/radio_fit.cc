@@ -1,0 +1,315 @@
+#include "separation/convolutive/radio_fit.h"
+
+#include "separation/convolutive/extraction.h"
+#include "separation/convolutive/spatial_spectrum.h"
+#include "separation/rows.h"
+#include "support/require.h"
+
+namespace gr::sparsefusion::convolutive {
+namespace {
+
+/// Each tap that is fitted adds an error of about one sample's share of the window, so this many
+/// samples a tap keep the sum near −15 dB at worst.
+constexpr Index samples_per_tap = 32;
+/// Channels · taps of an equalizer whose length is chosen: a few milliseconds to factorize.
+constexpr Index most_automatic_size = 340;
+/// Below this kurtosis (an error of −15 dB) an envelope counts as constant. Pulse-shaped PSK
+/// stays above it under any filter.
+constexpr double constant_envelope_kurtosis = 1.06;
+/// Removing a source leaves less than this share of its power behind.
+constexpr double most_residue = 0.1;
+/// The strongest axes may all be a jammer's, but its echoes fill no more than a few.
+constexpr Index starts_per_search = 4;
+/// How far one tap silences a pause: with mild echoes (−15 dB), and with strong ones (−3 dB).
+constexpr double clear_pause = 0.03, faint_pause = 0.5;
+/// An image has echoes if it fills this share of a second dimension (−15 dB), beyond chance.
+constexpr double least_dispersion = 0.03;
+
+/// How the samples are divided. A filter is an equalizer and then a shaping filter.
+struct fit_layout {
+    Index equalizer_reach, shaping_reach, block, first, count;
+
+    fit_layout(Index channels, Index samples, Index taps)
+    {
+        const Index size = std::min(most_automatic_size, samples / samples_per_tap);
+        equalizer_reach =
+            taps > 0 ? std::max<Index>((taps - 1) / 4, 1)
+                     : std::clamp<Index>((size / channels - 1) / 2, 1, longest_automatic_reach / 2);
+        shaping_reach = taps > 0 ? (taps - 1) / 2 - equalizer_reach
+                                 : std::max(equalizer_reach, longest_automatic_reach / 4);
+        first = reach();
+        // Short enough to see a pause, and long enough for a steady signal to look steady.
+        block = std::min<Index>((samples - 2 * first) / 64, 512);
+        count = (samples - 2 * first) / block * block;
+    }
+
+    Index reach() const { return equalizer_reach + shaping_reach; }
+};
+
+/// The filter with these gains around the circle and this delay, under a Tukey window.
+multichannel_filter shaping_filter(const column<double>& gains, Index delay, Index reach)
+{
+    const Index span = reach - std::abs(delay);
+    const multichannel_filter row = gains.transpose().cast<sample>() / float(gains.size());
+    multichannel_filter filter = multichannel_filter::Zero(1, 2 * reach + 1);
+    for (Index lag = -span; lag <= span; ++lag) {
+
+        // response_at counts time from the row's middle, and bins count from its start.
+        const double frequency = -double(lag) / gains.size();
+        const wide_sample tap =
+            response_at(row, frequency)[0] * std::polar(1.0, -2 * M_PI * frequency * reach_of(row));
+        filter(0, reach + delay + lag) = sample(tap * tukey_window(double(lag) / (span + 1)));
+    }
+    return filter;
+}
+
+class radio_problem
+{
+public:
+    radio_problem(const matrix_view<sample>& channels, const std::vector<source_track>& earlier,
+                  const radio_fit_options& options)
+        : d_earlier(earlier), d_options(options),
+          d_layout(channels.rows(), channels.cols(), options.taps),
+          d_stack(channels, d_layout.first, d_layout.count, stack_reach(), d_layout.reach()),
+          d_white(d_stack.white()), d_spectrum(d_stack),
+          d_extraction(d_stack, d_spectrum, d_layout.block, d_layout.shaping_reach)
+    {
+    }
+
+    radio_fit solve()
+    {
+        extract();
+        radio_fit fit{ {}, d_white.mean, d_spectrum.noise(), {} };
+        if (d_options.inverts)
+            for (const multichannel_filter& filter : d_stack.inverting_filters(fit.noise))
+                fit.inverting.push_back(with_reach(filter, d_layout.reach()));
+        for (size_t k = 0; k < d_continued.size(); ++k) {
+            fit.sources.push_back(shaped(k));
+            fit.has_echoes |= is_dispersed(d_extraction.images()[k]);
+        }
+        const Index gaussians = gaussian_count();
+        const Index wanted = std::max<Index>(gaussians, d_options.sources - found());
+        for (Index axis = 0; axis < wanted; ++axis)
+            fit.sources.push_back(remainder(axis, wanted));
+        for (size_t k = 0; k < fit.sources.size(); ++k) {
+            const source_image image = describe(fit.sources[k]);
+            // Two Gaussian sources cannot be told apart, so their images prove nothing.
+            fit.has_echoes |= gaussians == 1 && Index(k) == found() && is_dispersed(image);
+        }
+        std::stable_sort(fit.sources.begin(), fit.sources.end(),
+                         [](const auto& a, const auto& b) { return a.power > b.power; });
+        if (d_options.sources > 0)
+            fit.sources.resize(d_options.sources);
+        return fit;
+    }
+
+private:
+    Index found() const { return d_extraction.sources().size(); }
+
+    Index stack_reach() const
+    {
+        Index needed = longest_automatic_reach / 4; // for the spectrum's resolution
+        for (const source_track& track : d_earlier)
+            needed = std::max(needed, reach_of(track.equalizer));
+        return d_options.only_refines ? std::min(needed, d_layout.equalizer_reach)
+                                      : d_layout.equalizer_reach;
+    }
+
+    void extract()
+    {
+        const Index most = d_stack.channels();
+        for (size_t k = 0; k < d_earlier.size() && found() < most; ++k)
+            if (!d_earlier[k].is_gaussian &&
+                d_extraction.follow(through(d_white.colouring, d_earlier[k].equalizer),
+                                    !d_options.only_refines))
+                d_continued.emplace_back(k);
+        measure_residual();
+        if (d_options.only_refines)
+            return;
+        const auto finds_bursts = [&](double depth) {
+            return gaussian_count() > 0 && d_extraction.search_bursts(depth, residue());
+        };
+        // Clear bursts come first, because two that take turns add up to a steady envelope.
+        while (found() < most &&
+               (finds_bursts(clear_pause) || d_extraction.search_steady(starts()) ||
+                finds_bursts(faint_pause))) {
+            d_continued.emplace_back();
+            measure_residual();
+        }
+    }
+
+    /// The residual's strongest axes, as filters on the white rows.
+    filter_bank starts() const
+    {
+        filter_bank bank;
+        for (Index axis = 0; axis < std::min(d_stack.channels(), starts_per_search); ++axis)
+            bank.push_back(through(d_white.colouring, weights_of(axis)));
+        return bank;
+    }
+
+    multichannel_filter weights_of(Index axis) const
+    {
+        return d_residual_axes.vectors.col(axis).conjugate().cast<sample>();
+    }
+
+    /// The power that the sources found may have left behind in a channel: their `error`, and as
+    /// much again from each of the ridge, the images' length and the images' own error.
+    double residue() const
+    {
+        double sum = 0;
+        for (const auto& source : d_extraction.sources())
+            sum += 4 * source.error * source.spectra.power();
+        return sum;
+    }
+
+    /// The filter, on the white rows, that gives `weights`ᵀ · (the channels less the images).
+    multichannel_filter residual_filter(const multichannel_filter& weights) const
+    {
+        const multichannel_filter on_white = through(d_white.colouring, weights);
+        multichannel_filter filter = with_reach(on_white, d_layout.reach());
+        for (Index k = 0; k < found(); ++k)
+            filter -= with_reach(cascade(d_extraction.sources()[k].whole,
+                                         through(on_white.cast<wide_sample>(),
+                                                 d_extraction.images()[k].responses())),
+                                 d_layout.reach());
+        return filter;
+    }
+
+    void measure_residual()
+    {
+        const Index channels = d_stack.channels();
+        matrix<sample> residual(channels, d_layout.count);
+        for (Index i = 0; i < channels; ++i)
+            residual.row(i) = d_stack.output_of(residual_filter(column<sample>::Unit(channels, i)))
+                                  .segment(d_layout.first, d_layout.count);
+        d_residual_axes = hermitian_eigen(covariance<sample>(residual));
+    }
+
+    /// Gaussian sources show as more dimensions in some band than the others fill, or as more
+    /// power than removing those leaves behind.
+    Index gaussian_count() const
+    {
+        const Index channels = d_stack.channels();
+        double explained = 0;
+        for (const auto& source : d_extraction.sources())
+            explained += source.spectra.power();
+        const auto axes_above = [&](double power) {
+            return (d_residual_axes.values.array() > channels * power + 4 * d_spectrum.noise())
+                .count();
+        };
+        const Index by_rank = std::min(d_spectrum.rank() - found(), axes_above(residue()));
+        const Index by_power = std::min<Index>(axes_above(most_residue * explained), 1);
+        return std::min(std::max(by_rank, by_power), channels - found());
+    }
+
+    bool is_dispersed(const source_image& image) const
+    {
+        const double chance = 4.0 * (2 * d_layout.shaping_reach + 1) / d_layout.count;
+        return image.dispersion() > least_dispersion + chance;
+    }
+
+    /// The contrast leaves a source with whatever spectrum flattens its envelope most. That is
+    /// the true one only if the envelope was constant; any other source gets its own back.
+    radio_source shaped(size_t k) const
+    {
+        const auto& [equalizer, whole, kurtosis, error, spectra] = d_extraction.sources()[k];
+        const Index reach = d_layout.shaping_reach;
+        radio_source source;
+        source.continues = d_continued[k];
+        source_track& track = source.track;
+        if (source.continues && reach_of(d_earlier[*source.continues].equalizer) > 0)
+            track = d_earlier[*source.continues];
+        else
+            track.delay = std::clamp(d_extraction.images()[k].delay(), -reach / 2, reach / 2);
+        track.has_constant_envelope |= kurtosis < constant_envelope_kurtosis;
+        track.equalizer = through(d_white.whitening, equalizer);
+        const column<double> gains =
+            track.has_constant_envelope
+                ? column<double>::Constant(d_spectrum.bins(), spectra.power())
+                : spectra.heard.cwiseQuotient(spectra.output).eval();
+        const multichannel_filter shaping = shaping_filter(gains.cwiseSqrt(), track.delay, reach);
+        source.unmixing =
+            through(d_white.whitening, with_reach(cascade(whole, shaping), d_layout.reach()));
+        return source;
+    }
+
+    /// What the other sources leave along one of its principal axes, of `count` that are wanted.
+    radio_source remainder(Index axis, Index count) const
+    {
+        const auto& [powers, axes] = d_residual_axes;
+        radio_source source;
+        source.track.is_gaussian = true;
+        source.track.equalizer = weights_of(axis);
+        // Other weights would filter the source otherwise, so the old ones stay while they hear
+        // it half as well.
+        for (size_t k = 0, nth = 0; k < d_earlier.size(); ++k) {
+            if (!d_earlier[k].is_gaussian || Index(nth++) != axis)
+                continue;
+            source.continues = k;
+            const multichannel_filter along = through(axes, d_earlier[k].equalizer);
+            const double heard = along.col(0).cwiseAbs2().cast<double>().dot(powers);
+            if (heard > powers[count - 1] / 2)
+                source.track = d_earlier[k];
+        }
+        source.unmixing = through(d_white.whitening, residual_filter(source.track.equalizer)) *
+                          float(std::sqrt(powers.sum() / powers[0] / powers.size()));
+        return source;
+    }
+
+    /// Completes a source from its output, and returns its image.
+    source_image describe(radio_source& source)
+    {
+        constexpr double typical_error = 0.01;
+        const column<sample> output =
+            d_stack.output_of(through(d_white.colouring, source.unmixing));
+        source_image image(d_stack, output, d_layout.shaping_reach, typical_error);
+        source.mixing = through(d_white.colouring.transpose(), image.responses());
+        source.power = output.segment(d_layout.first, d_layout.count).cwiseAbs2().mean();
+        source.frequency = image.frequency();
+        source.correlation_time = image.correlation_time();
+        if (source.track.has_constant_envelope) {
+            const auto carrier =
+                sample(response_at(source.unmixing, 0).cwiseProduct(d_white.mean).sum());
+            const envelope_contrast envelope(d_layout.first, d_layout.count, 0, 1);
+            const auto level = float(1 / std::sqrt(source.power));
+            source.owns_mean =
+                envelope(level * (output.array() + carrier)) < envelope(level * output) &&
+                std::norm(carrier) < source.power;
+        }
+        return image;
+    }
+
+    const std::vector<source_track>& d_earlier;
+    const radio_fit_options d_options;
+    const fit_layout d_layout;
+    delay_stack d_stack;
+    const whitened_rows& d_white;
+    const spatial_spectrum d_spectrum;
+    source_extraction d_extraction;
+    std::vector<std::optional<size_t>> d_continued; ///< for each extracted source
+    eigensystem<wide_sample> d_residual_axes;
+};
+
+} // namespace
+
+void check_radio_taps(Index taps, Index channels)
+{
+    const Index most = channels <= most_channels_for_filters ? most_channel_taps / channels : 1;
+    require(taps == 0 || taps == 1 || (taps >= 5 && taps <= most), "taps is ", taps,
+            ", but must be 0 (chosen from the data), 1 (one matrix) or, for up to ",
+            most_channels_for_filters, " channels, from 5 to ", most_channel_taps, " / channels");
+}
+
+Index fewest_samples_for_filters(Index taps, Index channels)
+{
+    return std::max<Index>(2048, samples_per_tap / 4 * channels * taps);
+}
+
+radio_fit fit_radio_filters(const matrix_view<sample>& channels,
+                            const std::vector<source_track>& earlier,
+                            const radio_fit_options& options)
+{
+    return radio_problem(channels, earlier, options).solve();
+}
+
+} // namespace gr::sparsefusion::convolutive

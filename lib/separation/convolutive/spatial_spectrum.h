@@ -1,0 +1,40 @@
+#pragma once
+
+#include "linalg/decompositions.h"
+#include "separation/convolutive/delay_stack.h"
+
+namespace gr::sparsefusion::convolutive {
+
+/// The channels' covariance at each frequency, as eigenvalues and axes. It is the autoregressive
+/// estimate S(f)⁻¹ = A(f)ᴴ A(f), from the innovation filters A: in windowed transforms a strong
+/// source's echoes leak into further dimensions, and would be counted.
+class spatial_spectrum
+{
+public:
+    explicit spatial_spectrum(const delay_stack& stack);
+
+    Index bins() const { return d_bins.size(); }
+    double frequency_of(Index bin) const { return double(bin) / bins(); }
+
+    /// The noise power in one channel.
+    double noise() const { return d_noise; }
+    /// The most sources that share a band.
+    Index rank() const;
+
+    /// Power spectra, for a filter on the channels whose output is one source at unit power.
+    struct source_spectra {
+        column<double> output;
+        /// The source's, as a mean over the channels.
+        column<double> heard;
+
+        double power() const { return heard.sum() / output.sum(); }
+    };
+    /// `error` is the share of the output that may be other signals.
+    source_spectra spectra_of(const multichannel_filter& filter, double error) const;
+
+private:
+    std::vector<eigensystem<wide_sample>> d_bins; ///< weakest first
+    double d_noise;
+};
+
+} // namespace gr::sparsefusion::convolutive
