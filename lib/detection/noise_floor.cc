@@ -1,76 +1,188 @@
 #include "detection/noise_floor.h"
 
-#include "kernels/sum.h"
-
-#include <volk/volk.h>
-
-#include <array>
-#include <numeric>
+#include "detection/bursts.h"
+#include "detection/cusum.h"
+#include "detection/gaussianity.h"
 
 namespace gr::sparsefusion::events {
 namespace {
 
-constexpr int subbands = 32;
-constexpr int middle_subbands = 20;
+constexpr Eigen::Index most_subbands = 64, least_subband_bins = 4;
 
-/// Under a signal this much stronger, the noise is taken for rounding errors and window leakage.
-constexpr float dynamic_range = 1e6;
+/// Brief signals are told from the noise in stretches of so many frames.
+constexpr Eigen::Index stretch_frames = 4;
 
-/// Gaussian noise has a kurtosis of 2; PSK, QAM, FSK and FM have 1 to 1.5.
-bool has_steady_envelope(const sample* input, int count)
+/// In shares of the sample rate from 0 Hz: the least half width of a receiver's passband, and where
+/// its edge begins.
+constexpr double passband_edge = 0.3, band_edge = 0.45;
+
+/// In dB over the whole sample rate: how steeply a passband may rise. That is 3 dB to its middle.
+constexpr double passband_slope = 10;
+
+/// The power ratio by which the floor may stand above that smooth shape: a receiver's ripple.
+constexpr float ripple = 1.5;
+
+/// The power ratio within which two sides count as symmetric, and a rise as even over the band.
+constexpr float evenness = 2;
+
+/// Power ratios per block. A level that falls by more than `sudden_fall` is believed at once.
+/// Otherwise the floor takes `smoothing` of the step, and of a rise no more than `slow_rise`: 2
+/// dB/s.
+constexpr float sudden_fall = 2, slow_rise = 1.25, smoothing = 1.0 / 16;
+
+/// Under a bin this much stronger (70 dB) lie rounding errors and the window's leakage.
+constexpr float dynamic_range = 1e7;
+
+/// The mean of powers that are each a mean of so many observations, from their lower quartile.
+float quiet_mean(row_array powers, double observations)
 {
-    std::array<float, 1024> power;
-    count = std::min<int>(count, power.size());
-    volk_32fc_magnitude_squared_32f(power.data(), input, count);
-    const float total = kernels::sum(power.data(), count);
-    if (total == 0)
-        return false;
-    volk_32f_s32f_multiply_32f(power.data(), power.data(), count / total, count);
-    float squares = 0;
-    volk_32f_x2_dot_prod_32f(&squares, power.data(), power.data(), count);
-    return squares < 1.7F * count;
+    constexpr double quartile_deviations = -0.674;
+    float* quartile = powers.data() + powers.size() / 4;
+    std::nth_element(powers.data(), quartile, powers.data() + powers.size());
+    return *quartile / gamma_quantile(observations, quartile_deviations);
 }
 
-/// The mean of the subbands in the middle that are about as quiet as the third quietest.
-float quiet_middle(const std::array<float, subbands>& levels)
+/// Each subband's level, by its quiet bins or by its quiet times. Idle frames do not count. Empty
+/// if nearly all are idle.
+row_array subband_levels(const power_plane& plane, int channels)
 {
-    std::array<float, middle_subbands> middle;
-    std::copy_n(levels.begin(), middle_subbands / 2, middle.begin());
-    std::copy_n(levels.rbegin(), middle_subbands / 2, middle.rbegin());
-    std::sort(middle.begin(), middle.end());
-    const auto quiet_end = std::upper_bound(middle.begin(), middle.end(), 2 * middle[2]);
-    return std::accumulate(middle.begin(), quiet_end, 0.0F) / (quiet_end - middle.begin());
+    const Eigen::Index bins = plane.cells.cols(), frames = plane.cells.rows();
+    const Eigen::Index width = std::max(bins / most_subbands, least_subband_bins);
+    const auto is_live = [&](Eigen::Index frame) {
+        return plane.cells(std::clamp<Eigen::Index>(frame, 0, frames - 1), bins / 2 + 1) > 0;
+    };
+    plane_array stretches(frames / stretch_frames, bins / width);
+    row_array mean = row_array::Zero(bins);
+    Eigen::Index live = 0;
+    for (Eigen::Index first = 0; first + stretch_frames <= frames; first += stretch_frames) {
+        if (!is_live(first - 2) || !is_live(first) || !is_live(first + stretch_frames - 1) ||
+            !is_live(first + stretch_frames + 1))
+            continue;
+        const row_array stretch = mean_of_rows(plane.cells, first, stretch_frames);
+        mean += stretch;
+        stretches.row(live++) = pooled(stretch, width);
+    }
+    if (live == 0)
+        return {};
+
+    // Adjacent bins are correlated, so two make an observation. Frames hardly are.
+    const double per_stretch = static_cast<double>(channels) * stretch_frames;
+    row_array levels(stretches.cols());
+    for (Eigen::Index i = 0; i < levels.size(); ++i) {
+        const float by_bins = quiet_mean(mean.segment(i * width, width) / live, per_stretch * live);
+        const float by_times = quiet_mean(stretches.col(i).head(live), per_stretch * width / 2);
+        levels[i] = ripple * by_times < by_bins ? by_times : by_bins;
+    }
+    return levels;
+}
+
+/// The most that noise can be in each bin of some subbands, by the statistics of their samples.
+/// Bins that stand out are left out, since they hold signals that are found anyway.
+float noise_ceiling(const spectrogram& past, const span& frames, const power_plane& plane,
+                    const row_array& levels, const span& subbands)
+{
+    constexpr float standing_out = 6; // a power ratio: more than a wide signal's own shape
+    const Eigen::Index width = past.bins() / levels.size();
+    passband filter(past, { subbands.begin * width, subbands.end * width }, 1);
+    const row_array mean = values_in(plane.mean, filter.bins);
+    for (Eigen::Index i = 0; i < mean.size(); ++i)
+        if (mean[i] > standing_out * levels[((filter.bins.begin + i) & (past.bins() - 1)) / width])
+            filter.gains[i] = 0;
+    const double passed = (filter.gains.square() * mean).sum();
+    const double independent = passed * passed / (filter.gains.square() * mean).square().sum();
+    if (!(independent > 1))
+        return HUGE_VALF;
+
+    constexpr int64_t enough_values = 8192;
+    const int64_t first = frames.begin * past.hop();
+    const span when{ first, std::min(first + enough_values * filter.decimation,
+                                     (frames.end - 1) * past.hop()) };
+    const double noise = gaussian_power(tune(past, filter, when), mean.size() / independent);
+    return static_cast<float>(noise / independent);
+}
+
+/// A change of gain raises nearly the whole passband, and evenly.
+bool is_gain_step(const row_array& before, const row_array& now)
+{
+    series rises;
+    for (Eigen::Index i = 0; i < now.size(); ++i)
+        if (level_tolerance * before[i] > before[now.size() / 2])
+            rises.push_back(now[i] / before[i]);
+    return quantile(rises, 0.1) > slow_rise &&
+           quantile(rises, 0.9) < evenness * quantile(rises, 0.1);
+}
+
+/// Each subband takes the highest level beside it, which errs high on a steep slope.
+row_array interpolated(const row_array& levels, Eigen::Index bins)
+{
+    const Eigen::Index count = levels.size(), width = bins / count;
+    const row_array knots = values_in(levels, { -2, count })
+                                .max(values_in(levels, { -1, count + 1 }))
+                                .max(values_in(levels, { 0, count + 2 }));
+    const row_array ramp = (row_array::LinSpaced(width, 0, width - 1) + 0.5F) / width;
+    row_array curve(bins + width);
+    for (Eigen::Index i = 0; i <= count; ++i)
+        curve.segment(i * width, width) = knots[i] + (knots[i + 1] - knots[i]) * ramp;
+    return curve.segment(width / 2, bins);
 }
 
 } // namespace
 
-float noise_floor::measure(const float* spectrum, int bins, const sample* input)
+row_array receivers_share(const row_array& levels, const std::function<bool(const span&)>& is_noise)
 {
-    const int width = bins / subbands;
-    std::array<float, subbands> levels;
-    for (int i = 0; i < subbands; ++i)
-        levels[i] = kernels::sum(spectrum + i * width, width) / width;
-    const float middle = quiet_middle(levels);
-    std::sort(levels.begin(), levels.end());
-    const float lowest = std::accumulate(levels.begin(), levels.begin() + 4, 0.0F) / 4;
-    const float mean = std::accumulate(levels.begin(), levels.end(), 0.0F) / subbands;
+    const Eigen::Index count = levels.size(), half = count / 2;
+    const row_array above = levels.tail(half), below = levels.head(half).reverse();
+    const row_array symmetric = above.min(below);
 
-    // A narrow floor must lie deeper than a wide one to be no roll-off. More than 40 dB down is a
-    // filter's stopband.
-    const auto is_level_up_to = [&](int subband) { return levels[subband] < 2.2F * levels[0]; };
-    const bool level_floor_beside =
-        middle < 1e4F * lowest &&
-        ((is_level_up_to(3) && middle > 8 * lowest) ||
-         (is_level_up_to(7) && middle > 2 * lowest && levels[20] > 6 * lowest));
-    const auto filled_by_signal = [&] {
-        return mean < 1.5F * levels[subbands / 2] && has_steady_envelope(input, 4 * bins);
+    const auto inner = static_cast<Eigen::Index>(passband_edge * count);
+    const auto step = static_cast<float>(std::pow(10, passband_slope / 10 / count));
+    row_array smooth = symmetric;
+    for (Eigen::Index i = inner - 2; i >= 0; --i)
+        smooth[i] = std::min(smooth[i], smooth[i + 1] * step);
+    for (Eigen::Index i = 1; i < half; ++i)
+        smooth[i] = std::min(smooth[i], smooth[i - 1] * step);
+
+    const auto edge = static_cast<Eigen::Index>(band_edge * count);
+    span hump{ edge, edge };
+    while (hump.begin > inner / 2 && symmetric[hump.begin] > ripple * smooth[hump.begin])
+        --hump.begin;
+    const auto even = (above.max(below) < evenness * symmetric).tail(half - hump.begin);
+    if (hump.begin < edge && 4 * even.count() >= 3 * even.size() &&
+        is_noise({ half + hump.begin, count + half - hump.begin }))
+        smooth.tail(even.size()) = symmetric.tail(even.size());
+
+    row_array ceiling(count);
+    ceiling << smooth.reverse(), smooth;
+    return levels.min(ripple * ceiling);
+}
+
+bool noise_floor::update(const spectrogram& past, const span& frames, const power_plane& plane)
+{
+    const row_array levels = subband_levels(plane, past.channels());
+    const Eigen::Index count = levels.size();
+    if (count == 0)
+        return d_levels.size() > 0;
+
+    const auto ceiling = [&](const span& subbands) {
+        return noise_ceiling(past, frames, plane, levels, subbands);
     };
+    row_array now = receivers_share(levels, [&](const span& hump) {
+        return evenness * ceiling(hump) > values_in(levels, hump).mean();
+    });
+    const bool is_first = d_levels.size() == 0;
+    if (is_first || now.mean() > slow_rise * d_levels.mean())
+        if (const float most = ceiling({ 0, count }); ripple * most < now.mean())
+            now = now.min(most);
+    now = now.max(plane.mean.maxCoeff() / dynamic_range);
 
-    if (level_floor_beside || (middle > 4 * lowest && filled_by_signal()))
-        d_latest = std::max(lowest, middle * 1e-4F);
-    else if (d_latest == 0 || middle < 8 * d_latest || !filled_by_signal())
-        d_latest = middle;
-    return std::max(d_latest, levels.back() * width / dynamic_range);
+    if (is_first || is_gain_step(d_levels, now))
+        d_levels = now;
+    else
+        d_levels =
+            (sudden_fall * now < d_levels)
+                .select(now, d_levels * (1 + smoothing * ((now / d_levels).min(slow_rise) - 1)));
+    d_curve = interpolated(d_levels, past.bins()).max(plane.mean.maxCoeff() / dynamic_range);
+    return true;
 }
 
 } // namespace gr::sparsefusion::events

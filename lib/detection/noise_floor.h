@@ -1,24 +1,35 @@
 #pragma once
 
-#include "detection/series.h"
+#include "detection/lobes.h"
+#include "detection/tuner.h"
+
+#include <functional>
 
 namespace gr::sparsefusion::events {
 
-/// Finds the noise in each slice of a stream from that slice's spectrum, so that it needs no quiet
-/// time to learn from and follows a step at once.
+/// The receiver's noise, as a curve over frequency. It needs no quiet time at the start.
 ///
-/// The noise is the quietest part of the middle of the band, since receivers roll off towards the
-/// edges. A signal that fills the middle is told from such a receiver's noise by a level floor
-/// beside it, or by samples that are not Gaussian.
+/// Each block gives a level per subband that narrow and brief signals do not raise. A hump in those
+/// levels is the receiver's own only if it is Gaussian, is symmetric about 0 Hz, and either fills
+/// 60% of the band or lies at both edges. The floor follows a change of gain at once, and any other
+/// rise only over seconds, so that a long wide burst is not taken for noise.
 class noise_floor
 {
 public:
-    /// The noise power per bin. `spectrum` has `bins` values, a multiple of 32, in the FFT's order,
-    /// and was measured on `input`, which holds at least 4 * bins samples.
-    float measure(const float* spectrum, int bins, const sample* input);
+    /// `plane` has the whole band's powers in `frames`. Returns whether there is a floor yet.
+    bool update(const spectrogram& past, const span& frames, const power_plane& plane);
+
+    /// The power in each bin.
+    const row_array& curve() const { return d_curve; }
 
 private:
-    float d_latest = 0;
+    row_array d_levels; ///< per subband
+    row_array d_curve;
 };
+
+/// What a receiver's noise can be, under the levels of a band's subbands. `is_noise(subbands)` says
+/// whether a hump at the edges, given as a run that may pass the last subband, looks like noise.
+row_array receivers_share(const row_array& levels,
+                          const std::function<bool(const span&)>& is_noise);
 
 } // namespace gr::sparsefusion::events

@@ -1,56 +1,45 @@
 #include "detection/receiver_offset.h"
 
-#include <array>
 #include <numeric>
 
 namespace gr::sparsefusion::events {
 namespace {
 
-void subtract(sample offset, sample* values, size_t count)
-{
-    for (size_t i = 0; offset != sample() && i < count; ++i)
-        values[i] -= values[i] != sample() ? offset : sample();
-}
+/// In variances. Noise leaves the gate once in e¹² blocks.
+constexpr double offset_gate = 12;
 
-/// The mean, if the means of the slice's parts differ by no more than the noise explains.
-std::optional<sample> steady_mean(const sample* slice, size_t count, float noise)
-{
-    std::array<sample, 8> means;
-    const size_t part = count / means.size();
-    for (size_t i = 0; i < means.size(); ++i)
-        means[i] = std::reduce(slice + i * part, slice + (i + 1) * part) / static_cast<float>(part);
-    const sample mean = std::reduce(means.begin(), means.end()) / static_cast<float>(means.size());
-    float variance = 0;
-    for (const sample value : means)
-        variance += std::norm(value - mean) / (means.size() - 1);
-    return variance < 4 * noise / part ? std::optional(mean) : std::nullopt;
-}
+/// The factor by which the variance grows each block, which gives a memory of some 20 blocks.
+constexpr double offset_forgetting = 1.05;
+
+/// A mean that stays outside the gate for so many blocks, some 3 s, is a new offset.
+constexpr int blocks_to_adopt = 100;
 
 } // namespace
 
-void receiver_offset::remove(sample* slice, size_t count) const
+sample receiver_offset::update(const samples& means)
 {
-    subtract(d_value.value_or(0), slice, count);
-}
+    if (means.size() < 2)
+        return sample(d_value);
+    const auto count = static_cast<double>(means.size());
+    const std::complex<double> mean =
+        std::complex<double>(std::accumulate(means.begin(), means.end(), sample())) / count;
+    double variance = 0;
+    for (const sample part : means)
+        variance += std::norm(std::complex<double>(part) - mean) / (count - 1) / count;
 
-bool receiver_offset::update(sample* slice, size_t count, float noise)
-{
-    if (d_value == sample())
-        return false;
-    const auto rest = steady_mean(slice, count, noise);
-    if (!rest)
-        return false;
-    const sample before = d_value.value_or(0), whole = before + *rest;
-    if (d_value && 4 * std::norm(*rest) < std::norm(before)) {
-        *d_value += *rest / 8.0F;
-        return false;
+    const double expected = d_variance + variance;
+    if (d_variance >= 0 && std::norm(mean - d_value) < offset_gate * expected) {
+        d_value += (mean - d_value) * d_variance / expected;
+        d_variance *= offset_forgetting * variance / expected;
+        d_blocks_outside = 0;
+    } else if (d_variance < 0 || 2 * std::abs(mean) < std::abs(d_value) ||
+               ++d_blocks_outside > blocks_to_adopt) {
+        // A mean that falls towards 0 shows that the old one held a carrier.
+        d_value = mean;
+        d_variance = variance;
+        d_blocks_outside = 0;
     }
-    const bool is_noise = std::norm(whole) < 16 * noise / count;
-    if (d_value && !(is_noise && std::norm(before) > 256 * noise / count))
-        return false;
-    d_value = is_noise ? sample() : whole;
-    subtract(*d_value - before, slice, count);
-    return *d_value != before;
+    return sample(d_value);
 }
 
 } // namespace gr::sparsefusion::events

@@ -2,30 +2,22 @@
 
 #include "detection/series.h"
 
-#include <optional>
-
 namespace gr::sparsefusion::events {
 
-/// The constant that a receiver adds to its samples: the spike at 0 Hz.
+/// Follows the constant that a receiver adds to a channel, which is its spike at 0 Hz.
 ///
-/// A high-pass filter would also bend a keyed carrier that is on tune. So the constant is read
-/// from the first slice that holds nothing else near 0 Hz. After that it may drift or vanish, but a
-/// jump is a transmission.
+/// It is a Kalman filter on the mean, behind a χ² gate. A carrier that is keyed on at 0 Hz moves
+/// the mean out of the gate, and so is kept.
 class receiver_offset
 {
 public:
-    /// Subtracts it from a slice, except from zeros, which stand for no sample.
-    void remove(sample* slice, size_t count) const;
-
-    /// Takes a slice from which it was removed, and the noise power per sample. Returns whether it
-    /// changed by much, in which case the slice has been corrected.
-    bool update(sample* slice, size_t count, float noise);
-
-    /// A stream that starts idle comes from a separator or a simulation, and has none.
-    void note_idle() { d_value = d_value.value_or(0); }
+    /// Takes the means of the next block's parts, and returns the offset to subtract from it.
+    sample update(const samples& means);
 
 private:
-    std::optional<sample> d_value;
+    std::complex<double> d_value;
+    double d_variance = -1; ///< negative before the first block
+    int d_blocks_outside = 0;
 };
 
 } // namespace gr::sparsefusion::events

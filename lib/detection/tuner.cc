@@ -1,91 +1,157 @@
 #include "detection/tuner.h"
 
-#include <volk/volk_alloc.hh>
+#include "kernels/combine.h"
 
-#include <cmath>
+#include <volk/volk.h>
 
 namespace gr::sparsefusion::events {
 namespace {
 
-/// The tuner's bins per bin of the history.
-constexpr int fineness = 4;
+constexpr int shortest_inverse = 16;
 
-/// The filter's slope, in bins of the history. Its response in time then fits in the eighth of a
-/// block that is dropped at either end.
-constexpr double slope_width = 4;
+/// A filter for more than this share of the band would take out under 2 dB of noise.
+constexpr double widest_filter = 0.65;
 
-constexpr int shortest_inverse = 128;
+/// Reads a beam's bins from frames.
+class beam_reader
+{
+public:
+    beam_reader(const spectrogram& past, const beam& weights)
+        : d_past(past), d_weights(weights), d_rows(weights.size())
+    {
+    }
+
+    void operator()(int64_t frame, const span& bins, sample* output)
+    {
+        for_each_part(bins, d_past.bins(), [&](int64_t done, int64_t index, int64_t count) {
+            for (size_t channel = 0; channel < d_rows.size(); ++channel)
+                d_rows[channel] = d_past.frame(frame, static_cast<int>(channel)) + index;
+            sample* part = output + done;
+            kernels::combine(d_weights.data(), d_rows.data(), d_rows.size(), &part, 1, count);
+        });
+    }
+
+private:
+    const spectrogram& d_past;
+    const beam& d_weights;
+    std::vector<const sample*> d_rows;
+};
+
+/// The filter's bins from its first gain that is not 0 to its last.
+span open_bins(const passband& filter)
+{
+    span open{ 0, filter.gains.size() };
+    while (open.length() > 0 && filter.gains[open.begin] == 0)
+        ++open.begin;
+    while (open.length() > 0 && filter.gains[open.end - 1] == 0)
+        --open.end;
+    return open;
+}
+
+/// `read(frame, bins, output)` gives a frame's bins.
+template <class Read>
+void overlap_add(const spectrogram& past, const passband& filter, const span& when, Read read,
+                 sample* output)
+{
+    const int64_t size = filter.bins.length(), hop = size / 2;
+    const span values = filter.values_for(when), open = open_bins(filter);
+    const fourier_transform inverse(static_cast<int>(size), fourier_transform::backward);
+    buffer<sample> bins(size), filtered(size, sample()), piece(size);
+    series gains(2 * open.length()); // each twice, for I and Q
+    for (size_t i = 0; i < gains.size(); ++i)
+        gains[i] = filter.gains[open.begin + i / 2] * past.inverse_scale();
+
+    std::fill_n(output, values.length(), sample());
+    const span frames =
+        span{ values.begin / hop, (values.end - 1) / hop + 2 }.within(past.frames());
+    for (int64_t frame = frames.begin; frame < frames.end; ++frame) {
+        read(frame, open.shifted(filter.bins.begin), bins.data());
+        for_each_part(open.shifted(hop), size, [&](int64_t done, int64_t index, int64_t count) {
+            Eigen::Map<Eigen::ArrayXf>(reinterpret_cast<float*>(&filtered[index]), 2 * count) =
+                Eigen::Map<Eigen::ArrayXf>(reinterpret_cast<float*>(&bins[done]), 2 * count) *
+                Eigen::Map<Eigen::ArrayXf>(&gains[2 * done], 2 * count);
+        });
+        inverse(filtered.data(), piece.data());
+
+        const span covered{ (frame - 1) * hop, (frame + 1) * hop }, part = covered.within(values);
+        Eigen::Map<Eigen::ArrayXcf> sum(output + part.begin - values.begin, part.length());
+        const Eigen::Map<Eigen::ArrayXcf> term(&piece[part.begin - covered.begin], part.length());
+        // Each frame starts half a frame later: half a turn for each bin of the tuning.
+        if (filter.centre() & (frame - 1) & 1)
+            sum -= term;
+        else
+            sum += term;
+    }
+}
 
 } // namespace
 
-tuner::tuner(int bins) : d_size(fineness * bins), d_forward(d_size)
+passband::passband(const spectrogram& past, const span& flat, int slope, double least_size)
 {
-    for (int factor = 1; d_size / factor >= shortest_inverse; factor *= 2)
-        d_inverses.try_emplace(factor, d_size / factor, fourier_transform::backward);
-}
-
-double tuner::tunable(double centre) { return std::round(centre * fineness) / fineness; }
-
-int tuner::decimation(const channel& wanted) const
-{
-    const double needed = std::max<double>(4 * wanted.half_width * fineness, shortest_inverse);
-    int factor = 1;
-    while (d_size >= 2 * factor * needed)
-        factor *= 2;
-    return factor;
-}
-
-double tuner::noise_width(const channel& wanted) const
-{
-    return std::min<double>(2 * wanted.half_width + 0.75 * slope_width, 1.0 * d_size / fineness);
-}
-
-channel tuner::with_noise_width(double centre, double width)
-{
-    return { centre, (width - 0.75 * slope_width) / 2 };
-}
-
-/// The filter's gains from the lowest frequency to the highest, with the FFTs' scale undone.
-series tuner::passband(const channel& wanted, int size) const
-{
-    series gains(size);
-    for (int i = 0; i < size; ++i) {
-        const double beyond = std::abs(i - size / 2.0) / fineness - wanted.half_width;
-        if (beyond < slope_width)
-            gains[i] =
-                (beyond > 0 ? 0.5 + 0.5 * std::cos(M_PI * beyond / slope_width) : 1) / d_size;
+    if (static_cast<double>(flat.length()) > widest_filter * past.bins()) {
+        bins = { 0, past.bins() };
+        gains = row_array::Ones(past.bins());
+        return;
     }
-    return gains;
+    const double needed = std::max<double>(flat.length() + 2 * slope, least_size);
+    const int64_t size =
+        std::clamp<int64_t>(power_of_two_from(needed), shortest_inverse, past.bins());
+    bins = span{ 0, size }.shifted(flat.begin + flat.length() / 2 - size / 2);
+    decimation = past.bins() / size;
+    gains.resize(size);
+    for (int64_t bin = bins.begin; bin < bins.end; ++bin) {
+        const int64_t beyond = std::max(flat.begin - bin, bin - flat.end + 1);
+        gains[bin - bins.begin] = beyond <= 0      ? 1
+                                  : beyond < slope ? 0.5 + 0.5 * std::cos(M_PI * beyond / slope)
+                                                   : 0;
+    }
 }
 
-samples tuner::extract(const history& past, const span& when, const channel& wanted, size_t most,
-                       sample offset) const
+samples tune(const spectrogram& past, const passband& filter, const beam& weights, const span& when)
 {
-    const int factor = decimation(wanted), size = d_size / factor;
-    const int shift = static_cast<int>(std::lround(wanted.centre * fineness));
-    const series gains = passband(wanted, size);
-    const fourier_transform& inverse = d_inverses.at(factor);
-    volk::vector<sample> block(d_size), spectrum(d_size), narrow(size);
+    samples result(filter.values_for(when).length());
+    overlap_add(past, filter, when, beam_reader(past, weights), result.data());
+    return result;
+}
 
-    samples result(std::min<size_t>((when.length() + factor - 1) / factor, most));
-    const size_t kept = size / 4 * 3;
-    sample phase = 1;
-    for (size_t done = 0; done < result.size(); done += kept) {
-        const int64_t first = when.begin + static_cast<int64_t>(done) * factor - d_size / 8;
-        past.read({ first, first + d_size }, block.data());
-        d_forward(block.data(), spectrum.data());
-        spectrum[0] -= offset * static_cast<float>(d_size);
-        for (int i = 0; i < size; ++i)
-            narrow[i ^ (size / 2)] = spectrum[(shift + i - size / 2) & (d_size - 1)] * gains[i];
-        inverse(narrow.data(), block.data());
-
-        const sample* valid = &block[size / 8];
-        std::transform(valid, valid + std::min(kept, result.size() - done), &result[done],
-                       [phase](sample value) { return value * phase; });
-        // Each block starts 3/4 of a block later: a quarter turn for each bin of the shift.
-        for (int turn = 0; turn < (shift & 3); ++turn)
-            phase *= sample(0, 1);
+matrix<sample> tune(const spectrogram& past, const passband& filter, const span& when)
+{
+    const bool is_unchanged = filter.bins.begin == 0 && filter.decimation == 1 &&
+                              filter.gains[0] == 1 && past.kept_samples().holds(when);
+    matrix<sample> result(past.channels(), filter.values_for(when).length());
+    for (int channel = 0; channel < past.channels(); ++channel) {
+        const auto read = [&](int64_t frame, const span& bins, sample* output) {
+            for_each_part(bins, past.bins(), [&](int64_t done, int64_t index, int64_t count) {
+                std::copy_n(past.frame(frame, channel) + index, count, output + done);
+            });
+        };
+        if (is_unchanged)
+            past.read(channel, when, result.row(channel).data());
+        else
+            overlap_add(past, filter, when, read, result.row(channel).data());
     }
+    return result;
+}
+
+plane_array beam_powers(const spectrogram& past, const beam& weights, const span& frames,
+                        const span& bins)
+{
+    plane_array result(frames.length(), bins.length());
+    buffer<sample> values(bins.length());
+    beam_reader read(past, weights);
+    for (int64_t row = 0; row < result.rows(); ++row) {
+        read(frames.begin + row, bins, values.data());
+        volk_32fc_magnitude_squared_32f(result.row(row).data(), values.data(), values.size());
+    }
+    return result;
+}
+
+row_array values_in(const row_array& circle, const span& bins)
+{
+    row_array result(bins.length());
+    for_each_part(bins, circle.size(), [&](int64_t done, int64_t index, int64_t count) {
+        result.segment(done, count) = circle.segment(index, count);
+    });
     return result;
 }
 

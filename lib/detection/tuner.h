@@ -1,47 +1,54 @@
 #pragma once
 
-#include "detection/history.h"
-#include "support/fourier.h"
+#include "detection/arrays.h"
+#include "detection/spectrogram.h"
 
-#include <map>
+#include <gnuradio/sparsefusion/matrix.h>
 
+// Cuts channels out of a spectrogram by weighted overlap-add (Crochiere 1980): a short inverse FFT
+// of each frame's chosen bins. The cost goes with the channel's width, not the band's.
 namespace gr::sparsefusion::events {
 
-/// A part of the band, in bins of the history's spectra.
-struct channel {
-    double centre = 0;
-    double half_width = 0; ///< of the flat passband
-};
+/// A weight per channel. The beam's signal is the sum of the weighted channels.
+using beam = samples;
 
-/// Cuts channels out of a history: tunes, filters and decimates by overlap-save.
-class tuner
-{
-public:
-    explicit tuner(int bins);
+/// A filter, with the tuning and decimation that follow it.
+struct passband {
+    span bins;       ///< a power of two of them, about the one that becomes 0 Hz
+    row_array gains; ///< one for each
+    int64_t decimation = 1;
 
-    /// The nearest centre that can be tuned to.
-    static double tunable(double centre);
+    /// Flat over `flat`, and falling as a raised cosine over `slope` bins on either side. It has at
+    /// least `least_size` bins. What would pass most of the band passes all of it.
+    passband(const spectrogram& past, const span& flat, int slope, double least_size = 0);
 
-    /// The power of two that leaves two samples per cycle of the passband's whole width.
-    int decimation(const channel& wanted) const;
+    int64_t centre() const { return bins.begin + bins.length() / 2; }
 
     /// The width in bins of white noise that has the power which the filter lets through.
-    double noise_width(const channel& wanted) const;
+    double noise_width() const { return gains.square().sum(); }
 
-    /// The channel that has this noise width.
-    static channel with_noise_width(double centre, double width);
+    /// The values per independent one.
+    double oversampling() const { return static_cast<double>(bins.length()) / noise_width(); }
 
-    /// At most `most` samples, the first of them at the stream's sample `when.begin`. `offset` is
-    /// subtracted from the stream first.
-    samples extract(const history& past, const span& when, const channel& wanted, size_t most,
-                    sample offset = 0) const;
-
-private:
-    series passband(const channel& wanted, int size) const;
-
-    int d_size;
-    fourier_transform d_forward;
-    std::map<int, fourier_transform> d_inverses; ///< by decimation
+    /// The values that cover some samples. Value i is the stream's sample i · decimation.
+    span values_for(const span& when) const
+    {
+        return { when.begin / decimation, (when.end + decimation - 1) / decimation };
+    }
 };
+
+/// A beam's values over the samples `when`.
+samples tune(const spectrogram& past, const passband& filter, const beam& weights,
+             const span& when);
+
+/// Each channel's, in a row.
+matrix<sample> tune(const spectrogram& past, const passband& filter, const span& when);
+
+/// A beam's power in each cell, with a row per frame.
+plane_array beam_powers(const spectrogram& past, const beam& weights, const span& frames,
+                        const span& bins);
+
+/// The values for `bins`, out of those for the whole circle.
+row_array values_in(const row_array& circle, const span& bins);
 
 } // namespace gr::sparsefusion::events

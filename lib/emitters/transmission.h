@@ -15,7 +15,7 @@ struct transmission {
     double power = 0;     ///< while it is on, without the noise: the mean over the channels
     double snr = 0;       ///< a power ratio, after separation, within `bandwidth`
 
-    /// The emitter's lasting number, from 0. Always 0 with one channel.
+    /// The emitter's lasting number, from 1. Always 0 with one channel.
     uint64_t source = 0;
     /// At least as many signals met here as there are channels, so some may be left in it.
     bool is_crowded = false;

@@ -1,6 +1,7 @@
 #include <gnuradio/sparsefusion/signal_examples.h>
 
-#include "detection/detector.h"
+#include "detection/span.h"
+#include "emitters/finder.h"
 #include "support/require.h"
 #include "views/views.h"
 
@@ -11,23 +12,26 @@ namespace {
 constexpr size_t most_candidates = 32;
 constexpr size_t most_examples = 8;
 
-double energy(const events::event& heard)
+/// A power ratio (6 dB), within which a sender's events stay during one recording.
+constexpr double sender_tolerance = 4;
+
+/// In Hz: how far apart a narrow sender's events may lie.
+constexpr double sender_drift = 3e3;
+
+bool seems_the_same_sender(const events::transmission& other, const events::transmission& best)
 {
-    // Background ranks last, whatever its length.
-    return heard.is_background ? 0 : heard.power * heard.length;
+    return other.source == best.source &&
+           std::abs(other.offset - best.offset) < std::max(best.bandwidth / 2, sender_drift) &&
+           sender_tolerance * other.power > best.power &&
+           other.power < sender_tolerance * best.power && 3 * other.length > best.length;
 }
 
-bool seems_the_same_sender(const events::event& other, const events::event& strongest)
+events::finder_settings example_settings(double sample_rate, int channels)
 {
-    return std::abs(other.offset - strongest.offset) < std::max(strongest.bandwidth / 2, 3e3) &&
-           !other.is_background && 4 * other.power > strongest.power &&
-           other.power < 4 * strongest.power && 3 * other.length > strongest.length;
-}
-
-events::detector_settings example_settings(double sample_rate)
-{
-    events::detector_settings settings{ sample_rate };
-    settings.most_samples = events::viewer::most_samples;
+    events::finder_settings settings;
+    settings.sample_rate = sample_rate;
+    settings.channels = channels;
+    settings.most_viewed = views::most_samples;
     return settings;
 }
 
@@ -35,31 +39,55 @@ events::detector_settings example_settings(double sample_rate)
 
 model signal_model(double sample_rate)
 {
-    example_settings(sample_rate).check();
-    return events::empty_model(sample_rate);
+    example_settings(sample_rate, 1).check();
+    return views::empty_model(sample_rate);
 }
 
 struct example_finder::state {
-    events::detector detector;
+    events::finder finder;
     double lowest;
     double highest;
-    std::vector<events::event> candidates;
+    std::optional<events::span> expected;
+    std::vector<events::transmission> candidates;
 
-    void keep_the_strongest()
+    /// Its energy; or, in tenths, the share of its time and the expected that they have in common.
+    std::pair<double, double> rank(const events::transmission& heard) const
     {
-        const auto is_outside = [&](const events::event& heard) {
-            return heard.offset < lowest || heard.offset > highest;
-        };
-        candidates.erase(std::remove_if(candidates.begin(), candidates.end(), is_outside),
+        const auto first = static_cast<int64_t>(heard.first);
+        const events::span when{ first, first + static_cast<int64_t>(heard.length) };
+        const double match = expected ? std::round(10.0 * when.within(*expected).length() /
+                                                   when.joined(*expected).length())
+                                      : 0;
+        return { match, heard.power * heard.length };
+    }
+
+    template <class Test>
+    void drop(Test test)
+    {
+        candidates.erase(std::remove_if(candidates.begin(), candidates.end(), test),
                          candidates.end());
+    }
+
+    /// What is always there behind a stronger burst is the recording's interference.
+    void keep_the_best()
+    {
+        drop([&](const auto& heard) { return heard.offset < lowest || heard.offset > highest; });
+        double burst_power = 0;
+        for (const events::transmission& heard : candidates)
+            if (!heard.viewed.is_continuous && !expected)
+                burst_power = std::max(burst_power, heard.power);
+        drop([&](const auto& heard) {
+            return heard.viewed.is_continuous && sender_tolerance * heard.power < burst_power;
+        });
         std::stable_sort(candidates.begin(), candidates.end(),
-                         [](const auto& a, const auto& b) { return energy(a) > energy(b); });
+                         [&](const auto& a, const auto& b) { return rank(a) > rank(b); });
         candidates.resize(std::min(candidates.size(), most_candidates));
     }
 };
 
-example_finder::example_finder(double sample_rate, double lowest, double highest)
-    : d_state(new state{ events::detector(example_settings(sample_rate)), lowest, highest, {} })
+example_finder::example_finder(double sample_rate, double lowest, double highest, int channels)
+    : d_state(new state{
+          events::finder(example_settings(sample_rate, channels)), lowest, highest, {}, {} })
 {
     require(lowest < highest, "the band is ", lowest, " to ", highest,
             " Hz, but its low edge must be under its high edge");
@@ -67,27 +95,44 @@ example_finder::example_finder(double sample_rate, double lowest, double highest
 
 example_finder::~example_finder() = default;
 
+void example_finder::expect(uint64_t first, uint64_t end)
+{
+    require(first < end, "the samples are ", first, " to ", end,
+            ", but the first must come before the end");
+    d_state->expected = { static_cast<int64_t>(first), static_cast<int64_t>(end) };
+}
+
 void example_finder::feed(const std::complex<float>* samples, size_t count)
 {
-    constexpr size_t piece = 1 << 20;
-    for (size_t done = 0; done < count; done += piece) {
-        d_state->detector.feed(samples + done, std::min(piece, count - done), d_state->candidates);
-        d_state->keep_the_strongest();
+    const int channels = d_state->finder.settings().channels;
+    require(channels == 1, "one channel was given, but the recording has ", channels);
+    feed(&samples, count);
+}
+
+void example_finder::feed(const std::complex<float>* const* channels, size_t count)
+{
+    std::vector rest(channels, channels + d_state->finder.settings().channels);
+    while (count > 0) {
+        const size_t taken = std::min(count, d_state->finder.room());
+        d_state->finder.feed(rest.data(), taken, d_state->candidates);
+        d_state->keep_the_best();
+        for (auto& channel : rest)
+            channel += taken;
+        count -= taken;
     }
 }
 
 std::vector<std::vector<double>> example_finder::finish()
 {
-    std::vector<events::event>& candidates = d_state->candidates;
-    d_state->detector.finish(candidates);
-    d_state->keep_the_strongest();
+    std::vector<events::transmission>& candidates = d_state->candidates;
+    d_state->finder.finish(candidates);
+    d_state->keep_the_best();
 
-    events::viewer views;
     std::vector<std::vector<double>> features;
-    for (const events::event& heard : candidates)
+    for (const events::transmission& heard : candidates)
         if (features.empty() ||
             (features.size() < most_examples && seems_the_same_sender(heard, candidates.front())))
-            features.push_back(views.describe(heard.signal));
+            features.push_back(views::describe(heard.viewed));
     candidates.clear();
     return features;
 }

@@ -4,6 +4,7 @@
 #include <gnuradio/sparsefusion/model.h>
 
 #include <complex>
+#include <cstdint>
 #include <limits>
 #include <memory>
 
@@ -22,13 +23,20 @@ class SPARSEFUSION_API example_finder
 {
 public:
     /// Only events centred from `lowest` to `highest` Hz, about the recording's centre, count.
+    /// Several `channels` are a coherent array's, and are separated first.
     explicit example_finder(double sample_rate,
                             double lowest = -std::numeric_limits<double>::infinity(),
-                            double highest = std::numeric_limits<double>::infinity());
+                            double highest = std::numeric_limits<double>::infinity(),
+                            int channels = 1);
     ~example_finder();
 
-    /// Takes the recording's next samples.
+    /// Ranks events by how well they match these samples, rather than by their energy. An annotated
+    /// transmitter may be the weaker of two that overlap. Call it before feeding.
+    void expect(uint64_t first, uint64_t end);
+
+    /// Takes the recording's next samples: of its one channel, or of each.
     void feed(const std::complex<float>* samples, size_t count);
+    void feed(const std::complex<float>* const* channels, size_t count);
 
     /// Ends the recording. The strongest event's features come first; none if nothing was heard.
     /// Learn them all under one group.

@@ -29,43 +29,6 @@ BOOST_AUTO_TEST_CASE(smoothing_matches_a_naive_mean)
         }
 }
 
-BOOST_AUTO_TEST_CASE(bands_meet_across_the_edge_of_the_spectrum)
-{
-    const events::band top{ 250, 254 }, bottom{ 2, 5 };
-    BOOST_TEST(top.gap_to(bottom, 256) == 3);
-    BOOST_TEST(bottom.gap_to(top, 256) == 3);
-    BOOST_TEST(top.joined(bottom, 256).width() == 12);
-    // Tones half a band apart are joined through 0 Hz, though the other way is a little shorter.
-    BOOST_TEST((events::band{ 66, 66 }.joined({ 190, 190 }, 256).centre()) == 0);
-}
-
-BOOST_AUTO_TEST_CASE(the_tuner_matches_a_mixer_and_rejects_a_neighbour)
-{
-    constexpr int bins = 256;
-    for (const double centre : { -127.75, -0.25, 30.5, 99.0 }) {
-        samples stream(8192);
-        add_carrier(stream, { 0, 8192 }, (centre + 3.3) * rate / bins);
-        add_carrier(stream, { 0, 8192 }, (centre - 20) * rate / bins, 0, 3);
-        events::history past(bins, 8);
-        past.pad(); // an idle start, so that nothing is taken for the receiver's offset
-        for (size_t done = 0; done < stream.size(); done += 1024)
-            past.append(&stream[done], 1024);
-
-        events::tuner tuner(bins);
-        const events::channel wanted{ centre, 12 };
-        const samples result = tuner.extract(past, { 2500, 8000 }, wanted, 10'000);
-        const int step = tuner.decimation(wanted);
-        BOOST_TEST(result.size() == 5500U / step);
-        double worst = 0;
-        for (size_t i = 0; i < result.size(); ++i) {
-            const sample turned(std::polar(1.0, 2 * M_PI * 3.3 / bins * i * step));
-            worst = std::max<double>(worst, std::abs(result[i] - result[0] * turned));
-        }
-        BOOST_TEST(std::abs(result[0]) == 1.0, boost::test_tools::tolerance(0.03));
-        BOOST_TEST(worst < 0.05);
-    }
-}
-
 BOOST_AUTO_TEST_CASE(pulses_and_packets_are_found_where_they_were_planted)
 {
     events::series envelope(4000);

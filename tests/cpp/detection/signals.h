@@ -1,13 +1,12 @@
 #pragma once
 
-#include "detection/detector.h"
+#include "detection/spectrogram.h"
 
 #include <cmath>
 #include <random>
 
 namespace gr::sparsefusion::testing {
 
-using events::event;
 using events::sample;
 using events::samples;
 
@@ -26,21 +25,22 @@ inline samples noise(size_t count, float deviation, unsigned seed = 1)
 /// Adds a carrier at `hertz` over the samples `when`. If there is a `period`, it is on for the
 /// first third of each.
 inline void add_carrier(samples& stream, events::span when, double hertz, int64_t period = 0,
-                        float amplitude = 1)
+                        sample amplitude = 1)
 {
     for (int64_t i = when.begin; i < when.end; ++i)
         if (period == 0 || (i - when.begin) % period < period / 3)
-            stream[i] += sample(std::polar<double>(amplitude, 2 * M_PI * hertz / rate * i));
+            stream[i] += amplitude * sample(std::polar(1.0, 2 * M_PI * hertz / rate * i));
 }
 
-inline std::vector<event> detect(const samples& stream,
-                                 const events::detector_settings& settings = { rate })
+/// All of a stream, in frames of 256.
+inline events::spectrogram spectrogram_of(const samples& stream)
 {
-    events::detector detector(settings);
-    std::vector<event> found;
-    detector.feed(stream.data(), stream.size(), found);
-    detector.finish(found);
-    return found;
+    const auto hops = static_cast<int64_t>(stream.size() / 128 + 3);
+    events::spectrogram past(1, 256, hops, hops);
+    const sample* channel = stream.data();
+    past.append(&channel, stream.size());
+    past.transform(true);
+    return past;
 }
 
 } // namespace gr::sparsefusion::testing

@@ -1,0 +1,166 @@
+#include "detection/lobes.h"
+
+#include "detection/cusum.h"
+#include "detection/tuner.h"
+
+#include <array>
+#include <utility>
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// In nats. At 2.4 MS/s the tests can start at 5 · 10⁹ places an hour, so this allows 0.07 false
+/// lobes an hour, and a lobe must still hold a burst.
+constexpr double lobe_evidence = 25;
+
+/// The tests' cells: long and narrow ones for what lasts, short and wide ones for packets.
+struct resolution {
+    Eigen::Index frames;
+    Eigen::Index bins;
+    double gap_evidence; ///< nats. Less for short cells, where a nat takes many bins
+};
+constexpr resolution whole_block{ 0, 1, 20 };
+constexpr std::array<resolution, 3> finer{ { { 16, 1, 12 }, { 4, 4, 8 }, { 1, 8, 8 } } };
+
+/// A valley parts two peaks that stand this power ratio above it (8 dB). Adjacent channels are
+/// planned for more, and a single channel's ripple or multipath is seldom as deep.
+constexpr float valley_depth = 6;
+
+/// A peak must also stand this many times the background above that, which chance does not reach.
+constexpr float least_peak = 2;
+
+/// The weakest signal sought, as a ratio to the noise in its bins. An array's noise averages out
+/// sooner, down to where the floor's own error of some 10% would pass for a signal.
+double weakest_signal(int channels) { return std::max(1 / std::sqrt(channels), 0.5); }
+
+class occupied_bins
+{
+public:
+    occupied_bins(Eigen::Index count, int channels) : d_marks(count), d_channels(channels) {}
+
+    void test(const row_array& ratios, Eigen::Index frames, const resolution& cell)
+    {
+        const double cells = static_cast<double>(d_channels) * frames * cell.bins;
+        const cusum_test test{ weakest_signal(d_channels),
+                               cells / spectrogram::cells_per_observation, lobe_evidence,
+                               cell.gap_evidence };
+        const row_array values = cell.bins > 1 ? pooled(ratios, cell.bins) : ratios;
+        for (const auto& run : test.runs_in(values.data(), values.size()))
+            std::fill_n(&d_marks[run.place.begin * cell.bins], run.place.length() * cell.bins, 1);
+    }
+
+    /// The runs, once round from `first`.
+    std::vector<span> runs(int64_t first) const
+    {
+        const auto count = static_cast<int64_t>(d_marks.size());
+        std::vector<span> result;
+        for (int64_t bin = first; bin < first + count; ++bin) {
+            if (!d_marks[bin < count ? bin : bin - count])
+                continue;
+            if (result.empty() || result.back().end != bin)
+                result.push_back({ bin, bin });
+            ++result.back().end;
+        }
+        return result;
+    }
+
+    /// Where to cut a circle: at the band's edge if that is free, else at the weakest bin.
+    int64_t cut(const row_array& ratios) const
+    {
+        const auto free = std::find(d_marks.begin(), d_marks.end(), 0);
+        if (free != d_marks.end())
+            return free - d_marks.begin();
+        constexpr Eigen::Index parts = 32;
+        const Eigen::Index width = ratios.size() / parts;
+        Eigen::Index weakest = 0;
+        pooled(ratios, width).minCoeff(&weakest);
+        return weakest * width + width / 2;
+    }
+
+private:
+    std::vector<char> d_marks;
+    int d_channels;
+};
+
+/// A short packet's spectrum is ragged, and a keyed carrier puts half of its power in a line. So
+/// where packets fill a run, no peak is believed that they could have made: all their power in a
+/// line's bins. Their power is the run's median, as far as that varies from frame to frame.
+float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
+{
+    constexpr float line_width = 16; // bins
+    row_array powers = row_array::Zero(plane.cells.rows());
+    const auto add = [&](int64_t first, int64_t end) {
+        powers += plane.cells.middleCols(first, end - first).rowwise().sum().transpose();
+    };
+    add(std::min<int64_t>(run.begin, excess.size()), std::min<int64_t>(run.end, excess.size()));
+    add(std::max<int64_t>(run.begin - excess.size(), 0),
+        std::max<int64_t>(run.end - excess.size(), 0));
+    // Frames that are two apart share no samples.
+    const Eigen::Index pairs = powers.size() - 2;
+    const float change = (powers.head(pairs) - powers.tail(pairs)).abs().mean() / powers.mean();
+    series levels;
+    for (int64_t bin = run.begin; bin < run.end; ++bin)
+        levels.push_back(excess[bin % excess.size()]);
+    return std::min(change, 1.0F) * quantile(levels, 0.5) * static_cast<float>(run.length()) /
+           line_width;
+}
+
+/// `excess` is over the background, and in units of it. Peaks must stand above `least`.
+void cut_at_valleys(const span& run, const row_array& excess, float least, std::vector<span>& lobes)
+{
+    const auto at = [&](int64_t bin) {
+        return excess[bin < excess.size() ? bin : bin - excess.size()];
+    };
+    int64_t begin = run.begin, lowest = run.begin;
+    float peak = 0, valley = HUGE_VALF;
+    for (int64_t bin = run.begin + 1; bin + 1 < run.end; ++bin) {
+        const float level = (at(bin - 1) + 2 * at(bin) + at(bin + 1)) / 4;
+        const bool is_cut = std::min(peak, level) > valley_depth * valley + least;
+        if (is_cut)
+            lobes.push_back({ std::exchange(begin, lowest), lowest });
+        if (is_cut || level > peak) {
+            peak = level;
+            valley = HUGE_VALF;
+        } else if (level < valley) {
+            valley = std::max(level, 0.0F);
+            lowest = bin;
+        }
+    }
+    lobes.push_back({ begin, run.end });
+}
+
+} // namespace
+
+power_plane::power_plane(const span& bins, plane_array cells)
+    : bins(bins), cells(std::move(cells)), mean(mean_of_rows(this->cells, 0, this->cells.rows()))
+{
+}
+
+std::vector<span> find_lobes(const power_plane& plane, const row_array& background, int channels,
+                             bool is_circle)
+{
+    const Eigen::Index frames = plane.cells.rows();
+    const row_array ratios = plane.mean / background;
+    occupied_bins occupied(ratios.size(), channels);
+    occupied.test(ratios, frames, whole_block);
+
+    // What lasts is explained, so the finer tests look only for what rises well above it.
+    const row_array scale = (background * (2 * (ratios - 1)).max(1)).inverse();
+    for (const resolution& cell : finer)
+        for (Eigen::Index first = 0; first < frames && cell.frames < frames; first += cell.frames) {
+            const Eigen::Index count = std::min(cell.frames, frames - first);
+            occupied.test(mean_of_rows(plane.cells, first, count) * scale, count, cell);
+        }
+
+    const row_array excess = ratios - 1;
+
+    std::vector<span> lobes;
+    for (const span& run : occupied.runs(is_circle ? occupied.cut(ratios) : 0))
+        cut_at_valleys(run, excess, least_peak + std::max(highest_ripple(plane, excess, run), 0.0F),
+                       lobes);
+    for (span& lobe : lobes)
+        lobe = lobe.shifted(plane.bins.begin);
+    return lobes;
+}
+
+} // namespace gr::sparsefusion::events

@@ -1,0 +1,233 @@
+#include "emitters/cutout.h"
+
+#include "detection/bursts.h"
+#include "kernels/combine.h"
+#include "support/row_pointers.h"
+
+#include <volk/volk.h>
+
+#include <utility>
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// In Hz. The first passes pulses of 50 µs, and models have learnt through it. The second also
+/// passes a carrier's sidebands of speech and music.
+constexpr double least_viewed_half_width = 12e3, least_signal_half_width = 16e3;
+
+/// Half widths, as shares of the bandwidth: the usual one, and the least beside a neighbour.
+constexpr double viewed_half_width = 0.75, tightest_half_width = 0.55;
+
+/// The signal's filter is this much wider than what holds 99% of its power.
+constexpr double signal_margin = 1.25;
+
+/// In bins. The filter's response in time is then short beside a frame.
+constexpr int slope_bins = 4;
+
+/// Interference under this power ratio to the noise is not worth a null.
+constexpr double least_interference = 0.1;
+
+/// A stretch of samples with one set of weights.
+struct stretch {
+    int64_t end;
+    spatial_vector weights;
+    double residual; ///< as a ratio to a channel's noise
+};
+
+class cutter
+{
+public:
+    cutter(const block& now, const track& ended, const tracker& others) : d_now(now), d_ended(ended)
+    {
+        const auto note = [&](const track& other) {
+            if (other.id != ended.id && other.when.gap_to(ended.when) < 0)
+                d_others.push_back(&other);
+        };
+        for (const track& other : others.open())
+            note(other);
+        const auto& closed = others.closed();
+        for (auto old = closed.rbegin();
+             old != closed.rend() && old->closed_at + now.heard.length() > ended.when.begin; ++old)
+            note(old->ended);
+    }
+
+    /// A filter of the `wanted` half width in bins, or down to `least` where a neighbour is in the
+    /// way. Its rate is at least `oversampling` times its width.
+    passband filter(double wanted, double least, double oversampling) const
+    {
+        const int64_t centre = std::lround(d_ended.place.centre);
+        for (const track* other : d_others) {
+            const span core = other->place.core.beside(d_ended.place.core, d_now.bins());
+            if (level_tolerance * other->level > d_ended.level &&
+                core.gap_to(d_ended.place.core) >= 0 &&
+                4 * other->when.within(d_ended.when).length() > d_ended.when.length())
+                wanted =
+                    std::min<double>(wanted, core.gap_to({ centre, centre + 1 }) - slope_bins + 1);
+        }
+        const double half_width = std::max(wanted, least);
+        return { d_now.past, span{ centre, centre + 1 }.widened(std::lround(half_width)),
+                 slope_bins, std::max(2 * half_width * oversampling, 32.0) };
+    }
+
+    /// The weights for each part of `when`, against the interference in `bins`.
+    std::vector<stretch> schedule(const span& bins, const span& when) const
+    {
+        const double noise = values_in(d_now.floor, bins).sum();
+        struct presence {
+            const fragment* piece;
+            double power;
+            bool is_own;
+        };
+        std::vector<presence> all, active;
+        for (const fragment& own : d_ended.fragments)
+            if (level_tolerance * own.level > d_ended.level || &own == &d_ended.fragments.front())
+                all.push_back({ &own, own.level / noise, true });
+        const presence first = all.front();
+        for (const track* other : d_others)
+            if (!other->heard.is_like(d_ended.heard))
+                for (const fragment& piece : other->fragments)
+                    if (piece.when.gap_to(when) < 0)
+                        if (const double power =
+                                piece.level * piece.place.share_in(bins, d_now.bins()) / noise;
+                            power > least_interference)
+                            all.push_back({ &piece, power, false });
+        std::stable_sort(all.begin(), all.end(), [](const presence& a, const presence& b) {
+            return a.piece->when.begin < b.piece->when.begin;
+        });
+
+        std::vector<stretch> result;
+        presence own = first;
+        spatial_vector reference = d_ended.heard.direction; // keeps the phase from jumping
+        auto next = all.begin();
+        for (int64_t time = when.begin; time < when.end; time = result.back().end) {
+            for (; next != all.end() && next->piece->when.begin <= time; ++next)
+                (next->is_own ? own : active.emplace_back()) = *next;
+            const auto is_over = [&](const presence& other) {
+                return other.piece->when.end <= time;
+            };
+            active.erase(std::remove_if(active.begin(), active.end(), is_over), active.end());
+
+            int64_t end =
+                next != all.end() ? std::min(next->piece->when.begin, when.end) : when.end;
+            interference others(d_now.past.channels());
+            for (const presence& other : active) {
+                others.add(other.piece->heard, other.power);
+                end = std::min(end, other.piece->when.end);
+            }
+            const auto [weights, residual] = others.beam_for(own.piece->heard, own.power);
+            const std::complex<double> turn =
+                std::polar(1.0, std::arg(own.piece->heard.direction.dot(reference)));
+            reference = own.piece->heard.direction * turn;
+            result.push_back({ end, weights * turn, residual });
+        }
+        return result;
+    }
+
+    /// At most `most` values, with `offset` bins from the filter's centre moved to 0 Hz.
+    baseband extract(const passband& filter, span when, double offset, double gain,
+                     size_t most) const
+    {
+        const int64_t step = filter.decimation;
+        when.end =
+            std::min<int64_t>(when.end, when.begin + std::min<size_t>(most, when.length()) * step);
+        const span open = span{ 0, std::lround(filter.noise_width()) };
+        const auto stretches = schedule(open.shifted(filter.centre() - open.length() / 2), when);
+        const matrix<sample> rows = tune(d_now.past, filter, when);
+
+        baseband result;
+        result.values.resize(rows.cols());
+        int64_t done = 0;
+        double residual = 0;
+        for (const stretch& part : stretches) {
+            const int64_t count = filter.values_for({ when.begin, part.end }).length() - done;
+            const beam weights = d_now.beam_of(part.weights * gain);
+            sample* output = result.values.data() + done;
+            kernels::combine<sample>(weights.data(), kernels::rows_of(rows.middleCols(done, count)),
+                                     rows.rows(), &output, 1, count);
+            residual += part.residual * count / rows.cols();
+            done += count;
+        }
+        sample phase = 1;
+        const sample turn(std::polar(1.0, -2 * M_PI * offset / filter.bins.length()));
+        volk_32fc_s32fc_x2_rotator_32fc(result.values.data(), result.values.data(), turn, &phase,
+                                        result.values.size());
+
+        result.rate = d_now.pause.sample_rate / step;
+        result.passband = std::min(filter.noise_width() * d_now.pause.bin_width, result.rate);
+        result.noise = residual * d_now.noise_in(filter) * gain * gain;
+        return result;
+    }
+
+    /// Within the bandwidth, after separation.
+    double snr(double power) const
+    {
+        const span band = d_ended.place.core.length() < d_now.bins() ? d_ended.place.core
+                                                                     : span{ 0, d_now.bins() };
+        double residual = 0;
+        int64_t time = d_ended.when.begin;
+        for (const stretch& part : schedule(band, d_ended.when))
+            residual +=
+                part.residual * (part.end - std::exchange(time, part.end)) / d_ended.when.length();
+        return power / (residual * values_in(d_now.floor, band).mean() * d_ended.place.width);
+    }
+
+private:
+    const block& d_now;
+    const track& d_ended;
+    std::vector<const track*> d_others; ///< those that were on at some time during it
+};
+
+} // namespace
+
+transmission cut_out(const block& now, const track& ended, const tracker& others,
+                     const finder_settings& settings)
+{
+    const cutter cut(now, ended, others);
+    const occupancy& place = ended.place;
+    const double bin_width = now.pause.bin_width;
+    const double occupied =
+        std::max(place.centre - place.occupied.begin, place.occupied.end - place.centre);
+    const double viewed_width =
+        std::max(viewed_half_width * place.width, least_viewed_half_width / bin_width);
+    const passband viewed = cut.filter(viewed_width, tightest_half_width * place.width, 2);
+    const passband whole = cut.filter(
+        std::max({ signal_margin * occupied, viewed_width, least_signal_half_width / bin_width }),
+        occupied, signal_margin);
+
+    // Both signals have a value at the first sample.
+    const int64_t step = std::max(viewed.decimation, whole.decimation);
+    const span when{ ended.when.begin / step * step, ended.when.end };
+    const spatial_vector response = ended.heard.direction.cwiseQuotient(now.gains);
+    const double gain = response.norm() / std::sqrt(response.size()); // to the channels' mean level
+    const double power = ended.power(now.pause.keying_gap());
+
+    transmission result;
+    result.first = when.begin;
+    result.length = when.length();
+    result.offset =
+        std::round(std::remainder(place.centre - now.bins() / 2.0, now.bins()) * bin_width * 8) / 8;
+    result.bandwidth = place.width * bin_width;
+    result.power = power * gain * gain;
+    result.snr = cut.snr(power);
+    for (const std::complex<double> value : response)
+        result.response.push_back(value / response.norm());
+    result.response_variance = ended.heard.variance();
+    result.is_crowded = std::any_of(ended.fragments.begin(), ended.fragments.end(),
+                                    [](const fragment& each) { return each.is_crowded; });
+
+    const auto extract = [&](const passband& filter, size_t most) {
+        const double offset = std::remainder(
+            result.offset / bin_width + now.bins() / 2.0 - filter.centre(), now.bins());
+        return cut.extract(filter, when, offset, gain, most);
+    };
+    if (settings.keep_signals)
+        result.signal = extract(whole, SIZE_MAX);
+    if (settings.most_viewed > 0)
+        result.viewed = extract(viewed, settings.most_viewed);
+    const bool spans_stream =
+        now.fresh.end == now.past.received() && when.length() > 0.98 * now.past.received();
+    result.signal.is_continuous = result.viewed.is_continuous = ended.continues || spans_stream;
+    return result;
+}
+
+} // namespace gr::sparsefusion::events

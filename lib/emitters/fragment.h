@@ -1,0 +1,35 @@
+#pragma once
+
+#include "detection/spectrum.h"
+#include "emitters/resolver.h"
+
+namespace gr::sparsefusion::events {
+
+/// What one block heard of a transmission, in one beam and one lobe.
+struct fragment {
+    span when;      ///< samples
+    span counted;   ///< the part of them that no other block counts
+    spectrum shape; ///< its mean power over `when`
+    occupancy place;
+    double power = 0; ///< the shape's total
+    double level = 0; ///< the power of its pulses
+    response heard;
+    beam weights{ 1 };        ///< that it was found with
+    bool is_unbroken = false; ///< it was on throughout the block
+    bool is_crowded = false;
+
+    double energy() const { return power * static_cast<double>(counted.length()); }
+};
+
+/// The fragments in a signal that came out of `filter`, and whose first value is the stream's value
+/// `first`. `noise` has the power of all else in each value, and `background` its mean spectrum.
+/// `base` gives their response.
+std::vector<fragment> fragments_in(const block& now, const samples& values, int64_t first,
+                                   const passband& filter, const row_array& noise,
+                                   const row_array& background, const fragment& base);
+
+/// Each emitter's fragments, when they take turns too quickly for one beam each: its weights then
+/// change from segment to segment.
+std::vector<fragment> fragments_in(const block& now, const resolution_in_space& resolved);
+
+} // namespace gr::sparsefusion::events

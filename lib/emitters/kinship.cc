@@ -1,0 +1,223 @@
+#include "emitters/kinship.h"
+
+#include "detection/bursts.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// In standard normal deviations. Independent signals pass once in 10⁵.
+constexpr double dependence_score = 4.4;
+
+/// The correlation that a noiseless sideband or tone reaches at the least. A neighbour that merely
+/// catches another's clicks stays under it.
+constexpr double least_dependence = 0.2;
+
+/// A short packet has too few batches for that score. These two together are as unlikely by chance.
+constexpr double strong_dependence = 0.5, strong_dependence_score = 2.5;
+
+/// Values in a batch, for quick keying and for slow; and the most that are compared.
+constexpr std::array<Eigen::Index, 2> batch_lengths{ 16, 128 };
+constexpr int64_t most_compared = 4096;
+
+/// A power ratio (15 dB). What is this much weaker and keyed with a signal is taken for its spur.
+constexpr double spur_ratio = 30;
+
+span band_beside(const track& moved, const track& other, int bins)
+{
+    return moved.place.core.beside(other.place.core, bins);
+}
+
+/// Abrupt keying at a rate B spreads P B / (2 π² Δf²) per hertz to a distance Δf, and no
+/// transmitter that is worth the name spreads more than four times that.
+bool is_under_skirt(const block& now, const track& strong, const track& weak)
+{
+    const double click_rate = static_cast<double>(now.bins()) / weak.when.length();
+    const double distance =
+        std::abs(band_beside(weak, strong, now.bins()).middle() - strong.place.centre);
+    const double skirt =
+        2 * strong.level * std::max(strong.place.width, click_rate) / std::pow(M_PI * distance, 2);
+    return weak.level / weak.place.width < skirt && weak.level < strong.level / 4;
+}
+
+/// The stronger's own spectrum has as much energy there, to within what a valley would take.
+bool is_within_spectrum(const block& now, const track& strong, const track& weak)
+{
+    constexpr double standing_out = 3; // a power ratio
+    const span core = weak.place.core;
+    const double own =
+        strong.energies.in(core, now.bins()).sum() + strong.earlier.in(core, now.bins()).sum();
+    return core.beside(strong.reach, now.bins()).widened(-1).gap_to(strong.reach.widened(-1)) < 0 ||
+           weak.energy < standing_out * own;
+}
+
+/// Both start and stop together, as far as a frame or a few of the weaker's symbols can show.
+bool are_keyed_together(const block& now, const track& strong, const track& weak)
+{
+    const double slack = now.bins() * (1 + 8 / weak.place.width) + weak.when.length() / 50.0;
+    const bool has_edges =
+        (strong.when.begin > slack && !strong.continues) || strong.when.end < now.fresh.end;
+    return has_edges && std::abs(strong.when.begin - weak.when.begin) < slack &&
+           std::abs(strong.when.end - weak.when.end) < slack;
+}
+
+/// The part of the stronger signal that is nearest to the weaker. A sidelobe follows the keying's
+/// edges, as the outer part of the lobe next to it does.
+span strip_facing(const track& strong, const span& target, const span& when, int bins)
+{
+    span nearest = strong.place.core.beside(target, bins);
+    for (const fragment& each : strong.fragments)
+        if (const span core = each.place.core.beside(target, bins);
+            each.when.gap_to(when) < 0 && core.gap_to(target) >= 0 &&
+            core.gap_to(target) < nearest.gap_to(target))
+            nearest = core;
+    const int64_t width =
+        std::min(nearest.length(), std::max(2 * target.length(), nearest.length() / 3));
+    return nearest.middle() < target.middle() ? span{ nearest.end - width, nearest.end }
+                                              : span{ nearest.begin, nearest.begin + width };
+}
+
+const fragment& loudest_of(const track& heard)
+{
+    return *std::max_element(heard.fragments.begin(), heard.fragments.end(),
+                             [](const auto& a, const auto& b) { return a.energy() < b.energy(); });
+}
+
+/// At most `length` samples in which both are on, from where the weaker is loudest.
+span time_to_compare(const block& now, const track& strong, const track& weak, int64_t length)
+{
+    const span common = strong.when.within(weak.when).within(
+        { now.past.frames().begin * now.past.hop(), now.heard.end });
+    const int64_t begin =
+        std::max(common.begin, std::min(loudest_of(weak).when.begin, common.end - length));
+    return common.within({ begin, begin + length });
+}
+
+/// Two transmitters beat: with shares p and 1 − p of the power, their sum has a kurtosis of at
+/// least 1 + 2 p (1 − p). The tones and sidebands of FSK and FM sum to a steady envelope instead.
+bool sum_to_steady_envelope(const block& now, const track& strong, const track& weak)
+{
+    const span own = strong.place.occupied, other = weak.place.occupied.beside(own, now.bins());
+    const int64_t mirror = std::lround(2 * strong.place.centre) + 1; // sidebands come in pairs
+    const span both = own.joined(other).joined({ mirror - other.end, mirror - other.begin });
+    const passband all(now.past, both.widened(both.length() / 8), 2),
+        part(now.past, weak.place.core, 1);
+    const span when = time_to_compare(now, strong, weak, most_compared * all.decimation)
+                          .within(loudest_of(weak).when);
+    if (when.length() < 32 * all.decimation)
+        return false;
+    const beam& weights = loudest_of(weak).weights;
+    const double gain = sum(powers(weights));
+    const series power = powers(tune(now.past, all, weights, when)),
+                 its = powers(tune(now.past, part, weights, when));
+    const double mean = as_array(power).mean(), noise = gain * now.noise_in(all) / mean,
+                 signal = 1 - noise;
+    const double share = (as_array(its).mean() - gain * now.noise_in(part)) / mean / signal;
+    const double unsteadiness =
+        (kurtosis(as_array(power)) - 4 * noise + 2 * noise * noise) / (signal * signal) - 1;
+    // The error is mostly that of the floor, some tenth.
+    const double error =
+        0.2 * noise / signal + 4 * noise / signal * std::sqrt(all.oversampling() / power.size());
+    return signal > 0 && unsteadiness + 2 * error < share * (1 - share);
+}
+
+enum class finding { independent, unproven, together, alternating };
+
+finding compare_powers(const block& now, const track& strong, const track& weak)
+{
+    const span band = weak.place.core,
+               strip = strip_facing(strong, band, loudest_of(weak).when, now.bins());
+    const double size = 1.5 * std::max(band.length(), strip.length()) + 4;
+    const passband first(now.past, strip, 2, size), second(now.past, band, 2, size);
+    const span when = time_to_compare(now, strong, weak, most_compared * first.decimation);
+    if (first.decimation != second.decimation || when.length() == 0)
+        return finding::unproven;
+    const beam& weights = loudest_of(weak).weights;
+    const series a = powers(tune(now.past, first, weights, when)),
+                 b = powers(tune(now.past, second, weights, when));
+
+    const double expected =
+        least_dependence * std::max(1 - now.noise_in(second) / as_array(b).mean(), 0.0);
+    bool is_ruled_out = false;
+    for (const Eigen::Index batch : batch_lengths) {
+        const dependence found(as_array(a), as_array(b), batch);
+        const double size = std::abs(found.correlation), score = std::abs(found.score);
+        if ((score > dependence_score && size > expected) ||
+            (score > strong_dependence_score && size > strong_dependence))
+            return found.score > 0 ? finding::together : finding::alternating;
+        // The correlation's standard error is size / score.
+        is_ruled_out |= found.batches >= 32 && size * (score + 2) < expected * score;
+    }
+    // A bare carrier has no envelope to compare.
+    return is_ruled_out && weak.place.width > carrier_width ? finding::independent
+                                                            : finding::unproven;
+}
+
+} // namespace
+
+dependence::dependence(const row_array& a, const row_array& b, Eigen::Index batch)
+{
+    const float scale_a = 1 / a.mean(), scale_b = 1 / b.mean();
+    double ab = 0, aa = 0, bb = 0, squares = 0;
+    for (Eigen::Index first = 0; first + batch <= a.size(); first += batch, ++batches) {
+        const auto x = (a.segment(first, batch) - a.segment(first, batch).mean()) * scale_a;
+        const auto y = (b.segment(first, batch) - b.segment(first, batch).mean()) * scale_b;
+        const double product = (x * y).sum();
+        ab += product;
+        squares += product * product;
+        aa += x.square().sum();
+        bb += y.square().sum();
+    }
+    if (squares > 0) {
+        correlation = ab / std::sqrt(aa * bb);
+        score = ab / std::sqrt(squares);
+    }
+}
+
+bool may_be_related(const block& now, const track& strong, const track& weak)
+{
+    const auto blur = static_cast<int64_t>(2 * now.bins() / weak.place.width);
+    const int64_t common = strong.when.widened(blur).within(weak.when).length();
+    const bool takes_over = strong.when.gap_to(weak.when) < 0 &&
+                            are_alike_levels(strong.level, weak.level) &&
+                            band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
+    return (2 * common >= weak.when.length() || takes_over) && strong.heard.is_like(weak.heard);
+}
+
+relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)
+{
+    const span core = band_beside(weak, strong, now.bins());
+    const auto lies_on = [](const track& a, const track& b) {
+        return std::find(a.lies_on.begin(), a.lies_on.end(), b.id) != a.lies_on.end();
+    };
+    if (lies_on(weak, strong) || lies_on(strong, weak))
+        return sum_to_steady_envelope(now, strong, weak) ? relation::part : relation::none;
+    if (is_within_spectrum(now, strong, weak))
+        return relation::part;
+
+    const bool is_skirt = is_under_skirt(now, strong, weak);
+    const bool is_keyed_with = are_keyed_together(now, strong, weak);
+    const bool is_close =
+        core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
+    // With an array, their common column is evidence enough.
+    if (now.past.channels() > 1 && (is_skirt || (is_keyed_with && is_close)))
+        return relation::part;
+    if (is_keyed_with && spur_ratio * weak.level < strong.level)
+        return is_skirt ? relation::part : relation::byproduct;
+    if (!is_neighbour)
+        return relation::none;
+    if (sum_to_steady_envelope(now, strong, weak))
+        return relation::part;
+    switch (compare_powers(now, strong, weak)) {
+    case finding::alternating:
+        return are_alike_levels(weak.level, strong.level) || is_skirt ? relation::part
+                                                                      : relation::byproduct;
+    case finding::together:
+        return is_skirt || is_close ? relation::part : relation::byproduct;
+    case finding::unproven:
+        return is_skirt || is_keyed_with ? relation::part : relation::none;
+    default:
+        return relation::none;
+    }
+}
+
+} // namespace gr::sparsefusion::events

@@ -1,0 +1,152 @@
+#include "emitters/response.h"
+
+#include "detection/cusum.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+using entry = std::complex<double>;
+
+/// A variance per dimension, for what the model leaves out: unlike filters, and motion. With five
+/// antennas the tests then part columns whose sin² is over 0.007, some 3° of bearing.
+constexpr double model_error = 5e-4;
+
+/// A variance per dimension and block: a bearing that turns by some 5° a second.
+constexpr double motion_per_block = 1e-5;
+
+/// In standard normal deviations. The tests turn away 2 true columns in 10,000.
+constexpr double gate_deviations = 3.5;
+
+/// A variance so large that a measured column's length and phase count for nothing.
+constexpr double free_scale = 100;
+
+/// Replaces `right` by L⁻¹ · right, and the lower triangle of `square` by L, where L Lᴴ = square.
+/// Eigen's blocked routines take four times as long at these sizes, and this runs per packet.
+void whiten(spatial_matrix& square, spatial_matrix& right)
+{
+    const Eigen::Index size = square.rows(), columns = right.cols();
+    for (Eigen::Index i = 0; i < size; ++i) {
+        for (Eigen::Index j = 0; j <= i; ++j) {
+            entry rest = square(i, j);
+            for (Eigen::Index k = 0; k < j; ++k)
+                rest -= square(i, k) * std::conj(square(j, k));
+            square(i, j) = j < i ? rest * (1 / square(j, j).real())
+                                 : std::sqrt(std::max(rest.real(), 1e-14 * square(i, i).real()));
+        }
+        const double scale = 1 / square(i, i).real();
+        for (Eigen::Index column = 0; column < columns; ++column) {
+            entry rest = right(i, column);
+            for (Eigen::Index k = 0; k < i; ++k)
+                rest -= square(i, k) * right(k, column);
+            right(i, column) = rest * scale;
+        }
+    }
+}
+
+/// Whether `vector` is a combination of `basis`'s columns plus an error of that covariance.
+bool passes_gate(const spatial_vector& vector, const spatial_matrix& basis, spatial_matrix error,
+                 double blur)
+{
+    const Eigen::Index rank = basis.cols();
+    const auto freedom = static_cast<double>(basis.rows() - rank);
+    if (freedom <= 0)
+        return true;
+    spatial_matrix columns(basis.rows(), rank + 1);
+    columns << basis, vector;
+    error.diagonal().array() += model_error + blur;
+    whiten(error, columns);
+    for (Eigen::Index i = 0; i < rank; ++i) { // Gram and Schmidt
+        const double energy = columns.col(i).squaredNorm();
+        for (Eigen::Index j = i + 1; j <= rank; ++j)
+            columns.col(j) -= columns.col(i) * (columns.col(i).dot(columns.col(j)) / energy);
+    }
+    return columns.col(rank).squaredNorm() < freedom * gamma_quantile(freedom, gate_deviations);
+}
+
+} // namespace
+
+double quadratic_form(const spatial_matrix& square, const spatial_vector& weights)
+{
+    entry total = 0;
+    for (Eigen::Index i = 0; i < weights.size(); ++i)
+        for (Eigen::Index j = 0; j < weights.size(); ++j)
+            total += std::conj(weights[i]) * square(i, j) * weights[j];
+    return total.real();
+}
+
+void add_outer(spatial_matrix& square, const spatial_vector& vector, double factor)
+{
+    for (Eigen::Index i = 0; i < vector.size(); ++i)
+        for (Eigen::Index j = 0; j < vector.size(); ++j)
+            square(i, j) += factor * vector[i] * std::conj(vector[j]);
+}
+
+double misalignment(const spatial_vector& a, const spatial_vector& b)
+{
+    return 1 - std::norm(a.dot(b));
+}
+
+double response::variance() const
+{
+    return std::max(error.trace().real() - quadratic_form(error, direction), 0.0);
+}
+
+bool response::lies_in(const spatial_matrix& basis, double blur) const
+{
+    return passes_gate(direction, basis, error, blur);
+}
+
+bool response::is_like(const response& other) const
+{
+    return misalignment(direction, other.direction) < model_error ||
+           (passes_gate(direction, other.direction, error + other.error, 0) &&
+            passes_gate(other.direction, direction, error + other.error, 0));
+}
+
+void response::age() { error.diagonal().array() += motion_per_block; }
+
+/// With S = error + noise = L Lᴴ and G = L⁻¹ error: a += Gᴴ L⁻¹ (measured − a), error −= Gᴴ G.
+void response::update(const spatial_vector& measured, const spatial_matrix& noise)
+{
+    const Eigen::Index size = direction.size();
+    spatial_matrix innovation = error + noise, gain(size, size + 1);
+    add_outer(innovation, measured, free_scale);
+    gain << error, measured - direction;
+    whiten(innovation, gain);
+    for (Eigen::Index k = 0; k < size; ++k)
+        for (Eigen::Index i = 0; i < size; ++i) {
+            const entry factor = std::conj(gain(k, i));
+            direction[i] += factor * gain(k, size);
+            for (Eigen::Index j = 0; j < size; ++j)
+                error(i, j) -= factor * gain(k, j);
+        }
+    const double energy = direction.squaredNorm();
+    direction *= 1 / std::sqrt(energy);
+    error *= 1 / energy;
+}
+
+void interference::add(const response& emitter, double power)
+{
+    if (d_covariance.size() == 0)
+        d_covariance.setIdentity(d_channels, d_channels);
+    d_covariance += power * emitter.error;
+    add_outer(d_covariance, emitter.direction, power);
+}
+
+interference::beam_weights interference::beam_for(const response& wanted, double power) const
+{
+    if (d_covariance.size() == 0)
+        return { wanted.direction };
+    spatial_matrix root = d_covariance + power * wanted.error, whitened = wanted.direction;
+    whiten(root, whitened);
+    spatial_vector weights = whitened / whitened.squaredNorm();
+    for (Eigen::Index i = d_channels - 1; i >= 0; --i) { // by L⁻ᴴ
+        for (Eigen::Index k = i + 1; k < d_channels; ++k)
+            weights[i] -= std::conj(root(k, i)) * weights[k];
+        weights[i] *= 1 / root(i, i).real();
+    }
+    const double residual = quadratic_form(d_covariance, weights);
+    return { std::move(weights), residual };
+}
+
+} // namespace gr::sparsefusion::events

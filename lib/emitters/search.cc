@@ -1,0 +1,77 @@
+#include "emitters/search.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// A power ratio. A block's mean power understates a short packet's, so nulls are made deeper.
+constexpr double null_depth = 100;
+
+/// Crosstalk is allowed at this many times its expected power.
+constexpr double leakage_allowance = 3;
+
+/// A beam for each emitter, where one matrix serves for the whole block.
+std::vector<beam_view> views_of(const block& now, const span& bins,
+                                const resolution_in_space& resolved)
+{
+    const auto& whole = resolved.segments.front();
+    const auto emitter = [&](size_t k) -> const response& {
+        return resolved.emitters[whole.members[k]];
+    };
+    std::vector<beam_view> views;
+    std::vector<spatial_vector> all_weights;
+    for (size_t k = 0; k < whole.members.size(); ++k) {
+        interference others(now.past.channels());
+        for (size_t j = 0; j < whole.members.size(); ++j)
+            if (j != k) // a null that is widened by the column's error would cost too much noise
+                others.add({ emitter(j).direction, 0 * emitter(j).error },
+                           null_depth * whole.powers[j]);
+        const spatial_vector& weights =
+            all_weights.emplace_back(others.beam_for(emitter(k), 0).weights);
+        fragment base;
+        base.heard = emitter(k);
+        base.is_crowded = whole.is_crowded;
+        base.weights = now.beam_of(weights);
+        views.push_back({ { bins, beam_powers(now.past, base.weights, now.frames, bins) },
+                          values_in(now.floor, bins) * static_cast<float>(weights.squaredNorm()),
+                          row_array::Zero(bins.length()),
+                          std::move(base) });
+    }
+    for (size_t k = 0; k < views.size(); ++k)
+        for (size_t j = 0; j < views.size(); ++j)
+            if (j != k) {
+                const double crosstalk = std::norm(all_weights[k].dot(emitter(j).direction)) +
+                                         quadratic_form(emitter(j).error, all_weights[k]);
+                views[k].leakage += static_cast<float>(leakage_allowance * crosstalk) *
+                                    (views[j].plane.mean - views[j].floor).max(0);
+            }
+    return views;
+}
+
+} // namespace
+
+std::vector<novelty> search(const block& now, power_plane total, resolver& columns, tracker& tracks,
+                            shedding& shed)
+{
+    const int channels = now.past.channels();
+    if (channels == 1)
+        return listen(now, { std::move(total), now.floor, 0 * now.floor, {} }, tracks.open(), shed);
+
+    std::vector<novelty> result;
+    for (const span& lobe : find_lobes(total, now.floor, channels, true)) {
+        if (shed.passes_over((values_in(total.mean, lobe) / values_in(now.floor, lobe)).maxCoeff()))
+            continue;
+        const resolution_in_space resolved = columns.resolve(now, lobe, tracks.known_in(now, lobe));
+        if (resolved.filter) {
+            for (fragment& found : fragments_in(now, resolved))
+                result.push_back({ std::move(found), {} });
+            continue;
+        }
+        shedding none;
+        for (const beam_view& view : views_of(now, lobe, resolved))
+            for (novelty& found : listen(now, view, tracks.open(), none))
+                result.push_back(std::move(found));
+    }
+    return result;
+}
+
+} // namespace gr::sparsefusion::events

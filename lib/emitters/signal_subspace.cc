@@ -1,0 +1,162 @@
+#include "emitters/signal_subspace.h"
+
+#include "linalg/decompositions.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// A power ratio (2 dB): the floor's error, and noise that is not quite independent.
+constexpr double noise_margin = 1.6;
+
+/// Eigenvalues this power ratio (45 dB) under the largest are its receivers' imperfections.
+constexpr double spatial_range = 3e4;
+
+/// The most independent observations that two emitters' chance correlation is credited with, since
+/// narrow signals have fewer than their band. A newcomer gives no sign of that correlation.
+constexpr double most_credited = 300, most_credited_to_newcomers = 50;
+
+/// Takes the `taken` orthonormal vectors out of `vector`.
+void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
+{
+    for (const spatial_vector& other : taken)
+        vector -= other * other.dot(vector);
+}
+
+} // namespace
+
+double occupied_subspace::noise_edge(Eigen::Index channels, double observations)
+{
+    return noise_margin * std::pow(1 + std::sqrt(channels / observations), 2);
+}
+
+occupied_subspace::occupied_subspace(spatial_matrix covariance, double observations,
+                                     Eigen::Index least_rank)
+    : d_covariance(std::move(covariance)), d_observations(observations)
+{
+    const auto axes = hermitian_eigen(d_covariance);
+    d_threshold =
+        std::max(noise_edge(d_covariance.rows(), observations), axes.values[0] / spatial_range);
+    const Eigen::Index rank = std::max((axes.values.array() > d_threshold).count(), least_rank);
+    d_values = axes.values.head(rank);
+    d_basis = axes.vectors.leftCols(rank);
+    if (rank > 0)
+        d_threshold = std::min(d_threshold, (1 + d_values[rank - 1]) / 2);
+}
+
+double occupied_subspace::power_outside(const spatial_matrix& covariance) const
+{
+    double power = covariance.trace().real() * (1 - 1 / spatial_range);
+    for (Eigen::Index i = 0; i < rank(); ++i)
+        power -= quadratic_form(covariance, d_basis.col(i));
+    return power / static_cast<double>(covariance.rows() - rank());
+}
+
+std::vector<size_t> occupied_subspace::members(const std::vector<response>& emitters,
+                                               const std::vector<size_t>& candidates) const
+{
+    std::vector<size_t> chosen;
+    std::vector<spatial_vector> taken; // in the basis's coordinates
+    for (const size_t candidate : candidates) {
+        if (static_cast<Eigen::Index>(chosen.size()) == rank())
+            break;
+        const response& emitter = emitters[candidate];
+        spatial_vector inside = d_basis.adjoint().lazyProduct(emitter.direction);
+        // An eigenvector's error is λ / (n (λ − 1)²) in each direction of the noise (Anderson
+        // 1963).
+        const double blur =
+            (inside.array().abs2() * d_values.array() / (d_values.array() - 1).square().max(1e-6))
+                .sum() /
+            d_observations;
+        const auto is_its_twin = [&](size_t other) { return emitter.is_like(emitters[other]); };
+        if (!emitter.lies_in(d_basis, blur) ||
+            std::any_of(chosen.begin(), chosen.end(), is_its_twin))
+            continue;
+        deflate(inside, taken);
+        taken.push_back(inside.normalized());
+        chosen.push_back(candidate);
+    }
+    return chosen;
+}
+
+spatial_matrix occupied_subspace::remainder(const std::vector<response>& emitters,
+                                            const std::vector<size_t>& members) const
+{
+    std::vector<spatial_vector> taken;
+    for (const size_t member : members) {
+        spatial_vector inside = d_basis.adjoint().lazyProduct(emitters[member].direction);
+        deflate(inside, taken);
+        taken.push_back(inside.normalized());
+    }
+    spatial_matrix result(d_basis.rows(), rank() - members.size());
+    for (Eigen::Index column = 0; column < result.cols(); ++column) {
+        spatial_vector longest = spatial_vector::Zero(rank());
+        for (Eigen::Index axis = 0; axis < rank(); ++axis) {
+            spatial_vector rest = spatial_vector::Unit(rank(), axis);
+            deflate(rest, taken);
+            if (rest.squaredNorm() > longest.squaredNorm())
+                longest = rest;
+        }
+        taken.push_back(longest.normalized());
+        result.col(column) = d_basis.lazyProduct(taken.back());
+    }
+    return result;
+}
+
+spatial_vector occupied_subspace::signal_part(const spatial_vector& weights) const
+{
+    return d_covariance.lazyProduct(weights) - weights;
+}
+
+response occupied_subspace::heard_by(const spatial_vector& weights) const
+{
+    return { signal_part(weights).normalized(),
+             spatial_matrix::Zero(weights.size(), weights.size()) };
+}
+
+std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
+                                              const std::vector<size_t>& members, size_t newcomers,
+                                              double parted_on) const
+{
+    const auto count = static_cast<Eigen::Index>(members.size());
+    const Eigen::Index channels = d_covariance.rows();
+    spatial_matrix columns(channels, count);
+    for (Eigen::Index k = 0; k < count; ++k)
+        columns.col(k) = emitters[members[k]].direction;
+    // Zero-forcing weights W = A (Aᴴ A)⁻¹, and the covariance of the signals that they give.
+    spatial_matrix weights = columns;
+    if (count > 1)
+        weights = columns.lazyProduct(
+            inverse<std::complex<double>>(columns.adjoint().lazyProduct(columns)));
+    const spatial_matrix heard = d_covariance.lazyProduct(weights) - weights;
+    const spatial_matrix signals = weights.adjoint().lazyProduct(heard);
+
+    std::vector<double> powers(count);
+    for (Eigen::Index k = 0; k < count; ++k)
+        powers[k] = signals(k, k).real() > 0 ? signals(k, k).real() : 0;
+    for (Eigen::Index k = 0; k < count; ++k) {
+        if (powers[k] == 0)
+            continue;
+        const double output = powers[k] + weights.col(k).squaredNorm();
+        spatial_matrix noise = spatial_matrix::Identity(channels, channels) / d_observations;
+        for (Eigen::Index j = 0; j < count; ++j) {
+            if (j == k || powers[j] == 0)
+                continue;
+            const bool has_newcomer =
+                std::max(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
+            const bool were_parted = std::min(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
+            const double credited =
+                std::min((were_parted ? parted_on : d_observations) / 4,
+                         has_newcomer && !were_parted ? most_credited_to_newcomers : most_credited);
+            add_outer(noise, columns.col(j),
+                      powers[j] / credited + std::norm(signals(j, k)) / output);
+        }
+        noise *= output / powers[k] / powers[k];
+        if (k + static_cast<Eigen::Index>(newcomers) >= count)
+            emitters[members[k]].error = noise;
+        else
+            emitters[members[k]].update(heard.col(k) / powers[k], noise);
+    }
+    return powers;
+}
+
+} // namespace gr::sparsefusion::events

@@ -1,0 +1,103 @@
+#include "emitters/track.h"
+
+#include "detection/bursts.h"
+
+namespace gr::sparsefusion::events {
+
+void track::add(fragment next, int bins)
+{
+    const bool is_first = fragments.empty();
+    if (next.is_unbroken)
+        next_baseline.add(next.shape, 1, bins);
+    // Of simultaneous fragments, the strongest speaks for all.
+    if (is_first || next.when.end > when.end + next.when.length() / 2 || next.level > level) {
+        level = next.level;
+        heard = next.heard;
+    }
+    when = is_first ? next.when : when.joined(next.when);
+    energy += next.energy();
+    energies.add(next.shape, static_cast<float>(next.counted.length()), bins);
+    place = is_first ? next.place : occupancy(energies);
+    reach = continues ? place.core.joined(reach.beside(place.core, bins)) : place.core;
+    fragments.push_back(std::move(next));
+}
+
+void track::sum_again(int bins)
+{
+    energies = {};
+    energy = 0;
+    when = fragments.empty() ? span{} : fragments.front().when;
+    for (const fragment& each : fragments) {
+        when = when.joined(each.when);
+        energy += each.energy();
+        energies.add(each.shape, static_cast<float>(each.counted.length()), bins);
+    }
+    place = occupancy(energies);
+}
+
+void track::absorb(track& part, int bins)
+{
+    const bool is_faint = part.level < level && !are_alike_levels(part.level, level);
+    for (fragment& each : part.fragments) {
+        if (is_faint || continues) {
+            const span allowed{ when.begin, is_faint ? when.end : each.when.end };
+            each.when = each.when.within(allowed);
+            each.counted = each.counted.within(allowed);
+        }
+        if (each.when.length() > 0)
+            fragments.push_back(std::move(each));
+    }
+    part.fragments.clear();
+    if (baseline.bins.length() > 0 && part.baseline.bins.length() > 0)
+        baseline.add(part.baseline, 1, bins);
+    sum_again(bins);
+    reach = place.core.joined(reach.beside(place.core, bins));
+}
+
+track track::cut(int64_t end, int bins)
+{
+    track before = *this;
+    const auto keep = [&](track& owner, const span& part) {
+        for (fragment& each : owner.fragments) {
+            each.when = each.when.within(part);
+            each.counted = each.counted.within(part);
+        }
+        const auto is_empty = [](const fragment& each) { return each.when.length() == 0; };
+        owner.fragments.erase(
+            std::remove_if(owner.fragments.begin(), owner.fragments.end(), is_empty),
+            owner.fragments.end());
+        owner.sum_again(bins);
+    };
+    keep(before, { when.begin, end });
+    keep(*this, { end, when.end });
+    reach = place.core.joined(before.place.core.beside(place.core, bins));
+    earlier = before.energies;
+    continues = before.continues = true;
+    return before;
+}
+
+void track::forget_spectra()
+{
+    energies = earlier = baseline = next_baseline = {};
+    for (fragment& each : fragments)
+        each.shape = {};
+}
+
+double track::power(int64_t keying_gap) const
+{
+    std::vector<span> spans;
+    spans.reserve(fragments.size());
+    for (const fragment& each : fragments)
+        if (each.counted.length() > 0 && are_alike_levels(std::min(each.level, level), level / 3))
+            spans.push_back(each.counted);
+    std::sort(spans.begin(), spans.end(),
+              [](const span& a, const span& b) { return a.begin < b.begin; });
+    int64_t on = 0, end = spans.empty() ? 0 : spans.front().begin;
+    for (const span& next : spans) {
+        on += span{ next.begin - end > keying_gap ? next.begin : end, next.end }.length();
+        end = std::max(end, next.end);
+    }
+    return energy / static_cast<double>(on > 0 ? on : when.length());
+}
+
+} // namespace gr::sparsefusion::events

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "emitters/fragment.h"
+
+namespace gr::sparsefusion::events {
+
+/// The fragments of one transmission, and what they sum to.
+struct track {
+    uint64_t id = 0;
+    std::vector<fragment> fragments;
+
+    span when;
+    spectrum energies; ///< in each bin
+    spectrum earlier;  ///< the same, of its last interval
+    double energy = 0;
+    occupancy place;
+    span reach;       ///< the bins in which its fragments are expected
+    double level = 0; ///< of its latest pulses
+    response heard;   ///< the latest estimate
+
+    /// Its spectrum in the last block, if it was on throughout; and the same for the block at hand.
+    spectrum baseline, next_baseline;
+    /// The steady tracks on top of which it began.
+    std::vector<uint64_t> lies_on;
+
+    bool continues = false; ///< an earlier interval has been reported
+    std::optional<uint64_t> source;
+
+    void add(fragment next, int bins);
+
+    /// Takes another's fragments. Those that are much weaker do not lengthen it.
+    void absorb(track& part, int bins);
+
+    /// Removes and returns what lies before a sample.
+    track cut(int64_t end, int bins);
+
+    /// Frees what is not needed to know its place, once it has been reported.
+    void forget_spectra();
+
+    /// The mean power, leaving out pauses that are longer than `keying_gap` samples.
+    double power(int64_t keying_gap) const;
+
+private:
+    void sum_again(int bins);
+};
+
+} // namespace gr::sparsefusion::events

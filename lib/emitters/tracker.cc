@@ -1,0 +1,205 @@
+#include "emitters/tracker.h"
+
+#include "detection/bursts.h"
+#include "emitters/kinship.h"
+
+#include <utility>
+
+namespace gr::sparsefusion::events {
+namespace {
+
+constexpr size_t most_tracks = 4096;
+
+/// In Hz: the widest shift of the FSK that is in use, and so the farthest that a tone is sought.
+constexpr double widest_shift = 300e3;
+
+/// How well a fragment fits a track, as the share of their bands that they have in common. 0 unless
+/// it comes within the pause, at the track's frequency and level and from its direction.
+double likeness(const block& now, const track& open, const novelty& next, int64_t pause)
+{
+    const fragment& found = next.found;
+    const int64_t gap = open.when.gap_to(found.when);
+    if (gap > pause || !are_alike_levels(found.level, open.level))
+        return 0;
+    const span core = found.place.core.beside(open.reach, now.bins());
+    const int64_t common = core.within(open.reach).length();
+    if (common == 0 || (gap > 0 && gap > now.pause(open.place.width)) ||
+        std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
+        !open.heard.is_like(found.heard))
+        return 0;
+    return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
+}
+
+/// A track that a weaker one may belong to.
+struct relative {
+    track* strong;
+    bool is_due;
+    bool is_open;
+    bool is_neighbour = false;
+};
+
+/// Waveforms are compared only with the nearest on either side, and with the strongest of all.
+void mark_neighbours(const block& now, const track& weak, std::vector<relative>& relatives)
+{
+    relative *below = nullptr, *above = nullptr, *strongest = nullptr;
+    const auto offset = [&](const relative* other) {
+        return other->strong->place.core.beside(weak.place.core, now.bins()).middle() -
+               weak.place.centre;
+    };
+    for (relative& other : relatives) {
+        relative*& nearest = offset(&other) < 0 ? below : above;
+        const double reach = widest_shift / now.pause.bin_width + 2 * other.strong->place.width;
+        if (std::abs(offset(&other)) < (nearest ? std::abs(offset(nearest)) : reach))
+            nearest = &other;
+        if (!strongest || other.strong->level > strongest->strong->level)
+            strongest = &other;
+    }
+    for (relative* other : { below, above })
+        if (other)
+            other->is_neighbour = true;
+    if (strongest && strongest->strong->level > 4 * weak.level)
+        strongest->is_neighbour = true;
+}
+
+template <class Test>
+void erase_tracks(std::vector<track>& tracks, Test test)
+{
+    tracks.erase(std::remove_if(tracks.begin(), tracks.end(), test), tracks.end());
+}
+
+} // namespace
+
+void tracker::clear()
+{
+    d_open.clear();
+    d_closed.clear();
+}
+
+std::vector<response> tracker::known_in(const block& now, const span& bins) const
+{
+    std::vector<response> known;
+    for (const track& each : d_open)
+        if (each.energies.bins.beside(bins, now.bins()).gap_to(bins) < 0)
+            known.emplace_back(each.heard).age();
+    return known;
+}
+
+size_t tracker::associate(const block& now, std::vector<novelty> found)
+{
+    std::stable_sort(found.begin(), found.end(), [](const novelty& a, const novelty& b) {
+        return a.found.when.begin < b.found.when.begin;
+    });
+    for (novelty& next : found) {
+        const int64_t pause = now.pause(next.found.place.width);
+        track* home = nullptr;
+        double best = 0;
+        for (track& open : d_open)
+            if (const double fit = likeness(now, open, next, pause); fit > best) {
+                best = fit;
+                home = &open;
+            }
+        if (!home) {
+            home = &d_open.emplace_back();
+            home->id = d_started++;
+            home->lies_on = std::move(next.lies_on);
+        }
+        home->add(std::move(next.found), now.bins());
+    }
+    for (track& open : d_open)
+        open.baseline = std::exchange(open.next_baseline, {});
+
+    const size_t excess = d_open.size() - std::min(d_open.size(), most_tracks);
+    if (excess > 0) {
+        std::stable_sort(d_open.begin(), d_open.end(),
+                         [](const track& a, const track& b) { return a.level > b.level; });
+        d_open.resize(most_tracks);
+    }
+    return excess;
+}
+
+bool tracker::has_ended(const block& now, const track& open) const
+{
+    return now.fresh.end - open.when.end > now.pause(open.place.width);
+}
+
+/// Strongest first, each track is explained by a stronger one if it can be. Pairs wait until one of
+/// them is due, when the most is known.
+void tracker::merge_relatives(const block& now, bool all)
+{
+    std::stable_sort(d_open.begin(), d_open.end(),
+                     [](const track& a, const track& b) { return a.energy > b.energy; });
+    const auto is_due = [&](const track& open) {
+        return all || has_ended(now, open) || open.when.length() >= longest_track(d_interval);
+    };
+    std::vector<relative> stronger, relatives;
+    std::vector<span> times; // of `stronger`
+    const auto enrol = [&](track& strong, bool is_open) {
+        stronger.push_back({ &strong, is_open && is_due(strong), is_open });
+        times.push_back(strong.when.widened(now.bins()));
+    };
+    const int64_t lately = now.heard.begin - now.heard.length() - now.pause(1);
+    for (auto old = d_closed.rbegin(); old != d_closed.rend() && old->closed_at > lately; ++old)
+        enrol(old->ended, false);
+
+    for (track& weak : d_open) {
+        const bool weak_is_due = is_due(weak);
+        relatives.clear();
+        for (size_t i = 0; i < stronger.size(); ++i)
+            if (times[i].gap_to(weak.when) < 0 && stronger[i].strong->energy >= weak.energy &&
+                may_be_related(now, *stronger[i].strong, weak))
+                relatives.push_back(stronger[i]);
+        mark_neighbours(now, weak, relatives);
+
+        relation found = relation::none;
+        for (const relative& other : relatives) {
+            if (!weak_is_due && !other.is_due)
+                continue;
+            found = relation_of(now, *other.strong, weak, other.is_neighbour);
+            if (found == relation::part && other.is_open)
+                other.strong->absorb(weak, now.bins());
+            if (found != relation::none)
+                break;
+        }
+        if (found == relation::none) {
+            enrol(weak, true);
+        } else if (!weak.fragments.empty()) { // unreported, but it may explain weaker ones
+            d_closed.push_back({ std::exchange(weak, {}), now.fresh.end });
+            enrol(d_closed.back().ended, false);
+        }
+    }
+    erase_tracks(d_open, [](const track& each) { return each.fragments.empty(); });
+}
+
+std::vector<track*> tracker::close(const block& now, bool all)
+{
+    int64_t needed = now.heard.begin - now.heard.length() - now.pause(1);
+    for (const track& open : d_open)
+        needed = std::min(needed, open.when.begin);
+    while (!d_closed.empty() && d_closed.front().closed_at + now.heard.length() < needed)
+        d_closed.pop_front();
+    for (auto old = d_closed.rbegin(); old != d_closed.rend() && old->closed_at == now.fresh.begin;
+         ++old)
+        old->ended.forget_spectra();
+
+    merge_relatives(now, all);
+    std::vector<track*> complete;
+    const auto retire = [&](track ended) {
+        d_closed.push_back({ std::move(ended), now.fresh.end });
+        if (d_closed.back().ended.energy > 0)
+            complete.push_back(&d_closed.back().ended);
+    };
+    for (track& open : d_open) {
+        while (open.when.length() >= longest_track(d_interval)) {
+            const int64_t hop = now.past.hop();
+            retire(open.cut((open.when.begin + d_interval + hop / 2) / hop * hop, now.bins()));
+        }
+        if (all || has_ended(now, open))
+            retire(std::exchange(open, {}));
+    }
+    erase_tracks(d_open, [](const track& each) { return each.fragments.empty(); });
+    std::stable_sort(complete.begin(), complete.end(),
+                     [](const track* a, const track* b) { return a->when.end < b->when.end; });
+    return complete;
+}
+
+} // namespace gr::sparsefusion::events
