@@ -179,3 +179,17 @@ def test_a_second_run_goes_on_where_the_first_ended(rng):
     graph.run()
     first, second = map(pmt.to_python, messages(store))
     assert second["sample"] - first["sample"] == len(samples)
+
+
+def test_a_separator_behind_a_decimator_learns_its_pace_and_still_sees_a_gap(rng):
+    channels = rng.normal(size=(2, 2)) @ np.exp(0.5j * np.pi * rng.integers(4, size=(2, 60_000)))
+    sent = np.arange(0, 8 * 60_000, 9973)
+    times = [tag(round(n / 8), "rx_time", 5 + (n + 100 * (n > 400_000)) / 8e6) for n in sent.tolist()]
+    graph, store, block = gr.top_block(), blocks.message_debug(), sparsefusion.separator_cc(2)
+    for port, samples in enumerate(channels):
+        source = blocks.vector_source_c(samples, False, 1, [tag(0, "rx_rate", 8e6), *times])
+        graph.connect(source, (block, port), blocks.null_sink(8))
+    graph.msg_connect(block, "mixing", store, "store")
+    graph.run()
+    fresh = {pmt.to_python(message)["sample"] for message in messages(store)} & {t.offset for t in times}
+    assert fresh == {0, times[1].offset, times[np.argmax(sent > 400_000)].offset}

@@ -3,6 +3,7 @@
 import csv
 import json
 import threading
+import time
 
 import numpy as np
 import pmt
@@ -136,37 +137,37 @@ class Stalled(gr.basic_block):
         self.taken += 1
 
 
-def behind_a_stalled_consumer(block, port):
-    """About 50 MB of PDUs, in 24 events, are on their way."""
-    wide = transmitters.linear(np.random.default_rng(2), RATE, 1, levels=[-1, 1], quadrature=True, sps=3)
-    second = transmitters.heard(np.random.default_rng(3), wide, RATE, 20, offset_hz=30e3, margin_s=0.04)
+def test_a_slow_consumer_holds_back_the_stream_and_misses_nothing(capfd):
+    rng = np.random.default_rng(2)
+    wide = transmitters.linear(rng, RATE, 1, levels=[-1, 1], quadrature=True, sps=3)
+    period = transmitters.heard(rng, wide, RATE, 20, offset_hz=30e3, margin_s=0.04)  # a PDU of 2 MB
     graph, store, consumer = gr.top_block(), blocks.message_debug(), Stalled()
-    head = blocks.head(8, 24 * len(second))
-    graph.connect(blocks.vector_source_c(second, True), head, block)
-    graph.msg_connect(block, port, consumer, "in")
+    block = sparsefusion.event_detector(RATE)
+    graph.connect(blocks.vector_source_c(period, True), blocks.head(8, 24 * len(period)), block)
+    graph.msg_connect(block, "events", consumer, "in")
     graph.msg_connect(block, "events", store, "store")
     graph.start()
-    return graph, store, consumer, head
-
-
-def test_a_slow_consumer_holds_back_the_stream_and_misses_nothing():
-    block = sparsefusion.event_detector(RATE)
-    graph, store, consumer, _ = behind_a_stalled_consumer(block, "events")
     wait_until(lambda: store.num_messages() >= 16)
-    assert not consumer.released.wait(0.5)
+    time.sleep(0.5)  # in which it would run on
     held_at = store.num_messages()
     consumer.released.set()
     graph.wait()
     assert held_at < 22
     assert consumer.taken == store.num_messages() == 24
+    assert "".join(capfd.readouterr()).count("cannot keep up") == 1
 
 
-def test_a_live_scanner_reads_on_whatever_happens_behind_it():
-    block = sparsefusion.scanner(RATE, live=True)
-    graph, _, consumer, head = behind_a_stalled_consumer(block, "signals")
-    wait_until(lambda: head.nitems_written(0) >= 24 * RATE)
-    consumer.released.set()
-    graph.wait()
+def test_a_live_scanner_that_is_flooded_reads_on_keeps_time_and_says_so_once(capfd):
+    period = device(np.random.default_rng(5), "power-meter")
+    graph, store, block = gr.top_block(), blocks.message_debug(), sparsefusion.scanner(RATE, live=True)
+    graph.connect(blocks.vector_source_c(period, True), blocks.head(8, 400 * len(period)), block)
+    graph.msg_connect(block, "events", store, "store")
+    graph.run()
+    places = [pmt.to_python(message)["sample"] % len(period) / RATE for message in messages(store)]
+    assert 0 < len(places) < 400
+    assert all(0.049 < place < 0.11 for place in places)
+    logged = "".join(capfd.readouterr())
+    assert logged.count("weakest signals are left out") == logged.count("parts of the stream") == 1
 
 
 @pytest.mark.parametrize("name", ["doorbell", "power-meter", "tyre-sensor"])
