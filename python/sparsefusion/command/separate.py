@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..filters import FilterFit
 from ..recordings import Recording
 from ..recordings.channels import listed
 from ..recordings.formats import result_name, split_name
@@ -115,6 +116,8 @@ class SeparateJob:
             return
         if self.separation.window:
             yield "--window does not apply, since real-valued signals are fitted whole"
+        if (self.separation.taps or 0) > 1:
+            yield from (f"{option} does not apply to filters" for option in self.separation.matrix_options)
         if is_biosignal(recording) and not recording.rate and self.preparation.high_pass is None:
             yield "drift cannot be kept out of the fit without the sample rate; give it with --rate"
         if unmatched := self.preparation.unmatched(recording):
@@ -135,9 +138,12 @@ class SeparateJob:
 
     def _fit(self, source: Input, recording: Recording, log: EstimateLog, scratch: Path) -> Separated:
         prepared = self.preparation.prepare(recording)
-        fit = whole_fit.fit(prepared, self.separation)
+        fit = whole_fit.fit(recording, prepared, self.separation)
         self._require_removable(sources := len(fit.unmixing))
-        log.add(Estimate(0, fit.mixing, fit.delays, fit.converged))
+        log.add(Estimate(0, fit.mixing, fit.delays, isinstance(fit, FilterFit) or fit.converged))
+        filters = (
+            f", by filters of {fit.unmixing_filters.shape[-1]:,} taps" if isinstance(fit, FilterFit) else ""
+        )
         result = self._result(
             recording, whole_fit.apply(fit, self.remove, recording, prepared, scratch), sources
         )
@@ -146,7 +152,7 @@ class SeparateJob:
             from .separation_report import cards_section
 
             section = cards_section(source.name, recording, prepared, fit, self.remove)
-        return Separated(result, sources, Outcome(prepared.summary(recording), section))
+        return Separated(result, sources, Outcome(filters + prepared.summary(recording), section))
 
     def _stream(self, source: Input, recording: Recording, log: EstimateLog, scratch: Path) -> Separated:
         from .streamed_fit import stream

@@ -17,6 +17,22 @@ class Separation:
     method: str = "auto"
     window: int | None = None
     align: bool | None = None
+    taps: int | None = None
+
+    @property
+    def fixed_sources(self) -> int:
+        """Their number if it was given, and else 0."""
+        return self.sources if isinstance(self.sources, int) else 0
+
+    @property
+    def matrix_options(self) -> list[str]:
+        """Those given that filters for real-valued signals cannot follow."""
+        given = {
+            "--method": self.method != "auto",
+            "--align": self.align,
+            "--sources auto": self.sources == "auto",
+        }
+        return [option for option, is_given in given.items() if is_given]
 
     def require_channels(self, channels: int) -> None:
         if channels < 2:
@@ -24,14 +40,14 @@ class Separation:
                 "has 1 channel, and separation needs at least 2; "
                 "--join takes a file per antenna, and --num-channels splits a raw file"
             )
-        if isinstance(self.sources, int) and self.sources > channels:
+        if self.fixed_sources > channels:
             raise ValueError(f"has {channels} channels, too few to separate {self.sources} sources")
 
     def add_to(self, graph: "Flowgraph") -> tuple[Any, list["Port"]]:
         """Connects a separator to the graph's channels, and returns it with its outputs."""
         channels = len(graph.channels)
         self.require_channels(channels)
-        sources = self.sources if isinstance(self.sources, int) else 0
+        sources = self.fixed_sources
         make = _native.separator_cc if graph.tuned.is_complex else _native.separator_ff
         separator = make(channels, sources, self.method, **_given(window=self.window, align=self.align))
         separator.set_min_output_buffer(graph.buffer_size)

@@ -8,22 +8,27 @@ from typing import NamedTuple
 import numpy as np
 
 from .._native import _batch
+from ..filters import FilterFit, fit_filters
 from ..recordings import Recording
 from ..recordings.packed import Encoding, Packed
 from ..recordings.recording import Array, Samples
-from .preparation import Prepared
+from .preparation import Prepared, is_sound
 from .separation import Separation
 
 VALUES_PER_PASS = 1 << 22
 DELAY_REACH = 160  # samples that removing a delay and putting it back read to each side
 
 
-class Fit(NamedTuple):
+class MatrixFit(NamedTuple):
     unmixing: np.ndarray
     mixing: np.ndarray
     mean: np.ndarray
     delays: np.ndarray
     converged: bool
+
+    @property
+    def reach(self) -> int:
+        return DELAY_REACH
 
     def sources_of(self, channels: np.ndarray) -> np.ndarray:
         return _batch.sources_of(channels, self, 1)
@@ -32,11 +37,24 @@ class Fit(NamedTuple):
         return _batch.without(channels, self, sources, 1)
 
 
-def fit(prepared: Prepared, settings: Separation) -> Fit:
+Fit = MatrixFit | FilterFit
+
+
+def fit(recording: Recording, prepared: Prepared, settings: Separation) -> Fit:
+    """Sound gets filters if one matrix does not serve, unless the options ask for what only a matrix has."""
+    found: Fit | None = None
+    if (settings.taps or 0) > 1 or (is_sound(recording) and not (settings.taps or settings.matrix_options)):
+        rate = {"sample_rate": recording.rate} if recording.rate else {}
+        found = fit_filters(prepared.samples, settings.taps or 0, settings.fixed_sources, **rate)
+    found = found or _fit_matrix(prepared, settings)
+    return found if prepared.mean is None else found._replace(mean=prepared.mean)
+
+
+def _fit_matrix(prepared: Prepared, settings: Separation) -> MatrixFit:
     """What SourceSeparation finds, without scikit-learn, whose import takes longer than most fits."""
     unmixing, mixing, mean, _, delays, _, _, converged, *_ = _batch.separate(
         prepared.samples,
-        sources=settings.sources if isinstance(settings.sources, int) else 0,
+        sources=settings.fixed_sources,
         count=settings.sources == "auto",
         method=settings.method,
         solver="auto",
@@ -53,8 +71,7 @@ def fit(prepared: Prepared, settings: Separation) -> Fit:
         )
     # Each source gets the level and the unit that it has in the channel that hears it best.
     levels = np.abs(mixing).max(axis=0)
-    centre = mean if prepared.mean is None else prepared.mean
-    return Fit(unmixing * levels[:, np.newaxis], mixing / levels, centre, np.array(delays), converged)
+    return MatrixFit(unmixing * levels[:, np.newaxis], mixing / levels, mean, np.array(delays), converged)
 
 
 def apply(
@@ -64,7 +81,7 @@ def apply(
     transform = partial(found.without, sources=remove) if remove else found.sources_of
     if prepared.whole is not None:
         return Array(transform(prepared.whole))
-    return _in_passes(transform, DELAY_REACH, recording, scratch)
+    return _in_passes(transform, found.reach, recording, scratch)
 
 
 def _in_passes(

@@ -1,6 +1,7 @@
 import csv
 import re
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import edfio
@@ -13,9 +14,11 @@ from gnuradio.sparsefusion.command import preparation, whole_fit
 from gnuradio.sparsefusion.command.estimates import Estimate, EstimateLog
 from gnuradio.sparsefusion.command.flowgraph import Flowgraph
 from gnuradio.sparsefusion.command.main import main
+from gnuradio.sparsefusion.command.separation import Separation
 from gnuradio.sparsefusion.command.sources_file import SourcesFile
 from gnuradio.sparsefusion.command.tuning import Tuning
 from gnuradio.sparsefusion.estimators import SourceSeparation
+from scipy.signal import fftconvolve
 
 SENT, RECEIVED = radio_mixture()
 SOURCES, LEADS = real_mixture()
@@ -118,7 +121,7 @@ def test_a_real_recording_too_large_for_memory_is_fitted_on_an_excerpt(run, monk
 def test_delays_leave_no_seam_between_passes(monkeypatch):
     np.save("x.npy", LEADS)
     monkeypatch.setattr(whole_fit, "VALUES_PER_PASS", 3000)
-    fit = whole_fit.Fit(np.eye(3), np.eye(3), np.zeros(3), np.array([0, 63.5, -20.2]), True)
+    fit = whole_fit.MatrixFit(np.eye(3), np.eye(3), np.zeros(3), np.array([0, 63.5, -20.2]), True)
     prepared = preparation.Prepared(LEADS, [], None, 0, 0, None)
     cleaned = whole_fit.apply(fit, [1, 2], read("x.npy"), prepared, Path("scratch"))
     np.testing.assert_allclose(cleaned.read(0, len(LEADS)), fit.without(LEADS, [1, 2]), atol=1e-6)
@@ -131,6 +134,7 @@ def test_delays_leave_no_seam_between_passes(monkeypatch):
         ("real.npy", "--leave-out moved"),
         ("real.npy", "--format cu8"),
         ("real.npy", "--trim"),
+        ("real.npy", "--align --taps 64"),
         ("iq.npy", "--high-pass 1"),
         ("iq.npy", "--leave-out bad"),
     ],
@@ -259,3 +263,22 @@ def test_an_edf_far_from_zero_keeps_its_precision(run):
     edfio.Edf([edfio.EdfSignal(lead + 1e6, 100) for lead in LEADS.T]).write("x.edf")
     run("separate x.edf -o out")
     assert recovers(read("out/x.edf").load(), SOURCES)
+
+
+def test_sound_in_a_room_gets_filters_in_one_pass_or_many(run, monkeypatch):
+    rng, length = np.random.default_rng(0), 48_000
+    voices = rng.standard_normal((2, 1, length)) * rng.random((2, 1, length // 800)).repeat(800, axis=2) ** 4
+    paths = rng.standard_normal((2, 2, 60)) * np.exp(-np.arange(60) / 15) / 30
+    heard = fftconvolve(voices, paths, axes=2)[..., :length]  # by voice and microphone
+    soundfile.write("x.wav", heard.sum(axis=0).T, 8000, "FLOAT")
+    assert "filters" not in run("separate x.wav -o out --taps 1")
+    assert "by filters of" in run("separate x.wav -o out --remove 0 --report page.html")
+    cleaned = read("out/x.wav").load()
+    assert min(np.linalg.norm(cleaned - voice.T) / np.linalg.norm(voice) for voice in heard) < 0.3
+
+    recording = read("x.wav")
+    prepared = preparation.Preparation().prepare(recording)
+    monkeypatch.setattr(whole_fit, "VALUES_PER_PASS", 1)
+    fit = whole_fit.fit(recording, prepared, Separation())
+    passes = whole_fit.apply(fit, [0], recording, replace(prepared, whole=None), Path("scratch"))
+    np.testing.assert_allclose(passes.read(0, length), cleaned, atol=1e-5)

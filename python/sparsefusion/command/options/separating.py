@@ -66,6 +66,12 @@ def _add_separation(parser: argparse.ArgumentParser) -> None:
     )
     add("--window", type=values.whole(1), metavar="N", help="samples per estimate of a stream")
     add("--align", action=argparse.BooleanOptionalAction, help="correct delays between channels, as for IQ")
+    add(
+        "--taps",
+        type=values.whole(1),
+        metavar="N",
+        help="length of the filters against echoes; 1 for a matrix (default: chosen for IQ and sound)",
+    )
     add_tuning(group)
 
 
