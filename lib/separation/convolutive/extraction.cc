@@ -2,6 +2,7 @@
 
 #include "separation/convolutive/pauses.h"
 #include "separation/convolutive/rectilinear.h"
+#include "separation/convolutive/smooth_phase.h"
 
 namespace gr::sparsefusion::convolutive {
 namespace {
@@ -19,8 +20,6 @@ constexpr int trial_steps = 12, full_steps = 40;
 constexpr int pause_steps = 3, most_pause_trials = 4;
 /// Echoes give a sweeping signal dips, but a pause is deeper than this many times (−15 dB).
 constexpr double least_pause_depth = 30;
-/// A block with less than this many times the noise holds no source, and tells none apart.
-constexpr double silence_over_noise = 3;
 /// A source of bursts makes at least this share of the combination of channels that hears it best.
 /// A steady source's far skirts, which only its extremes reach, come in bursts too, but make less.
 constexpr double least_heard = 0.02;
@@ -42,8 +41,7 @@ source_extraction::source_extraction(delay_stack& stack, const spatial_spectrum&
     for (Index i = 0; i < stack.channels(); ++i)
         d_total_powers += stack.white().colouring.col(i).squaredNorm() *
                           d_whole.moments_of(stack.white().rows.row(i)).second;
-    d_is_busy = (d_total_powers.array() > silence_over_noise * stack.channels() * spectrum.noise())
-                    .cast<double>();
+    d_total_powers /= d_total_powers.mean();
 }
 
 double source_extraction::observations_per_block(const column<sample>& output) const
@@ -96,18 +94,18 @@ double source_extraction::held_out_cost(const equalizer& candidate) const
                                        : d_held_out(candidate.output);
 }
 
-double source_extraction::deepest_pause(const column<sample>& output) const
+// A block that is quiet in all the channels is less of a pause.
+column<double> source_extraction::pause_depths(const column<sample>& output) const
 {
-    return d_whole.moments_of(output).inverse_powers().cwiseProduct(d_is_busy).maxCoeff();
+    return d_whole.moments_of(output).inverse_powers().cwiseProduct(d_total_powers.cwiseMin(1));
 }
 
 // The likelihood weights a block by its inverse power. But a signal's own dips would then shape
 // the filter too, so only blocks at least half as deep as the deepest, in decibels, count.
 column<double> source_extraction::pause_weights(const column<sample>& output) const
 {
-    const double shallowest = std::sqrt(std::max(deepest_pause(output), 1.0));
-    return (d_whole.moments_of(output).inverse_powers().array() - shallowest).max(0) *
-           d_is_busy.array();
+    const column<double> depths = pause_depths(output);
+    return (depths.array() - std::sqrt(std::max(depths.maxCoeff(), 1.0))).max(0);
 }
 
 void source_extraction::improve(trait by, const envelope_contrast& contrast, equalizer& candidate)
@@ -214,8 +212,10 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
         if (may_grow)
             grow(shown, candidate);
         improve(shown, d_whole, candidate);
-        if (deepest_pause(candidate.output) > least_pause_depth)
+        if (pause_depths(candidate.output).maxCoeff() > least_pause_depth)
             improve(trait::pauses, d_whole, candidate);
+        else if (d_whole.moments_of(candidate.output).kurtosis() < constant_envelope_kurtosis)
+            smooth_phase(d_stack, candidate);
     }
     if (shown == trait::none || !is_new(candidate))
         return false;
@@ -244,7 +244,7 @@ bool source_extraction::search_bursts(double depth, double least_power)
     for (const auto& [index, filter, share] : quiet_blocks(d_stack, d_whole.block_length())) {
         if (share > depth || trials == most_pause_trials)
             break;
-        if (d_tried_pauses[index] > 0 || d_is_busy[index] == 0)
+        if (d_tried_pauses[index] > 0 || d_total_powers[index] < 1 / least_pause_depth)
             continue;
         equalizer trial(d_stack, filter);
         if (!is_new(trial))
@@ -254,7 +254,7 @@ bool source_extraction::search_bursts(double depth, double least_power)
         for (int step = 0; step < pause_steps; ++step)
             improve(trait::pauses, d_fitted, trial);
         d_tried_pauses += pause_weights(trial.output);
-        if (deepest_pause(trial.output) > least_pause_depth && has_pauses(trial.output) &&
+        if (pause_depths(trial.output).maxCoeff() > least_pause_depth && has_pauses(trial.output) &&
             restore_spectrum(trial) && admit(trial, true, least_power))
             return true;
     }

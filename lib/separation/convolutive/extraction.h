@@ -5,6 +5,10 @@
 
 namespace gr::sparsefusion::convolutive {
 
+/// Below this kurtosis (an error of −15 dB) an envelope counts as constant. Pulse-shaped PSK
+/// stays above it under any filter.
+constexpr double constant_envelope_kurtosis = 1.06;
+
 /// Draws sources that are not Gaussian out of a delay stack, one after another (Tugnait 1997).
 /// All filters here are on the stack's white rows.
 ///
@@ -20,6 +24,10 @@ public:
     /// Adds the source that `start` leads to, if that is a new one. It keeps its delay and phase.
     /// With `may_grow` it gets more taps where they help.
     bool follow(const multichannel_filter& start, bool may_grow);
+
+    /// Whether the channels' power ever falls by 6 dB, which a sweep through echoes seldom makes
+    /// it.
+    bool has_lulls() const { return d_total_powers.minCoeff() < 0.25; }
 
     /// Looks for one more source with pauses, from blocks that one tap brings down to the share
     /// `depth`. It must have `least_power` in a channel.
@@ -50,7 +58,7 @@ private:
     bool is_uneven(const column<sample>& output) const;
     bool has_pauses(const column<sample>& output) const;
     trait trait_of(const column<sample>& output) const;
-    double deepest_pause(const column<sample>& output) const;
+    column<double> pause_depths(const column<sample>& output) const;
     column<double> pause_weights(const column<sample>& output) const;
     bool is_new(const equalizer& candidate) const;
     double held_out_cost(const equalizer& candidate) const;
@@ -66,8 +74,7 @@ private:
     const spatial_spectrum& d_spectrum;
     Index d_image_reach;
     envelope_contrast d_whole, d_fitted, d_held_out;
-    column<double> d_total_powers; ///< of all channels, in each block
-    column<double> d_is_busy;      ///< 1 for a block with any source in it, else 0
+    column<double> d_total_powers; ///< of all channels, in each block, over their mean
     column<double> d_tried_pauses; ///< above zero for the blocks that a search has silenced
     std::vector<source> d_sources;
     std::vector<source_image> d_images;

@@ -13,9 +13,6 @@ namespace {
 constexpr Index samples_per_tap = 32;
 /// Channels · taps of an equalizer whose length is chosen: a few milliseconds to factorize.
 constexpr Index most_automatic_size = 340;
-/// Below this kurtosis (an error of −15 dB) an envelope counts as constant. Pulse-shaped PSK
-/// stays above it under any filter.
-constexpr double constant_envelope_kurtosis = 1.06;
 /// Removing a source leaves less than this share of its power behind.
 constexpr double most_residue = 0.1;
 /// The strongest axes may all be a jammer's, but its echoes fill no more than a few.
@@ -131,8 +128,8 @@ private:
         };
         // Clear bursts come first, because two that take turns add up to a steady envelope.
         while (found() < most &&
-               (finds_bursts(clear_pause) || d_extraction.search_steady(starts()) ||
-                finds_bursts(faint_pause))) {
+               ((d_extraction.has_lulls() && finds_bursts(clear_pause)) ||
+                d_extraction.search_steady(starts()) || finds_bursts(faint_pause))) {
             d_continued.emplace_back();
             measure_residual();
         }
