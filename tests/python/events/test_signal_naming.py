@@ -109,7 +109,7 @@ def test_mistakes_are_refused_with_their_cause(tmp_path):
         "inputs is 0": lambda: sparsefusion.signal_classifier("", RATE, 0),
         "sample_rate is -1": lambda: sparsefusion.event_detector(-1),
         "pause is 2": lambda: sparsefusion.event_detector(RATE, pause=2),
-        "2 dimensions": lambda: sparsefusion.signal_examples(np.ones((2, 9), complex), RATE),
+        "3 dimensions": lambda: sparsefusion.signal_examples(np.ones((2, 9, 2), complex), RATE),
         "low edge": lambda: sparsefusion.signal_examples(np.ones(9, complex), RATE, band=(2, 1)),
     }.items():
         with pytest.raises(ValueError, match=cause):
