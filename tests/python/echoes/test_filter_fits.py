@@ -1,0 +1,118 @@
+"""Whole recordings through echoes: sparsefusion.filters, and the estimator that calls it."""
+
+import pickle
+
+import numpy as np
+import pytest
+from gnuradio.sparsefusion.estimators import SourceSeparation
+from gnuradio.sparsefusion.filters import fit_filters
+from gnuradio.sparsefusion.simulation import echoes, scenes
+from scipy import signal
+
+
+def error_db(got, wanted):
+    return 10 * np.log10(np.sum(np.abs(got - wanted) ** 2) / np.sum(np.abs(wanted) ** 2))
+
+
+def distortion_db(output, source):
+    """What the best gain and delay, to an eighth of a sample, leave of the source."""
+    likeness = signal.resample(signal.correlate(output, source)[len(source) - 64 :][:128], 1024)
+    share = np.abs(likeness).max() ** 2 / np.sum(np.abs(output) ** 2) / np.sum(np.abs(source) ** 2)
+    return 10 * np.log10(1 - share)
+
+
+@pytest.fixture(scope="module")
+def links():
+    rng = np.random.default_rng(0)
+    return echoes.indoors(rng, [scenes.qpsk(rng), scenes.bpsk(rng, 4)], 3, 2, length=20_000)
+
+
+@pytest.fixture(scope="module")
+def room():
+    return echoes.talkers(np.random.default_rng(0))
+
+
+def test_each_link_is_less_distorted_than_at_any_antenna(links):
+    outputs = fit_filters(links.received.T).sources_of(links.received.T).T
+    assert len(outputs) == 2
+    for source in links.sources:
+        best_antenna = min(distortion_db(antenna, source) for antenna in links.received)
+        assert min(distortion_db(output, source) for output in outputs) < min(best_antenna, -10)
+
+
+def test_sources_keep_the_power_that_the_antennas_hear(links):
+    outputs = fit_filters(links.received.T).sources_of(links.received.T)
+    assert outputs.var(axis=0).sum() == pytest.approx(links.received.var(axis=1).mean(), rel=0.15)
+
+
+def test_packets_of_noise_are_told_apart_by_their_pauses():
+    rng = np.random.default_rng(1)
+    keys = np.repeat([[1, 1, 0, 1, 0, 1, 1, 0], [0, 1, 1, 1, 0, 0, 1, 1]], 2500, axis=1)
+    scene = echoes.indoors(rng, list(keys * scenes.white(rng, 2, 20_000)), 4, 1)
+    outputs = fit_filters(scene.received.T).sources_of(scene.received.T).T
+    assert len(outputs) == 2
+    assert echoes.matched_db(outputs, scene.sources).min() > 18
+
+
+@pytest.mark.parametrize(("count", "microphones"), [(2, 2), (3, 3), (2, 6)])
+def test_talkers_in_a_room_are_separated(count, microphones):
+    scene = echoes.talkers(np.random.default_rng(count), count, microphones)
+    outputs = fit_filters(scene.received.T, sources=count).sources_of(scene.received.T).T
+    assert echoes.matched_db(outputs, scene.sources, 4096).min() > 9
+
+
+def test_the_filters_mean_what_they_say(room):
+    fit = fit_filters(room.received.T, taps=256)
+    centred = room.received - fit.mean[:, None]
+    wanted = [signal.oaconvolve(centred, one, axes=1).sum(axis=0)[128:-127] for one in fit.unmixing_filters]
+    assert fit.unmixing_filters.shape == (2, 2, 256)
+    assert error_db(fit.sources_of(room.received.T).T, np.array(wanted)) < -100
+
+
+def test_one_matrix_is_left_to_serve_where_it_can(room, links):
+    rng = np.random.default_rng(0)
+    assert fit_filters(room.sources.T @ [[1, 0.4], [0.6, -1]]) is None
+    assert fit_filters(links.sources.T @ scenes.white(rng, 2, 3) + 0.3 * scenes.white(rng, 20_000, 3)) is None
+    for dtype in float, complex:
+        assert fit_filters(np.zeros((20_000, 2), dtype)) is None
+    assert fit_filters(links.received.T[:500]) is None
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1e12])
+def test_the_unit_does_not_matter(links, scale):
+    samples = links.received.T.astype(complex)
+    wanted = fit_filters(samples).sources_of(samples)
+    assert error_db(fit_filters(scale * samples).sources_of(scale * samples) / scale, wanted) < -25
+
+
+def test_the_estimator_uses_filters_only_when_asked(room):
+    assert SourceSeparation().fit(room.received.T[:20_000]).filters_ is None
+    model = pickle.loads(pickle.dumps(SourceSeparation(taps="auto").fit(room.received.T)))
+    sources = model.transform(room.received.T)
+    assert sources.dtype == np.float32
+    assert echoes.matched_db(sources.T, room.sources, 4096).min() > 9
+    assert error_db(model.inverse_transform(sources), room.received.T) < -15
+    left = [model.remove(room.received.T, k)[:, 0] for k in range(2)]
+    assert max(min(error_db(one, source) for one in left) for source in room.sources) < -8
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "settings", "message"),
+    [
+        ((9000, 2), complex, {"taps": 3}, "taps is 3"),
+        ((9000, 2), complex, {"taps": 5000}, "taps is 5000"),
+        ((3000, 2), complex, {"taps": 501}, "3000 samples"),
+        ((9000, 2), float, {"taps": 4096}, "taps is 4096"),
+        ((9000, 9), float, {"taps": 64}, "9 channels"),
+        ((9000, 2), float, {"sources": 3}, "sources is 3"),
+        ((9000, 2), float, {"taps": -1}, "taps is -1"),
+    ],
+)
+def test_bad_settings_are_named(shape, dtype, settings, message):
+    with pytest.raises(ValueError, match=message):
+        fit_filters(np.ones(shape, dtype), **settings)
+
+
+def test_nan_is_refused():
+    with pytest.raises(ValueError, match="NaN"):
+        fit_filters(np.full((9000, 2), np.nan))
