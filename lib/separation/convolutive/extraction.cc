@@ -7,8 +7,6 @@
 namespace gr::sparsefusion::convolutive {
 namespace {
 
-/// Standard errors by which held-out samples must differ from Gaussian noise.
-constexpr double significance = 4;
 /// An output that known sources explain more of than this is one of them again.
 constexpr double most_explained = 0.5;
 /// Twice the taps must lower the held-out contrast by this share of its scale.
@@ -16,10 +14,10 @@ constexpr double worthwhile_gain = 0.03;
 
 /// A search starts with short filters, which have few false minima, and lengthens the best.
 constexpr Index first_reach = 2, last_search_reach = 16;
+/// Steps of descent that show whether a start leads anywhere, and that reach the minimum.
 constexpr int trial_steps = 12, full_steps = 40;
+/// Steps of inverse iteration that settle a pattern of pauses, and patterns tried per search.
 constexpr int pause_steps = 3, most_pause_trials = 4;
-/// Echoes give a sweeping signal dips, but a pause is deeper than this many times (−15 dB).
-constexpr double least_pause_depth = 30;
 /// A source of bursts makes at least this share of the combination of channels that hears it best.
 /// A steady source's far skirts, which only its extremes reach, come in bursts too, but make less.
 constexpr double least_heard = 0.02;
@@ -32,102 +30,32 @@ double error_of(double kurtosis) { return std::clamp((kurtosis - 1) / 2, 1e-4, 0
 
 source_extraction::source_extraction(delay_stack& stack, const spatial_spectrum& spectrum,
                                      Index block, Index image_reach)
-    : d_stack(stack), d_spectrum(spectrum), d_image_reach(image_reach),
-      d_whole(stack.first(), block, block, stack.count() / block),
-      d_fitted(stack.first(), block - block / 4, block, stack.count() / block),
-      d_held_out(stack.first() + block - block / 4, block / 4, block, stack.count() / block),
-      d_total_powers(column<double>::Zero(d_held_out.blocks())), d_tried_pauses(d_total_powers)
+    : d_stack(stack), d_spectrum(spectrum), d_image_reach(image_reach), d_tests(stack, block),
+      d_tried_pauses(column<double>::Zero(d_tests.whole().blocks()))
 {
-    for (Index i = 0; i < stack.channels(); ++i)
-        d_total_powers += stack.white().colouring.col(i).squaredNorm() *
-                          d_whole.moments_of(stack.white().rows.row(i)).second;
-    d_total_powers /= d_total_powers.mean();
-}
-
-double source_extraction::observations_per_block(const column<sample>& output) const
-{
-    return d_held_out.block_length() /
-           correlation_time_of(autocorrelation_sums(output, 2 * d_image_reach));
-}
-
-// With n independent observations in all and k in a block, the kurtosis of Gaussian noise within
-// blocks is 2k / (k + 1) ± 2/√n.
-bool source_extraction::has_steady_envelope(const column<sample>& output) const
-{
-    const double k = observations_per_block(output);
-    const auto moments = d_held_out.moments_of(output);
-    const column<double> weights = moments.steady_weights();
-    const double busy_blocks = 1 / weights.squaredNorm();
-    return moments.kurtosis() < 2 * k / (k + 1) - significance * 2 / std::sqrt(k * busy_blocks);
-}
-
-// Bartlett's test of equal variances, with half as much again for an error in k.
-bool source_extraction::is_uneven(const column<sample>& output, const column<double>& against) const
-{
-    const double k = observations_per_block(output), freedom = d_held_out.blocks() / 2.0;
-    const column<double> powers = d_held_out.moments_of(output).second.cwiseQuotient(against);
-    const double statistic = -k * (powers.array() / powers.mean()).log().sum();
-    return statistic > 1.5 * freedom + significance * std::sqrt(freedom);
-}
-
-bool source_extraction::is_uneven(const column<sample>& output) const
-{
-    return is_uneven(output, column<double>::Ones(d_held_out.blocks()));
-}
-
-// Pauses that all the channels share tell nothing apart.
-bool source_extraction::has_pauses(const column<sample>& output) const
-{
-    return is_uneven(output) && is_uneven(output, d_total_powers);
-}
-
-source_extraction::trait source_extraction::trait_of(const column<sample>& output) const
-{
-    if (has_steady_envelope(output))
-        return trait::envelope;
-    return has_pauses(output) ? trait::pauses : trait::none;
-}
-
-double source_extraction::held_out_cost(const equalizer& candidate) const
-{
-    return is_uneven(candidate.output) ? d_held_out.moments_of(candidate.output).likelihood_cost()
-                                       : d_held_out(candidate.output);
-}
-
-// A block that is quiet in all the channels is less of a pause.
-column<double> source_extraction::pause_depths(const column<sample>& output) const
-{
-    return d_whole.moments_of(output).inverse_powers().cwiseProduct(d_total_powers.cwiseMin(1));
-}
-
-// The likelihood weights a block by its inverse power. But a signal's own dips would then shape
-// the filter too, so only blocks at least half as deep as the deepest, in decibels, count.
-column<double> source_extraction::pause_weights(const column<sample>& output) const
-{
-    const column<double> depths = pause_depths(output);
-    return (depths.array() - std::sqrt(std::max(depths.maxCoeff(), 1.0))).max(0);
 }
 
 void source_extraction::improve(trait by, const envelope_contrast& contrast, equalizer& candidate)
 {
     if (by == trait::pauses)
-        quieten_pauses(d_stack, contrast, pause_weights(candidate.output), candidate);
+        quieten_pauses(d_stack, contrast, d_tests.pause_weights(candidate.output), candidate);
     else // Free of the others, whose errors it would inherit, it settles near the Wiener filter.
         descend(d_stack,
-                is_uneven(candidate.output) ? contrast.weighted_for(candidate.output) : contrast,
+                d_tests.is_uneven(candidate.output) ? contrast.weighted_for(candidate.output)
+                                                    : contrast,
                 {}, full_steps, candidate);
 }
 
 void source_extraction::grow(trait by, equalizer& candidate)
 {
     equalizer longer = candidate;
-    double best = held_out_cost(candidate);
+    double best = d_tests.held_out_cost(candidate.output);
     // An echo may lie beyond a doubling that gains nothing, so every length is tried.
     for (Index reach = d_stack.reach_for(candidate.coordinates.size()); reach < d_stack.reach();) {
         reach = std::min(std::max(2 * reach, first_reach), d_stack.reach());
         longer.lengthen(d_stack.size_for(reach));
-        improve(by, d_fitted, longer);
-        const double contrast = held_out_cost(longer);
+        improve(by, d_tests.fitted(), longer);
+        const double contrast = d_tests.held_out_cost(longer.output);
         if (contrast < best - worthwhile_gain * scale_of_contrast(best)) {
             best = contrast;
             candidate = longer;
@@ -143,7 +71,7 @@ bool source_extraction::is_new(const equalizer& candidate) const
 spatial_spectrum::source_spectra source_extraction::spectra_of(const equalizer& candidate) const
 {
     return d_spectrum.spectra_of(through(d_stack.white().whitening, candidate.filter(d_stack)),
-                                 error_of(d_whole.moments_of(candidate.output).kurtosis()));
+                                 error_of(d_tests.kurtosis(candidate.output)));
 }
 
 // True MSK has mirror images too. So the choice is the output whose spectrum is most like the one
@@ -179,13 +107,14 @@ bool source_extraction::restore_spectrum(equalizer& candidate)
     equalizer heard(d_stack, weights);
     heard.lengthen(candidate.coordinates.size());
     const column<sample> start = heard.coordinates;
-    const column<double> pauses = pause_weights(candidate.output);
+    const column<double> pauses = d_tests.pause_weights(candidate.output);
     const auto leak_of = [&](const equalizer& one) {
-        return d_whole.moments_of(one.output).second.dot(pauses);
+        return d_tests.whole().moments_of(one.output).second.dot(pauses);
     };
+    // Within 2 dB of what the coloured filter lets through.
     const double allowed = 1.5 * leak_of(candidate);
     for (int step = 0; step < 2 * pause_steps && leak_of(heard) > allowed; ++step)
-        quieten_pauses(d_stack, d_whole, pauses, heard);
+        quieten_pauses(d_stack, d_tests.whole(), pauses, heard);
     candidate = heard;
     return std::norm(start.dot(heard.coordinates)) > least_heard;
 }
@@ -194,27 +123,27 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
 {
     if (!is_new(candidate))
         return false;
-    if (trait_of(candidate.output) == trait::pauses) {
+    if (d_tests.trait_of(candidate.output) == trait::pauses) {
         if (may_grow)
             grow(trait::pauses, candidate);
-        improve(trait::pauses, d_whole, candidate);
+        improve(trait::pauses, d_tests.whole(), candidate);
         if (!restore_spectrum(candidate))
             return false;
         // Echoes may hide a steady envelope within the bursts.
         equalizer flattened = candidate;
         if (may_grow)
-            improve(trait::envelope, d_fitted, flattened);
-        if (has_steady_envelope(flattened.output))
+            improve(trait::envelope, d_tests.fitted(), flattened);
+        if (d_tests.has_steady_envelope(flattened.output))
             candidate = flattened;
     }
-    const trait shown = trait_of(candidate.output);
+    const trait shown = d_tests.trait_of(candidate.output);
     if (shown == trait::envelope) {
         if (may_grow)
             grow(shown, candidate);
-        improve(shown, d_whole, candidate);
-        if (pause_depths(candidate.output).maxCoeff() > least_pause_depth)
-            improve(trait::pauses, d_whole, candidate);
-        else if (d_whole.moments_of(candidate.output).kurtosis() < constant_envelope_kurtosis)
+        improve(shown, d_tests.whole(), candidate);
+        if (d_tests.falls_silent(candidate.output))
+            improve(trait::pauses, d_tests.whole(), candidate);
+        else if (d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis)
             smooth_phase(d_stack, candidate);
     }
     if (shown == trait::none || !is_new(candidate))
@@ -223,7 +152,7 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
     auto spectra = spectra_of(whole);
     if (!(spectra.power() > least_power))
         return false;
-    const double kurtosis = d_whole.moments_of(whole.output).kurtosis();
+    const double kurtosis = d_tests.kurtosis(whole.output);
     d_images.emplace_back(d_stack, whole.output, d_image_reach, error_of(kurtosis));
     d_sources.push_back({ candidate.filter(d_stack), whole.filter(d_stack), kurtosis,
                           error_of(kurtosis), std::move(spectra) });
@@ -233,18 +162,20 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
 bool source_extraction::follow(const multichannel_filter& start, bool may_grow)
 {
     equalizer candidate(d_stack, with_reach(start, std::min(reach_of(start), d_stack.reach())));
-    if (trait_of(candidate.output) == trait::none)
-        descend(d_stack, d_fitted, d_images, trial_steps, candidate);
-    return trait_of(candidate.output) != trait::none && admit(std::move(candidate), may_grow, 0);
+    if (d_tests.trait_of(candidate.output) == trait::none)
+        descend(d_stack, d_tests.fitted(), d_images, trial_steps, candidate);
+    return d_tests.trait_of(candidate.output) != trait::none &&
+           admit(std::move(candidate), may_grow, 0);
 }
 
 bool source_extraction::search_bursts(double depth, double least_power)
 {
     int trials = 0;
-    for (const auto& [index, filter, share] : quiet_blocks(d_stack, d_whole.block_length())) {
+    for (const auto& [index, filter, share] :
+         quiet_blocks(d_stack, d_tests.whole().block_length())) {
         if (share > depth || trials == most_pause_trials)
             break;
-        if (d_tried_pauses[index] > 0 || d_total_powers[index] < 1 / least_pause_depth)
+        if (d_tried_pauses[index] > 0 || d_tests.is_silent(index))
             continue;
         equalizer trial(d_stack, filter);
         if (!is_new(trial))
@@ -252,9 +183,9 @@ bool source_extraction::search_bursts(double depth, double least_power)
         ++trials;
         trial.lengthen(d_stack.size_for(std::min(2 * first_reach, d_stack.reach())));
         for (int step = 0; step < pause_steps; ++step)
-            improve(trait::pauses, d_fitted, trial);
-        d_tried_pauses += pause_weights(trial.output);
-        if (pause_depths(trial.output).maxCoeff() > least_pause_depth && has_pauses(trial.output) &&
+            improve(trait::pauses, d_tests.fitted(), trial);
+        d_tried_pauses += d_tests.pause_weights(trial.output);
+        if (d_tests.falls_silent(trial.output) && d_tests.has_pauses(trial.output) &&
             restore_spectrum(trial) && admit(trial, true, least_power))
             return true;
     }
@@ -273,16 +204,16 @@ bool source_extraction::search_steady(const filter_bank& starts)
         double lowest = INFINITY;
         for (equalizer& trial : trials) {
             trial.lengthen(d_stack.size_for(reach));
-            descend(d_stack, d_fitted, d_images, trial_steps, trial);
+            descend(d_stack, d_tests.fitted(), d_images, trial_steps, trial);
             const double cost =
-                d_held_out(trial.output) - std::log(novelty_of(d_stack, d_images, trial));
-            if (cost < lowest && has_steady_envelope(trial.output)) {
+                d_tests.held_out()(trial.output) - std::log(novelty_of(d_stack, d_images, trial));
+            if (cost < lowest && d_tests.has_steady_envelope(trial.output)) {
                 lowest = cost;
                 clearest = &trial;
             }
         }
         if (clearest) {
-            descend(d_stack, d_fitted, d_images, full_steps, *clearest);
+            descend(d_stack, d_tests.fitted(), d_images, full_steps, *clearest);
             if (admit(*clearest, true, 0))
                 return true;
         }

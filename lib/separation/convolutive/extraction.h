@@ -1,6 +1,7 @@
 #pragma once
 
 #include "separation/convolutive/descent.h"
+#include "separation/convolutive/output_tests.h"
 #include "separation/convolutive/spatial_spectrum.h"
 
 namespace gr::sparsefusion::convolutive {
@@ -11,9 +12,6 @@ constexpr double constant_envelope_kurtosis = 1.06;
 
 /// Draws sources that are not Gaussian out of a delay stack, one after another (Tugnait 1997).
 /// All filters here are on the stack's white rows.
-///
-/// A filter with hundreds of taps can make even noise look like a signal. So filters are fitted
-/// to three quarters of each block, and tested on the quarter that was held out.
 class source_extraction
 {
 public:
@@ -25,9 +23,7 @@ public:
     /// With `may_grow` it gets more taps where they help.
     bool follow(const multichannel_filter& start, bool may_grow);
 
-    /// Whether the channels' power ever falls by 6 dB, which a sweep through echoes seldom makes
-    /// it.
-    bool has_lulls() const { return d_total_powers.minCoeff() < 0.25; }
+    const output_tests& tests() const { return d_tests; }
 
     /// Looks for one more source with pauses, from blocks that one tap brings down to the share
     /// `depth`. It must have `least_power` in a channel.
@@ -49,19 +45,8 @@ public:
     const std::vector<source_image>& images() const { return d_images; }
 
 private:
-    /// What sets an output apart from steady Gaussian noise.
-    enum class trait { none, pauses, envelope };
-
-    double observations_per_block(const column<sample>& output) const;
-    bool has_steady_envelope(const column<sample>& output) const;
-    bool is_uneven(const column<sample>& output, const column<double>& against) const;
-    bool is_uneven(const column<sample>& output) const;
-    bool has_pauses(const column<sample>& output) const;
-    trait trait_of(const column<sample>& output) const;
-    column<double> pause_depths(const column<sample>& output) const;
-    column<double> pause_weights(const column<sample>& output) const;
     bool is_new(const equalizer& candidate) const;
-    double held_out_cost(const equalizer& candidate) const;
+
     spatial_spectrum::source_spectra spectra_of(const equalizer& candidate) const;
 
     void improve(trait by, const envelope_contrast& contrast, equalizer& candidate);
@@ -73,8 +58,7 @@ private:
     delay_stack& d_stack;
     const spatial_spectrum& d_spectrum;
     Index d_image_reach;
-    envelope_contrast d_whole, d_fitted, d_held_out;
-    column<double> d_total_powers; ///< of all channels, in each block, over their mean
+    output_tests d_tests;
     column<double> d_tried_pauses; ///< above zero for the blocks that a search has silenced
     std::vector<source> d_sources;
     std::vector<source_image> d_images;

@@ -128,7 +128,7 @@ private:
         };
         // Clear bursts come first, because two that take turns add up to a steady envelope.
         while (found() < most &&
-               ((d_extraction.has_lulls() && finds_bursts(clear_pause)) ||
+               ((d_extraction.tests().channels_have_lulls() && finds_bursts(clear_pause)) ||
                 d_extraction.search_steady(starts()) || finds_bursts(faint_pause))) {
             d_continued.emplace_back();
             measure_residual();
