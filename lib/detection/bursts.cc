@@ -7,11 +7,11 @@
 namespace gr::sparsefusion::events {
 namespace {
 
-/// In nats. A lobe has up to 10⁵ values, so about one in a hundred gains a false pulse.
-constexpr double pulse_evidence = 16;
+/// In nats beyond the logarithm of the number of values: one lobe in 50 gains a false pulse.
+constexpr double pulse_margin = 4;
 
-/// In nats: eight independent values of noise, after a strong pulse.
-constexpr double pause_evidence = 10;
+/// In nats: twelve independent values of noise, after a strong pulse.
+constexpr double pause_evidence = 16;
 
 /// The SNRs that the test is tuned to, as power ratios. Each loses under 1 dB up to the next.
 constexpr std::array pulse_snrs{ 8.0, 2.0, 0.5 };
@@ -31,6 +31,7 @@ std::vector<cusum_test::run> likeliest_runs(const row_array& ratios, double over
 {
     std::vector<cusum_test::run> best;
     double most = 0;
+    const double pulse_evidence = std::log(ratios.size()) + pulse_margin;
     for (const double snr : pulse_snrs) {
         auto runs = cusum_test{ snr, 1 / oversampling, pulse_evidence, pause_evidence }.runs_in(
             ratios.data(), ratios.size());

@@ -98,7 +98,7 @@ float noise_ceiling(const spectrogram& past, const span& frames, const power_pla
     const span when{ first, std::min(first + enough_values * filter.decimation,
                                      (frames.end - 1) * past.hop()) };
     const double noise = gaussian_power(tune(past, filter, when), mean.size() / independent);
-    return static_cast<float>(noise / independent);
+    return static_cast<float>(noise / filter.noise_width());
 }
 
 /// A change of gain raises nearly the whole passband, and evenly.
