@@ -53,8 +53,10 @@ def find_layout(file: IO[bytes], end: int) -> Layout:
             "but a WAV file has one; record without those (kiwirecorder without --kiwi-wav)"
         )
     later = [chunk for chunk in later if chunk.start + chunk.size <= end]
-    is_tagged = _content(file, Chunk(b"", after, 3), 3) in (b"ID3", b"TAG")  # as music players append
-    is_open_ended = not (start + size <= end <= after or later or is_tagged)
+    # Samples may happen to look like a chunk, but hardly like one that ends where the file does.
+    last = max([start + size, *(chunk.start + chunk.size for chunk in later)])
+    is_tagged = _content(file, Chunk(b"", last + last % 2, 3)) in (b"ID3", b"TAG")  # as music players append
+    is_open_ended = not (last <= end <= last + last % 2 or is_tagged)
     auxi = next((chunk for chunk in (*chunks.values(), *later) if chunk.name == b"auxi"), Chunk(b"", 0, 0))
     return Layout(order, start, end - start if is_open_ended else size, is_open_ended, _content(file, auxi))
 

@@ -39,6 +39,10 @@ def test_notes_after_the_samples_are_no_samples(after):
     assert read(saved(after=after)).length == len(CODES)
 
 
+def test_samples_that_look_like_a_chunk_are_samples():
+    assert read(saved(after=chunk(b"xyzw", bytes(8)) + CODES.tobytes())).length == 2 * len(CODES) + 4
+
+
 def test_a_size_that_wrapped_at_4_gib_is_unwrapped():
     with Path(saved()).open("r+b") as file:
         file.seek(2**32 - CODES.nbytes, 2)  # a hole, which takes no room
