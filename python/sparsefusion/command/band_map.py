@@ -17,7 +17,7 @@ BINS = 1024
 MOST_BOXES = 5000
 LEAST_BOX = 0.011  # so that a brief or narrow event shows inside its box
 MOST_TAGS = 150  # more would hide the waterfall
-SPOKE_DEGREES = 5.5  # that a name takes on the compass
+SPOKE_DEGREES = 6.5  # that a name takes on the compass
 WHOLE = Rectangle(0, 0, 1, 1)
 
 
@@ -34,7 +34,7 @@ class BandMap:
     def __init__(self, recording: Recording, events: Sequence[Event]) -> None:
         self.rate = require_radio(recording)
         self.seconds = recording.length / self.rate
-        centres = {capture.frequency for capture in recording.captures}
+        centres = {capture.frequency for capture in recording.segments}
         self.centre = centres.pop() if len(centres) == 1 else None
 
         roster = Roster(MOST_BOXES)
@@ -65,13 +65,13 @@ class BandMap:
         wanted = [(each, each[0].place, letter_width * (len(each[1]) + 1.5)) for each in named[:MOST_TAGS]]
         return [(*each, place) for each, place in look.place_tags(wanted, height, WHOLE)]
 
-    def spokes(self) -> list[tuple[Emitter, float, str]]:
-        """Each emitter with a bearing, its azimuth, and its name if there is room."""
+    def spokes(self) -> list[tuple[Emitter, float, str, float]]:
+        """Each emitter with a bearing, its azimuth, its name if there is room, and that name's angle."""
         placed = [emitter for emitter in self.emitters if emitter.latest["azimuth"] is not None]
         placed.sort(key=lambda emitter: -emitter.latest["snr"])
         azimuths = [emitter.latest["azimuth"] for emitter in placed]
-        fits = look.spread_out(azimuths, SPOKE_DEGREES)
-        return [(e, azimuth, spoken(e) * fit) for e, azimuth, fit in zip(placed, azimuths, fits, strict=True)]
+        spokes = zip(placed, azimuths, look.name_angles(azimuths, SPOKE_DEGREES), strict=True)
+        return [(e, azimuth, "" if at is None else spoken(e), at or 0) for e, azimuth, at in spokes]
 
     def frequency_ticks(self) -> list[tuple[float, str]]:
         return look.frequency_ticks(self.centre, self.rate, 8)

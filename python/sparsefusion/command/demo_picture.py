@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 from ..overview.look import BACKGROUND, BRIGHT, DIM, RULE, SHADES, SURFACE
 from .band_map import BandMap
 
-LETTER_WIDTH, TAG_HEIGHT = 0.0082, 0.036  # as shares of the waterfall
+LETTER_WIDTH, TAG_HEIGHT = 0.0085, 0.036  # as shares of the waterfall
 SPOKE_LETTER = 0.034  # as a share of the compass's radius
 
 
@@ -49,13 +49,13 @@ def _draw_waterfall(axes: Any, band: BandMap) -> None:
 
 
 def _draw_compass(axes: Any, band: BandMap) -> None:
-    for emitter, azimuth, name in band.spokes():
+    for emitter, azimuth, name, at in band.spokes():
         angle, colour = np.radians(azimuth), emitter.colour
         axes.plot([angle, angle], [0, 0.9 - SPOKE_LETTER * len(name)], color=colour, linewidth=0.9, alpha=0.5)
         axes.plot(angle, 1, "o", color=colour, markersize=6, clip_on=False, zorder=5)
-        side, turn = ("right", 90 - azimuth) if azimuth <= 180 else ("left", 270 - azimuth)
+        side, turn = ("right", 90 - at) if at <= 180 else ("left", 270 - at)
         axes.text(
-            angle,
+            np.radians(at),
             0.95,
             name,
             color=colour,

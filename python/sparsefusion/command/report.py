@@ -13,7 +13,7 @@ from typing import Any
 import jinja2
 
 from .. import __version__
-from ..overview import look
+from ..overview import look, roster
 from ..recordings import Recording
 from .console import counted, printable
 from .info import describe_recording
@@ -29,7 +29,9 @@ def macros() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("report.html.jinja", globals={"look": look, "counted": counted}).module
+    return environment.get_template(
+        "report.html.jinja", globals={"look": look, "roster": roster, "counted": counted}
+    ).module
 
 
 def write(path: Path, title: str, sections: Sequence[str], failures: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from matplotlib.image import imsave
 
 from ..overview import look
-from ..overview.roster import Event, details, frequency_text, name_of
+from ..overview.roster import Event, details, name_of
 from ..recordings import Recording
 from . import report
 from .band_map import BandMap
@@ -26,7 +26,6 @@ def scan_section(name: str, recording: Recording, events: Sequence[Event]) -> st
         boxes=sorted(band.boxes, key=lambda box: -box.place.width * box.place.height),
         tags=band.tags(LETTER_WIDTH, TAG_HEIGHT),
         describe=_describe,
-        frequency_text=frequency_text,
     )
     return report.section(name, recording, body)
 

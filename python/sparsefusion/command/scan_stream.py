@@ -50,7 +50,7 @@ def antenna_array(recording: Recording, given: str | None) -> Any:
         array = _native.AntennaArray(np.array(recording.geometry))
     else:
         return None
-    if not all(capture.frequency for capture in recording.captures):
+    if not all(capture.frequency for capture in recording.segments):
         raise ValueError("bearings need its centre frequency; give it, such as --frequency 433.92M")
     return array
 

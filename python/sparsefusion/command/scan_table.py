@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from .. import _native
-from ..overview.roster import UNKNOWN, Emitter, Event, Roster, frequency_text, name_of
+from ..overview.roster import UNKNOWN, Emitter, Event, Roster, azimuth_text, frequency_text, name_of
 from . import console
 from .events import Column, printer
 
@@ -40,7 +40,7 @@ class EventPrinter:
 
     def _columns(self, first: Event) -> list[Column]:
         width = max(len(console.printable(label)) for label in (*self._labels, name_of(None, 999)))
-        azimuth = Column("azimuth", ">7", lambda event: _shown("{:.0f}°", event["azimuth"]))
+        azimuth = Column("azimuth", ">7", azimuth_text)
         score = Column("score", ">5", lambda event: f"{event['score']:.2f}")
         return [
             Column("source", ">6", lambda event: str(event["source"])),
@@ -75,13 +75,13 @@ def print_emitters(emitters: Sequence[Emitter], with_files: bool = False) -> Non
     """Columns that would be empty are left out."""
 
     def latest(field: str, layout: str) -> list[str]:
-        return [_shown(layout, emitter.latest[field]) for emitter in emitters]
+        return ["" if e.latest[field] is None else layout.format(e.latest[field]) for e in emitters]
 
     columns = [
-        ("source", ">", latest("source", "{}")),
+        ("source", ">", [str(emitter.latest["source"] or "") for emitter in emitters]),
         ("name", "<", [emitter.name for emitter in emitters]),
         ("frequency", ">", [frequency_text(emitter.latest) for emitter in emitters]),
-        ("azimuth", ">", latest("azimuth", "{:.0f}°")),
+        ("azimuth", ">", [azimuth_text(emitter.latest) for emitter in emitters]),
         ("SNR dB", ">", latest("snr", "{:.0f}")),
         ("baud", ">", latest("symbol_rate", "{:,.0f}")),
         ("events", ">", [f"{emitter.count:,}" for emitter in emitters]),
@@ -91,7 +91,3 @@ def print_emitters(emitters: Sequence[Emitter], with_files: bool = False) -> Non
     filled = [column for column in columns if any(column[2])]
     rows = zip(*([heading, *cells] for heading, _, cells in filled), strict=True)
     console.print_table(list(rows), "".join(side for _, side, _ in filled))
-
-
-def _shown(layout: str, value: object) -> str:
-    return "" if value is None else layout.format(value)

@@ -104,11 +104,17 @@ def _tag_corners(
     yield middle, box.top + box.height + 2 * step - height
 
 
-def spread_out(azimuths: Sequence[float], degrees: float) -> list[bool]:
-    """Which of these bearings have room for a name on a compass, for the first of them first."""
+def name_angles(azimuths: Sequence[float], degrees: float) -> list[float | None]:
+    """Where each bearing's name goes on a compass, if each takes so many degrees.
+
+    A name moves a little aside for those before it, and gets None if that is not enough.
+    """
+    angles: list[float | None] = []
     taken: list[float] = []
-    fits = []
     for azimuth in azimuths:
-        fits.append(all(degrees <= (azimuth - other) % 360 <= 360 - degrees for other in taken))
-        taken += [azimuth] * fits[-1]
-    return fits
+        tried = ((azimuth + nudge * degrees) % 360 for nudge in (0, 0.25, -0.25, 0.5, -0.5, 0.75, -0.75))
+        free = (a for a in tried if all(degrees <= (a - other) % 360 <= 360 - degrees for other in taken))
+        angles.append(angle := next(free, None))
+        if angle is not None:
+            taken.append(angle)
+    return angles

@@ -26,9 +26,8 @@ def frequency_text(event: Event) -> str:
     return f"{event['offset'] / 1e3:+.1f} kHz" if on_air is None else f"{on_air / 1e6:.3f} MHz"
 
 
-def has_own_source(event: Event) -> bool:
-    """An array numbers its emitters, but one antenna calls them all source 0."""
-    return bool(event["source"]) or event.get("azimuth") is not None
+def azimuth_text(event: Event) -> str:
+    return "" if event["azimuth"] is None else f"{round(event['azimuth']) % 360}°"
 
 
 def details(event: Event) -> list[tuple[str, str]]:
@@ -96,7 +95,10 @@ class Emitter:
 
 
 class Roster:
-    """Keeps the `capacity` emitters that were heard last. Those of one antenna go by name and frequency."""
+    """Keeps the `capacity` emitters that were heard last.
+
+    An array numbers its emitters from 1. With one antenna all are source 0, and go by name and frequency.
+    """
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
@@ -126,7 +128,7 @@ class Roster:
 
     def _key(self, event: Event) -> int:
         """The source, or a negative number for those that have none of their own."""
-        if has_own_source(event):
+        if event["source"]:
             return event["source"]
         known = (key for key, each in reversed(self._emitters.items()) if key < 0 and each.might_send(event))
         return next(known, -1 - self.met)

@@ -63,29 +63,35 @@ class Compass(QWidget):
             place.moveCenter(self.point(degrees, line * (1 + 0.5 * abs(math.sin(math.radians(degrees))))))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{degrees}°")
         # Names reach about half way in, where they need a line's height between them.
-        fits = look.spread_out(list(self.azimuths.values()), math.degrees(0.65 * line / (0.6 * radius)))
-        for (emitter, azimuth), has_room in zip(self.azimuths.items(), fits, strict=True):
-            painter.save()
-            self._draw_spoke(painter, emitter, azimuth, look.short(emitter.name) * has_room)
-            painter.restore()
+        angles = look.name_angles(list(self.azimuths.values()), math.degrees(0.75 * line / (0.6 * radius)))
+        for (emitter, azimuth), angle in zip(self.azimuths.items(), angles, strict=True):
+            painter.setOpacity(1 if self._pick in (None, emitter) else UNPICKED_OPACITY)
+            length = 0 if angle is None else self._draw_name(painter, emitter, angle)
+            self._draw_spoke(painter, emitter, azimuth, length)
         painter.end()
 
     def _radius(self) -> float:
         line = self.fontMetrics().height()
         return max(min(self.width() / 2 - 2.6 * line, self.height() / 2 - 1.6 * line), line)
 
-    def _draw_spoke(self, painter: QPainter, emitter: Emitter, azimuth: float, name: str) -> None:
-        """Names on the left are turned round, so that none is upside down."""
-        radius, metrics, colour = self._radius(), self.fontMetrics(), QColor(emitter.colour)
-        side, length = 1 if azimuth <= 180 else -1, metrics.horizontalAdvance(name)
-        painter.translate(QRectF(self.rect()).center())
-        painter.rotate(azimuth - 90 * side)
-        painter.setOpacity(1 if self._pick in (None, emitter) else UNPICKED_OPACITY)
+    def _draw_name(self, painter: QPainter, emitter: Emitter, angle: float) -> int:
+        """Returns its length. Names on the left are turned round, so that none is upside down."""
+        name, metrics, is_right = look.short(emitter.name), self.fontMetrics(), angle <= 180
+        length = metrics.horizontalAdvance(name)
+        painter.save()
+        painter.translate(self.point(angle, -8))
+        painter.rotate(angle - 90 if is_right else angle + 90)
+        painter.setPen(QColor(emitter.colour))
+        painter.drawText(QPointF(-length * is_right, metrics.ascent() / 3), name)
+        painter.restore()
+        return length
+
+    def _draw_spoke(self, painter: QPainter, emitter: Emitter, azimuth: float, name_length: int) -> None:
+        colour, is_picked = QColor(emitter.colour), emitter is self._pick
         painter.setPen(colour)
         painter.setBrush(colour)
-        painter.drawEllipse(QPointF(side * radius, 0), 3, 3)
-        painter.drawText(QPointF(radius - 8 - length if side > 0 else 8 - radius, metrics.ascent() / 3), name)
-        is_picked = emitter is self._pick
+        painter.drawEllipse(self.point(azimuth), 3, 3)
         colour.setAlphaF(1 if is_picked else 0.4)
         painter.setPen(QPen(colour, 2 if is_picked else 1))
-        painter.drawLine(QPointF(0, 0), QPointF(side * max(radius - 12 - length, 0), 0))
+        tip = self.point(azimuth, -min(12 + name_length, self._radius()))
+        painter.drawLine(QRectF(self.rect()).center(), tip)

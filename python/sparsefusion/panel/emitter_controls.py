@@ -8,7 +8,7 @@ import pmt
 from PyQt5.QtCore import pyqtSignal
 from PyQt5.QtWidgets import QFileDialog, QGridLayout, QPushButton, QWidget
 
-from ..overview.roster import Emitter, Roster, details, has_own_source
+from ..overview.roster import Emitter, Roster, details
 from ..overview.signal_file import save_signal
 from .labels import NameField, plain_label
 from .model_saver import ModelSaver
@@ -167,7 +167,7 @@ class EmitterControls(QWidget):
     def _selection(self) -> dict[str, object]:
         """How the player would know the picked emitter, unless that plays already. Empty selects all."""
         emitter = None if self._picked is self._playing else self._picked
-        if emitter and has_own_source(emitter.latest):
+        if emitter and emitter.latest["source"]:
             return {"source": emitter.latest["source"]}
         return {"label": emitter.identity[0]} if emitter and emitter.identity[0] is not None else {}
 

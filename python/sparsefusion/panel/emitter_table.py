@@ -6,7 +6,7 @@ from PyQt5.QtCore import QSignalBlocker, Qt, pyqtSignal
 from PyQt5.QtGui import QColor
 from PyQt5.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from ..overview.roster import Emitter, frequency_text
+from ..overview.roster import Emitter, azimuth_text, frequency_text
 from .labels import use_small_print
 
 Align = Qt.AlignmentFlag
@@ -72,6 +72,12 @@ def _align(row: QTreeWidgetItem) -> None:
 
 def _cells(emitter: Emitter, seconds: float) -> tuple[str, ...]:
     event, age = emitter.latest, seconds - emitter.last_heard
-    bearing = "" if event["azimuth"] is None else f"{round(event['azimuth']) % 360}°"
     ago = "now" if age < NOW_SECONDS else f"{age:.0f} s ago" if age < 100 else f"{age / 60:.0f} min ago"
-    return emitter.name, frequency_text(event), bearing, f"{event['level']:.0f} dB", ago, str(emitter.count)
+    return (
+        emitter.name,
+        frequency_text(event),
+        azimuth_text(event),
+        f"{event['level']:.0f} dB",
+        ago,
+        str(emitter.count),
+    )
