@@ -50,14 +50,14 @@ public:
 private:
     void publish_windows()
     {
-        if (!d_windows.has_window())
+        if (!d_windows.is_complete())
             return;
-        d_windows.hold(false);
+        d_windows.measure(false);
         if (d_windows.measured().length >= fewest_samples_to_estimate(d_inputs.size()))
             this->message_port_pub(d_port, describe(d_estimator.matrices_of(d_windows.evidence(),
                                                                             d_windows.measured())));
-        d_position += d_windows.unread();
-        d_windows.mark_read(d_windows.unread());
+        d_position += d_windows.length();
+        d_windows.advance();
     }
 
     pmt::pmt_t describe(const source_matrices<wide<T>>& window) const

@@ -39,24 +39,18 @@ private:
     template <class T>
     void follow(const pmt::pmt_t& message, const matrix<gr_complexd>& covariance)
     {
-        const auto of_type = [](const matrix<gr_complexd>& values) -> matrix<wide<T>> {
-            if constexpr (is_complex<T>)
-                return values;
-            else
-                return values.real();
-        };
         const auto optional = [&](const char* key, const pmt::pmt_t& otherwise) {
             return pmt::dict_ref(message, pmt::mp(key), otherwise);
         };
         const Eigen::Index channels = covariance.rows();
         source_matrices<wide<T>> window{
-            of_type(covariance),
+            as_wide<T>(covariance),
             {},
             pmt::to_long(optional("sources", pmt::from_long(d_sources > 0 ? d_sources : channels))),
             pmt::to_long(optional("samples", pmt::from_long(16384)))
         };
         for (const pmt::pmt_t& one : elements_of(entry(message, "matrices")))
-            window.matrices.push_back(of_type(matrix_from(one)));
+            window.matrices.push_back(as_wide<T>(matrix_from(one)));
         const method condition =
             parse_method(pmt::symbol_to_string(optional("method", pmt::mp("sobi"))));
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/scalars.h"
+
 #include <gnuradio/sparsefusion/matrix.h>
 #include <pmt/pmt.h>
 
@@ -38,5 +40,15 @@ std::vector<pmt::pmt_t> elements_of(const pmt::pmt_t& sequence);
 
 matrix<std::complex<double>> matrix_from(const pmt::pmt_t& rows);
 bool is_complex_matrix(const pmt::pmt_t& rows);
+
+/// Such a matrix as samples of type T need it: for real ones, its real part.
+template <class T>
+matrix<wide<T>> as_wide(const matrix<std::complex<double>>& values)
+{
+    if constexpr (is_complex<T>)
+        return values;
+    else
+        return values.real();
+}
 
 } // namespace gr::sparsefusion

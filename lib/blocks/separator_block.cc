@@ -1,26 +1,39 @@
-#include "blocks/matrix_messages.h"
+#include "blocks/mixing_message.h"
 #include "blocks/support.h"
 #include "blocks/tag_relay.h"
 #include "separation/stream/stream_separator.h"
+#include "support/names.h"
 #include "support/require.h"
 
 #include <gnuradio/io_signature.h>
+#include <gnuradio/sparsefusion/canceller.h>
 #include <gnuradio/sparsefusion/separator.h>
 
 #include <atomic>
+#include <mutex>
+#include <set>
 
 namespace gr::sparsefusion {
 namespace {
 
-template <class T>
-class separator_block final : public separator<T>
+/// The antennas' geometry, and the frequency for bearings: 0 takes it from the tags.
+struct direction_finding {
+    antenna_array array;
+    double frequency;
+};
+
+/// A stream_separator as a block. Interface is separator or canceller.
+template <template <class> class Interface, class T>
+class separator_block final : public Interface<T>
 {
 public:
-    separator_block(std::unique_ptr<stream_separator<T>> core, int inputs, int outputs)
-        : gr::block(is_complex<T> ? "separator_cc" : "separator_ff",
-                    gr::io_signature::make(inputs, inputs, sizeof(T)),
-                    gr::io_signature::make(outputs, outputs, sizeof(T))),
-          d_core(std::move(core)), d_tags(inputs), d_inputs(inputs), d_outputs(outputs)
+    separator_block(const std::string& name, std::unique_ptr<stream_separator<T>> core,
+                    std::optional<direction_finding> bearings = {})
+        : gr::block(name + (is_complex<T> ? "_cc" : "_ff"), streams(core->settings().channels),
+                    streams(core->settings().outputs())),
+          d_core(std::move(core)), d_bearings(std::move(bearings)),
+          d_tags(d_core->settings().channels), d_inputs(d_core->settings().channels),
+          d_outputs(d_core->settings().outputs())
     {
         this->set_tag_propagation_policy(gr::block::TPP_DONT);
         ask_for_long_buffers(*this);
@@ -31,7 +44,19 @@ public:
 
     void set_frozen(bool frozen) override { d_frozen = frozen; }
     bool frozen() const override { return d_frozen; }
-    void reset() override { d_reset_requested = true; }
+    void reset() override { request_start({}); }
+
+    void start_from(const matrix<wide<T>>& unmixing, const matrix<wide<T>>& mixing,
+                    const column<wide<T>>& mean, const std::vector<double>& delays) override
+    {
+        given_estimate<T> given{ unmixing, mixing, {}, delays };
+        require(mean.size() == 0 || mean.size() == unmixing.cols(), "mean has ", mean.size(),
+                " entries, but unmixing has ", unmixing.cols(), " columns");
+        if (mean.size() > 0)
+            given.offsets = -unmixing.lazyProduct(mean);
+        d_core->check(given);
+        request_start(given);
+    }
 
     bool stop() override
     {
@@ -53,8 +78,8 @@ public:
         if (unread == 0 && an_input_has_ended())
             d_core->cut();
         d_core->set_frozen(d_frozen);
-        if (d_reset_requested.exchange(false))
-            d_core->reset();
+        if (const std::lock_guard lock(d_start_mutex); d_start)
+            d_core->start_from(*std::exchange(d_start, std::nullopt));
         for (size_t i = 0; i < inputs.size(); ++i) {
             this->get_tags_in_window(d_found_tags, i, 0, unread);
             d_tags.arrived(i, d_found_tags, this->nitems_read(i));
@@ -72,6 +97,17 @@ public:
     }
 
 private:
+    static gr::io_signature::sptr streams(int count)
+    {
+        return gr::io_signature::make(count, count, sizeof(T));
+    }
+
+    void request_start(const given_estimate<T>& given)
+    {
+        const std::lock_guard lock(d_start_mutex);
+        d_start = given;
+    }
+
     bool an_input_has_ended() const
     {
         for (size_t i = 0; i < d_inputs.size(); ++i)
@@ -106,28 +142,47 @@ private:
                 this->add_item_tag(i, tag);
             }
         });
+        for (const auto& [index, port, starts] : d_core->edges())
+            this->add_item_tag(port, this->nitems_written(port) + from + index, d_burst_key,
+                               pmt::from_bool(starts), this->alias_pmt());
         return given;
+    }
+
+    void warn_once(const std::string& warning)
+    {
+        if (d_warned.insert(warning).second)
+            this->d_logger->warn("{}", warning);
     }
 
     void announce_estimate()
     {
-        if (d_core->channels_are_incoherent() && !std::exchange(d_warned, true))
-            this->d_logger->warn(
+        if (d_core->report().incoherent)
+            warn_once(
                 "the channels are not coherent: each has a strong signal that matches no "
                 "other. Separation needs receivers that share a clock and a local oscillator");
+        if (d_core->report().overloaded)
+            warn_once("there are more sources than channels, so the outputs are still mixtures. "
+                      "Filter the band down to fewer signals, or add antennas");
         if (pmt::is_null(this->message_subscribers(d_mixing_port)))
             return;
-        const auto& estimate = d_core->estimate();
-        const auto& delays = d_core->delays();
-        this->message_port_pub(
-            d_mixing_port,
-            make_dictionary({ { "sample", pmt::from_uint64(d_tags.samples_out()) },
-                              { "sources", pmt::from_long(estimate.live_ports.size()) },
-                              { "ports", pmt::init_s32vector(estimate.live_ports.size(),
-                                                             estimate.live_ports.data()) },
-                              { "mixing", to_message(estimate.mixing) },
-                              { "unmixing", to_message(estimate.unmixing) },
-                              { "delays", pmt::init_f64vector(delays.size(), delays) } }));
+        const pmt::pmt_t message = mixing_message(*d_core, d_tags.samples_out());
+        this->message_port_pub(d_mixing_port, d_bearings ? located(message) : message);
+    }
+
+    pmt::pmt_t located(const pmt::pmt_t& message)
+    {
+        const auto& [array, given] = *d_bearings;
+        const double frequency = given > 0 ? given : d_tags.frequency().value_or(0);
+        if (!(frequency > 0)) {
+            warn_once("there are no bearings without a frequency: set it, or send rx_freq tags");
+            return message;
+        }
+        if (frequency != std::exchange(d_checked_frequency, frequency) && !d_ambiguous)
+            if (const auto ambiguity = array.ambiguity(frequency)) {
+                warn_once(*ambiguity);
+                d_ambiguous = true;
+            }
+        return with_bearings(message, array, frequency);
     }
 
     void obey(const pmt::pmt_t& message)
@@ -144,8 +199,14 @@ private:
     void obey(const pmt::pmt_t& key, const pmt::pmt_t& value)
     {
         const std::string command = pmt::symbol_to_string(key);
+        if (command == "start") {
+            const given_estimate<T> given = estimate_in<T>(value);
+            d_core->check(given);
+            return request_start(given);
+        }
         require(command == "freeze" || command == "unfreeze" || command == "reset",
-                "the command is '", command, "', but must be 'freeze', 'unfreeze' or 'reset'");
+                "the command is '", command,
+                "', but must be 'freeze', 'unfreeze', 'reset' or 'start'");
         require(pmt::is_bool(value) || pmt::is_integer(value), "the value of '", command,
                 "' must be true or false");
         const bool on = pmt::is_bool(value) ? pmt::to_bool(value) : pmt::to_long(value) != 0;
@@ -155,28 +216,58 @@ private:
             reset();
     }
 
-    const pmt::pmt_t d_mixing_port = pmt::mp("mixing");
+    const pmt::pmt_t d_mixing_port = pmt::mp("mixing"), d_burst_key = pmt::mp("burst");
     std::unique_ptr<stream_separator<T>> d_core;
+    std::optional<direction_finding> d_bearings;
+    double d_checked_frequency = 0;
+    bool d_ambiguous = false;
     tag_relay d_tags;
     std::vector<gr::tag_t> d_found_tags;
     std::vector<const T*> d_inputs;
     std::vector<T*> d_outputs;
-    std::atomic<bool> d_frozen = false, d_reset_requested = false;
-    bool d_warned = false;
+    std::atomic<bool> d_frozen = false;
+    std::mutex d_start_mutex;
+    std::optional<given_estimate<T>> d_start;
+    std::set<std::string> d_warned;
 };
 
 } // namespace
 
 template <class T>
 typename separator<T>::sptr separator<T>::make(int channels, int sources, const std::string& method,
-                                               int window, bool align)
+                                               int window, bool align, int taps, bool causal,
+                                               const std::string& idle, bool burst_tags,
+                                               const std::string& array, double frequency)
 {
-    auto core = std::make_unique<stream_separator<T>>(channels, sources, parse_method(method),
-                                                      window, align);
-    return gnuradio::make_block_sptr<separator_block<T>>(std::move(core), channels,
-                                                         sources > 0 ? sources : channels);
+    const bool noise = parse_name<bool, 2>("idle", idle, { "zeros", "noise" });
+    auto core = std::make_unique<stream_separator<T>>(stream_settings{
+        channels, sources, parse_method(method), window, align, taps, causal, noise, burst_tags });
+    require(frequency >= 0 && std::isfinite(frequency), "frequency is ", frequency,
+            ", but must be positive, or 0 to take it from rx_freq tags");
+    require(is_complex<T> || array.empty(), "array is '", array,
+            "', but bearings need complex samples");
+    std::optional<direction_finding> bearings;
+    if (!array.empty())
+        bearings = { antenna_array::parse(array, channels), frequency };
+    return gnuradio::make_block_sptr<separator_block<separator, T>>("separator", std::move(core),
+                                                                    bearings);
 }
 
+template <class T>
+typename canceller<T>::sptr canceller<T>::make(int channels, int sources, const std::string& method,
+                                               int window, bool align, int taps, bool causal,
+                                               const std::vector<int>& ports)
+{
+    stream_settings settings{
+        channels, sources, parse_method(method), window, align, taps, causal
+    };
+    settings.cancelled = ports;
+    return gnuradio::make_block_sptr<separator_block<canceller, T>>(
+        "canceller", std::make_unique<stream_separator<T>>(settings));
+}
+
+template class canceller<float>;
+template class canceller<gr_complex>;
 template class separator<float>;
 template class separator<gr_complex>;
 

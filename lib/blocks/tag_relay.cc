@@ -33,6 +33,14 @@ bool tag_relay::breaks_at_next_sample()
     return breaks;
 }
 
+std::optional<double> tag_relay::frequency() const
+{
+    radio_state radio = d_radio_out;
+    for (auto next = d_held.begin(); next != d_held.end() && next->offset == d_out; ++next)
+        radio.update(*next);
+    return radio.frequency();
+}
+
 uint64_t tag_relay::clear_run(uint64_t available) const
 {
     return d_unread.empty() ? available : std::min(available, d_unread.begin()->first - d_in);

@@ -35,12 +35,17 @@ public:
     template <class Place>
     void came_out(uint64_t samples, const Place& place)
     {
-        for (; !d_held.empty() && d_held.front().offset < d_out + samples; d_held.pop_front())
+        for (; !d_held.empty() && d_held.front().offset < d_out + samples; d_held.pop_front()) {
+            d_radio_out.update(d_held.front());
             place(d_held.front(), d_held.front().offset - d_out);
+        }
         d_out += samples;
     }
 
     uint64_t samples_out() const { return d_out; }
+
+    /// What the radio was tuned to at the next sample to come out, if its tags have said.
+    std::optional<double> frequency() const;
 
 private:
     struct unread_tag {
@@ -49,6 +54,7 @@ private:
     };
 
     std::vector<radio_state> d_radios;
+    radio_state d_radio_out;
     std::multimap<uint64_t, unread_tag> d_unread;
     std::deque<gr::tag_t> d_held;
     uint64_t d_in = 0, d_out = 0;

@@ -55,6 +55,32 @@ std::pair<double, row_list> grow_group(const matrix<double>& affinities, row_lis
     return { weakest - (free.empty() ? 0 : pull[*next] / size), group };
 }
 
+/// Fills the groups one after another, in the order of `places`.
+grouping fill_in_order(const matrix<double>& affinities, const std::vector<Index>& sizes,
+                       const row_list& places)
+{
+    row_list free(affinities.rows());
+    std::iota(free.begin(), free.end(), 0);
+    grouping groups(sizes.size());
+    for (const Index place : places) {
+        auto best = grow_group(affinities, free, 0, sizes[place]);
+        for (size_t seed = 1; seed < free.size(); ++seed)
+            best = std::max(best, grow_group(affinities, free, seed, sizes[place]));
+        groups[place] = best.second;
+        for (const Index row : groups[place])
+            free.erase(std::find(free.begin(), free.end(), row));
+    }
+    return groups;
+}
+
+double affinity_within(const matrix<double>& affinities, const grouping& groups)
+{
+    double total = 0;
+    for (const row_list& group : groups)
+        total += mean_affinity(affinities, group, group) * double(group.size() * group.size());
+    return total;
+}
+
 grouping with_rows_sorted(grouping groups)
 {
     for (row_list& group : groups)
@@ -106,22 +132,21 @@ grouping find_groups(const matrix<double>& affinities)
 
 grouping fill_groups(const matrix<double>& affinities, const std::vector<Index>& sizes)
 {
-    row_list free(affinities.rows()), largest_first(sizes.size());
-    std::iota(free.begin(), free.end(), 0);
-    std::iota(largest_first.begin(), largest_first.end(), 0);
-    std::stable_sort(largest_first.begin(), largest_first.end(),
+    row_list places(sizes.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::stable_sort(places.begin(), places.end(),
                      [&](Index a, Index b) { return sizes[a] > sizes[b]; });
+    const grouping large_first = fill_in_order(affinities, sizes, places);
 
-    grouping groups(sizes.size());
-    for (const Index place : largest_first) {
-        auto best = grow_group(affinities, free, 0, sizes[place]);
-        for (size_t seed = 1; seed < free.size(); ++seed)
-            best = std::max(best, grow_group(affinities, free, seed, sizes[place]));
-        groups[place] = best.second;
-        for (const Index row : groups[place])
-            free.erase(std::find(free.begin(), free.end(), row));
-    }
-    return with_rows_sorted(groups);
+    // A large size may take a whole small group and a stray row. So the small sizes choose first
+    // too, though single rows still take what is left.
+    std::reverse(places.begin(), std::find_if(places.begin(), places.end(),
+                                              [&](Index place) { return sizes[place] == 1; }));
+    const grouping small_first = fill_in_order(affinities, sizes, places);
+    return with_rows_sorted(affinity_within(affinities, small_first) >
+                                    affinity_within(affinities, large_first)
+                                ? small_first
+                                : large_first);
 }
 
 } // namespace gr::sparsefusion::jd

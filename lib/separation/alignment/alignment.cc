@@ -51,11 +51,25 @@ column<double> within_limits(const column<double>& delays)
     return delays.cwiseMax(-longest_delay).cwiseMin(longest_delay);
 }
 
-/// Chance, noise and near-silent bands let some delays fit a little better than the true ones.
-/// A real skew accounts for most of the misfit.
-bool is_far_better(const delay_fit& candidate, const delay_fit& present)
+/// The log-likelihood ratio that chance does not reach, even at the best of many delays.
+constexpr double significant_gain = 150;
+
+/// Nats per sample: a gain that no flaw of the model mimics, and a misfit worth a wider search.
+constexpr double large_gain = 0.05, large_misfit = 0.5;
+
+/// Near-silent bands and dependent sources let some delays fit a little better than the true ones.
+/// A real skew accounts for much of the misfit, and a slight one for most of it. Real sensors'
+/// sources often follow each other as a delay would, so there it must account for nearly all.
+bool is_far_better(const delay_fit& candidate, const delay_fit& present, Eigen::Index length,
+                   bool real)
 {
-    return present.cost - candidate.cost > std::max(0.05, 0.4 * present.misfit);
+    constexpr double much = 0.4, most = 0.75, nearly_all = 0.9;
+    const double gain = present.cost - candidate.cost;
+    if (gain * length < significant_gain && gain < large_gain)
+        return false;
+    if (real)
+        return gain > large_gain && gain > nearly_all * present.misfit;
+    return gain > (gain > large_gain ? much : most) * present.misfit;
 }
 
 cross_spectra spectra_at(const live_channels& live, const column<double>& delays)
@@ -66,44 +80,51 @@ cross_spectra spectra_at(const live_channels& live, const column<double>& delays
 }
 
 /// Turning the spectra only approximates a delay, so each descent starts from fresh ones.
-delay_fit descend_from(const live_channels& live, const column<double>& start)
+delay_fit descend_from(const live_channels& live, const occupied_bands& bands,
+                       const column<double>& start)
 {
     const column<double> delays = within_limits(start);
-    delay_fit fit = descend_to_delays(spectra_at(live, delays), live.bands()).end;
+    delay_fit fit = descend_to_delays(spectra_at(live, delays), bands).end;
     fit.delays = within_limits(fit.delays + delays);
     return fit;
 }
 
 /// Replaces `best` if a descent from `proposal` does better.
-bool try_proposal(const live_channels& live, const column<double>& proposal, delay_fit& best,
-                  double least_move = 0.75)
+bool try_proposal(const live_channels& live, const occupied_bands& bands,
+                  const column<double>& proposal, delay_fit& best, double least_move = 0.75)
 {
     if ((proposal - best.delays).cwiseAbs().maxCoeff() < least_move)
         return false;
-    const delay_fit fit = descend_from(live, proposal);
+    const delay_fit fit = descend_from(live, bands, proposal);
     const bool better = fit.cost < best.cost - 0.01;
     if (better)
         best = fit;
     return better;
 }
 
-std::optional<column<double>> better_delays(const live_channels& live, const column<double>& delays)
+std::optional<column<double>> better_delays(const live_channels& live, const column<double>& delays,
+                                            bool real)
 {
     const cross_spectra spectra = spectra_at(live, delays);
-    auto [present, best] = descend_to_delays(spectra, live.bands());
+    const occupied_bands bands(spectra, live.bands());
+    auto [present, best] = descend_to_delays(spectra, bands);
     best.delays = within_limits(best.delays + delays);
-    try_proposal(live, delays + search_from_scratch(spectra), best);
+    try_proposal(live, bands, delays + search_from_scratch(spectra), best);
+    // Two sources on two channels predict each other best at the wrong delay, so more are tried.
+    for (const double start : { -1.5, 1.5, -3.0, 3.0 })
+        if (delays.size() == 2 && best.misfit * live.samples.cols() > significant_gain)
+            try_proposal(live, bands, delays + start * column<double>::Unit(2, 1), best);
     // A search is worth its time only while something is left to explain.
-    for (int round = 0; best.misfit > 0.5; ++round) {
+    for (int round = 0; best.misfit > large_misfit; ++round) {
         const cross_spectra around = spectra_at(live, best.delays);
-        if (round < 2 && try_proposal(live, best.delays + search_for_strays(around), best))
+        if (round < 2 && try_proposal(live, bands, best.delays + search_for_strays(around), best))
             continue;
-        try_proposal(live, best.delays + search_nearby(around), best, 0.01);
+        try_proposal(live, bands, best.delays + search_nearby(around), best, 0.01);
         break;
     }
-    if (!is_far_better(best, present))
+    if (!is_far_better(best, present, live.samples.cols(), real))
         return std::nullopt;
-    return descend_from(live, best.delays).delays;
+    return descend_from(live, bands, best.delays).delays;
 }
 
 } // namespace
@@ -120,8 +141,8 @@ bool improve_delays(const matrix_view<T>& channels, std::vector<double>& delays)
         return false;
 
     Eigen::Map<column<double>> all(delays.data(), delays.size());
-    const auto better =
-        better_delays(live, within_limits(all(live.indices).array() - all[live.indices[0]]));
+    const auto better = better_delays(
+        live, within_limits(all(live.indices).array() - all[live.indices[0]]), !is_complex<T>);
     if (better)
         all(live.indices) = *better;
     return better.has_value();

@@ -39,12 +39,15 @@ cross_spectra advanced_bands(const cross_spectra& spectra, const column<double>&
     const Eigen::Index count = delays.size();
     const int bins = spectra.size();
     cross_spectra result(bands, matrix<std::complex<double>>::Zero(count, count));
-    column<std::complex<double>> turn(count);
+    const auto turn_at = [&](double frequency) -> column<std::complex<double>> {
+        return (delays.array() * std::complex<double>(0, frequency)).exp();
+    };
+    column<std::complex<double>> turn = turn_at(band_frequency(0, bins));
+    const column<std::complex<double>> per_bin = turn_at(2 * M_PI / segment_length);
     for (int bin = 0; bin < bins; ++bin) {
-        for (Eigen::Index i = 0; i < count; ++i)
-            turn[i] = std::polar(1.0, band_frequency(bin, bins) * delays[i]);
         result[bin * bands / bins] +=
             turn.asDiagonal() * spectra[bin] * turn.conjugate().asDiagonal();
+        turn.array() *= per_bin.array();
     }
     return result;
 }

@@ -7,23 +7,34 @@
 
 #include <Eigen/LU>
 
+#include <numeric>
+
 namespace gr::sparsefusion {
 namespace {
+
+/// A step that would gain fewer nats per sample than this moves no delay by much over 0.02.
+constexpr double least_promise = 5e-5;
 
 /// The bands at some delays, as diagonal as they get.
 struct diagonal_bands {
     column<double> delays;
     matrix<std::complex<double>> diagonalizer; ///< B
     cross_spectra bands;                       ///< B S Bᴴ
+    const occupied_bands* occupied;
     double cost = 0;
 
     double power(size_t band, Eigen::Index i) const { return bands[band](i, i).real(); }
 };
 
 diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<double>& delays,
-                                 int band_count, const matrix<std::complex<double>>& start)
+                                 const occupied_bands& occupied,
+                                 const matrix<std::complex<double>>& start)
 {
-    diagonal_bands result{ delays, {}, advanced_bands(spectra, delays, band_count) };
+    const int band_count = occupied.count;
+    const cross_spectra all = advanced_bands(spectra, delays, band_count);
+    diagonal_bands result{ delays, {}, {}, &occupied };
+    for (const int band : occupied.indices)
+        result.bands.push_back(all[band]);
     column<std::complex<double>> total = column<std::complex<double>>::Zero(delays.size());
     for (const auto& band : result.bands)
         total += band.diagonal();
@@ -35,7 +46,7 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
     result.diagonalizer = joint_diagonalize<std::complex<double>>(
                               result.bands, { solver::pham, {}, start, 1e-3, iterations })
                               .diagonalizer;
-    result.cost = -2 * log_determinant(result.diagonalizer);
+    result.cost = -2 * log_determinant(result.diagonalizer) * result.bands.size() / band_count;
     for (auto& band : result.bands) {
         band = congruence(result.diagonalizer, band);
         result.cost += band.diagonal().real().array().log().sum() / band_count;
@@ -48,7 +59,7 @@ delay_fit fit_of(const diagonal_bands& fitted)
     double misfit = 0;
     for (const auto& band : fitted.bands)
         misfit += band.diagonal().real().array().log().sum() - log_determinant(band);
-    return { fitted.delays, fitted.cost, misfit / fitted.bands.size() };
+    return { fitted.delays, fitted.cost, misfit / fitted.occupied->count };
 }
 
 /// What the bands say about one pair of sources. Across the bands, a leak of j into i shows as a
@@ -61,13 +72,13 @@ struct pair_equations {
 
     pair_equations(const diagonal_bands& fitted, Eigen::Index i, Eigen::Index j)
     {
-        const int count = fitted.bands.size();
+        const int count = fitted.occupied->count;
         Eigen::Matrix<double, 5, 5> products = Eigen::Matrix<double, 5, 5>::Zero();
         Eigen::Vector<std::complex<double>, 5> projections =
             Eigen::Vector<std::complex<double>, 5>::Zero();
-        for (int band = 0; band < count; ++band) {
+        for (size_t band = 0; band < fitted.bands.size(); ++band) {
             const double r = std::sqrt(fitted.power(band, j) / fitted.power(band, i));
-            const double frequency = band_frequency(band, count);
+            const double frequency = band_frequency(fitted.occupied->indices[band], count);
             const double per_power = 1 / (r * fitted.power(band, i));
             const Eigen::Vector<double, 5> shapes(r, 1 / r, per_power, frequency * r,
                                                   frequency / r);
@@ -107,19 +118,45 @@ delay_step step_from(const diagonal_bands& fitted)
 
 } // namespace
 
-delay_descent descend_to_delays(const cross_spectra& spectra, int bands)
+occupied_bands::occupied_bands(const cross_spectra& spectra, int bands) : count(bands)
+{
+    // A band is empty if it is within 3 dB of the quietest, and no two channels cohere in it.
+    constexpr double quiet = 2, incoherent = 0.1;
+    constexpr size_t fewest = 3; // that show a slope of phase
+    column<double> powers = column<double>::Zero(count), coherences = powers;
+    for (size_t bin = 0; bin < spectra.size(); ++bin) {
+        const column<double> own = spectra[bin].diagonal().real().cwiseMax(1e-150);
+        matrix<double> shared =
+            spectra[bin].cwiseAbs2().cwiseQuotient(own.lazyProduct(own.transpose()));
+        shared.diagonal().setZero();
+        powers[bin * count / spectra.size()] += own.sum();
+        coherences[bin * count / spectra.size()] += shared.maxCoeff() * count / spectra.size();
+    }
+    for (int band = 0; band < count; ++band)
+        if (powers[band] > quiet * powers.minCoeff() || coherences[band] > incoherent)
+            indices.push_back(band);
+    if (indices.size() < fewest) {
+        indices.resize(count);
+        std::iota(indices.begin(), indices.end(), 0);
+    }
+}
+
+delay_descent descend_to_delays(const cross_spectra& spectra, const occupied_bands& bands)
 {
     diagonal_bands best =
         diagonalize_bands(spectra, column<double>::Zero(spectra.front().rows()), bands, {});
     const delay_fit start = fit_of(best);
     for (int iteration = 0; iteration < 30; ++iteration) {
         const delay_step step = step_from(best);
-        if (!(step.promise > 2e-4))
+        if (!(step.promise > least_promise))
             break;
         const column<double> delays = best.delays + step.change;
         diagonal_bands next = diagonalize_bands(spectra, delays, bands, best.diagonalizer);
         if (next.cost > best.cost) // B may have been left too far behind
             next = diagonalize_bands(spectra, delays, bands, {});
+        if (next.cost > best.cost) // or the step too long
+            next =
+                diagonalize_bands(spectra, best.delays + step.change / 4, bands, best.diagonalizer);
         if (next.cost > best.cost)
             break;
         best = std::move(next);

@@ -20,7 +20,7 @@ inline bool any_delay(const std::vector<double>& delays)
     return std::any_of(delays.begin(), delays.end(), [](double delay) { return delay != 0; });
 }
 
-/// out[t] = in[t + delay], for |delay| ≤ longest_delay.
+/// out[t] = in[t + delay]. It reads up to 16 samples further either way.
 template <class T>
 void advance(const T* in, double delay, T* out, size_t length);
 

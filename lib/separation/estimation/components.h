@@ -1,6 +1,7 @@
 #pragma once
 
 #include "separation/estimation/principal_axes.h"
+#include "separation/estimation/signature.h"
 
 #include <algorithm>
 #include <vector>
@@ -9,12 +10,15 @@ namespace gr::sparsefusion {
 
 struct component_traits {
     bool is_source = true;
-    /// In samples: about how many neighbours count as one observation.
-    double correlation_time = 1;
     /// Whether the mean of the output is the source's own, and no offset of the receiver's.
     bool owns_mean = true;
     /// Whether that mean shows itself as the carrier of a signal that is exactly on tune.
     bool has_carrier = false;
+    /// False for a mixture of sources that nothing tells apart.
+    bool resolved = true;
+    signature signal = {};
+    /// Its correlation with itself at line_lag, which is near 1 in magnitude for a carrier.
+    std::complex<double> line = 0;
 };
 
 /// What the estimator finds in a stretch of channels. W is double or its complex.
@@ -26,14 +30,19 @@ struct components {
     /// A column per component, scaled so that its own row reads it as 1.
     matrix<W> mixing;
     std::vector<component_traits> kinds;
-    /// The correlation time of the remaining axes, which hold noise alone.
-    double noise_correlation_time = 1;
+    /// That of the remaining axes, which hold noise alone.
+    signature noise;
     /// The sizes of the groups of consecutive components, if groups were asked for.
     std::vector<Eigen::Index> group_sizes;
     int iterations = 0;
     bool converged = true;
     /// Whether each channel has a signal that is not coherent with the others'.
     bool incoherent = false;
+    /// Whether there are more sources than channels.
+    bool overloaded = false;
+    /// The signs of a moving channel (motion.h), as shares of a source's power: the ghosts outside
+    /// the sources' span, and the leak between sources. They are sought when sources are counted.
+    double ghosts = 0, leak = 0;
 
     static components none(const principal_axes<W>& axes)
     {
@@ -44,6 +53,7 @@ struct components {
         return found;
     }
 
+    bool moves() const { return ghosts > 0 || leak > 0; }
     Eigen::Index size() const { return unmixing.rows(); }
     Eigen::Index sources() const
     {

@@ -1,32 +1,82 @@
 #include "separation/estimation/enumeration.h"
 
+#include "separation/estimation/motion.h"
 #include "support/require.h"
 
 namespace gr::sparsefusion {
+namespace {
+
+/// Ghosts are taken out in so many blocks. What is left of them falls with the square of that
+/// number, so an axis that is mostly ghosts gets more.
+constexpr Eigen::Index ghost_blocks = 8, fine_ghost_blocks = 64, shortest_ghost_block = 24;
+
+/// An axis without the ghosts that a moving channel puts on it.
+struct cleaned_axis {
+    signature signal;
+    double ghosts = 0; ///< their share of the axis's power
+    double gain = 1;   ///< that brings the rest back to unit power
+};
 
 template <class T>
-enumeration enumerate_sources(const whitened_channels<T>& whitened)
+cleaned_axis clean_axis(const whitened_channels<T>& whitened, const ghost_finder<T>& finder,
+                        Eigen::Index axis)
+{
+    const double share = finder.share(axis);
+    if (share == 0)
+        return { signature_of(whitened.rows.row(axis).data(), whitened.rows.cols()) };
+    const matrix<T> rest = finder.remainder(axis);
+    return { signature_of(rest.data(), rest.size()), share,
+             1 / std::sqrt(std::real(covariance<T>(rest)(0, 0)) + 1e-30) };
+}
+
+template <class T>
+enumeration enumerate_with(const whitened_channels<T>& whitened, Eigen::Index blocks, bool moving,
+                           bool& mostly_ghosts)
 {
     const auto& axes = whitened.axes;
-    std::vector<std::optional<signature>> known(axes.rank);
-    const auto signature_at = [&](Eigen::Index axis) {
+    const ghost_finder<T> finder(whitened, blocks, moving);
+    std::vector<std::optional<cleaned_axis>> known(axes.rank);
+    const auto at = [&](Eigen::Index axis) -> const cleaned_axis& {
         if (!known[axis])
-            known[axis] = signature_of(whitened.rows.row(axis).data(), whitened.rows.cols());
+            known[axis] = clean_axis(whitened, finder, axis);
         return *known[axis];
     };
-    Eigen::Index count = axes.rank;
-    if (count == 0)
-        return {};
-    const signature weakest = signature_at(count - 1);
+    const auto weights_of = [&](Eigen::Index axis) -> matrix<wide<T>> {
+        return axes.whitening.row(axis) * at(axis).gain;
+    };
+    enumeration found{ axes.rank };
     // A narrow spectrum shared by real sensors is more likely their sources'.
     const bool has_peer =
-        is_complex<T> && count > 1 && !axes.stands_out(axes.whitening.row(count - 2));
-    const signature noise =
-        has_peer ? noise_signature(weakest, signature_at(count - 2)) : noise_signature(weakest);
-    while (count > 0 &&
-           !is_source<wide<T>>(axes.whitening.row(count - 1), signature_at(count - 1), axes, noise))
-        --count;
-    return { count, noise };
+        is_complex<T> && axes.rank > 1 && !axes.stands_out(weights_of(axes.rank - 2));
+    const signature& weakest = at(axes.rank - 1).signal;
+    found.noise =
+        has_peer ? noise_signature(weakest, at(axes.rank - 2).signal) : noise_signature(weakest);
+    for (; found.axes > 0; --found.axes) {
+        const Eigen::Index axis = found.axes - 1;
+        if (is_source<wide<T>>(weights_of(axis), at(axis).signal, axes, found.noise)) {
+            found.ghosts /= axes.powers[axis];
+            mostly_ghosts = at(axis).ghosts > 0.5;
+            return found;
+        }
+        found.ghosts += at(axis).ghosts * axes.powers[axis];
+    }
+    return { 0, found.noise };
+}
+
+} // namespace
+
+template <class T>
+enumeration enumerate_sources(const whitened_channels<T>& whitened, bool moving)
+{
+    if (whitened.axes.rank == 0)
+        return {};
+    bool mostly_ghosts = false;
+    const enumeration found = enumerate_with(whitened, ghost_blocks, moving, mostly_ghosts);
+    const Eigen::Index finer =
+        std::min(fine_ghost_blocks, whitened.rows.cols() / shortest_ghost_block);
+    return mostly_ghosts && finer > ghost_blocks
+               ? enumerate_with(whitened, finer, moving, mostly_ghosts)
+               : found;
 }
 
 template <class T>
@@ -39,7 +89,7 @@ size_t count_sources(const matrix_view<T>& channels)
 }
 
 #define INSTANTIATE(T)                                                                             \
-    template enumeration enumerate_sources(const whitened_channels<T>&);                           \
+    template enumeration enumerate_sources(const whitened_channels<T>&, bool);                     \
     template size_t count_sources<T>(const matrix_view<T>&);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)

@@ -12,11 +12,14 @@ namespace gr::sparsefusion {
 struct enumeration {
     /// How many of the strongest axes it takes to hold every source.
     Eigen::Index axes = 0;
-    signature noise;
+    signature noise = {};
+    /// The power of ghosts (motion.h) on the other axes, against the weakest of these.
+    double ghosts = 0;
 };
 
+/// In a channel that is known to be `moving`, this is the rank within short blocks.
 template <class T>
-enumeration enumerate_sources(const whitened_channels<T>& whitened);
+enumeration enumerate_sources(const whitened_channels<T>& whitened, bool moving = false);
 
 /// Whether the signal that `weights` read from the channels, at unit power, is a source.
 template <class W>

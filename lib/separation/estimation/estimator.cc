@@ -5,6 +5,7 @@
 #include "separation/estimation/echoes.h"
 #include "separation/estimation/enumeration.h"
 #include "separation/estimation/likelihood/likelihood.h"
+#include "separation/estimation/model_tests.h"
 #include "separation/estimation/offsets.h"
 #include "separation/estimation/pauses.h"
 #include "separation/estimation/subspace.h"
@@ -14,6 +15,22 @@ namespace {
 
 /// A gain nearer to 1 than this changes a leak by under -66 dB, and is not worth a pass.
 constexpr double negligible_gain = 5e-4;
+
+/// Among more rows than this, one cumulant matrix per row may be too faint a guide.
+constexpr Eigen::Index many_rows = 16;
+
+template <class W>
+signal_subspace<W> subspace_for(const principal_axes<W>& axes, const enumeration& count,
+                                const scene_knowledge& known)
+{
+    if (known.sources > 0)
+        return { axes, count.axes, count.axes, known.noise_power / std::norm(axes.units[0]) };
+    if (count.ghosts == 0)
+        return signal_subspace<W>::around(axes, count.axes, known.least_sources);
+    // Solving for ghosts would split their sources.
+    return { axes, std::max(count.axes, std::min(known.least_sources, axes.rank)), count.axes,
+             axes.powers[axes.rank - 1] };
+}
 
 template <class W>
 void drop_unless_finite(components<W>& found)
@@ -36,17 +53,15 @@ public:
     problem(estimator& owner, whitened_channels<T>& whitened, const scene_knowledge& known)
         : d_owner(owner), d_settings(owner.d_settings), d_white(whitened),
           d_counting(known.sources == 0), d_least(std::max(known.sources, known.least_sources)),
-          d_count(d_counting ? enumerate_sources(whitened)
+          d_count(d_counting ? enumerate_sources(whitened, known.moving)
                              : enumeration{ std::min(known.sources, whitened.axes.rank), {} }),
-          d_subspace(d_counting ? signal_subspace<W>::around(whitened.axes, d_count.axes, d_least)
-                                : signal_subspace<W>(whitened.axes, d_count.axes, d_count.axes,
-                                                     known.noise_power /
-                                                         std::norm(whitened.axes.units[0]))),
+          d_subspace(subspace_for(whitened.axes, d_count, known)),
           d_rows(whitened.rows.data(), d_subspace.size(), whitened.rows.cols(),
                  Eigen::OuterStride<>(whitened.rows.outerStride()))
     {
         d_found.axes = std::move(whitened.axes);
-        d_found.noise_correlation_time = d_count.noise.correlation_time();
+        d_found.noise = d_count.noise;
+        d_found.ghosts = d_count.ghosts;
         for (Index i = 0; i < d_rows.rows(); ++i)
             if (d_subspace.gains()[i] > 1 + negligible_gain)
                 d_rows.row(i) *= static_cast<float>(d_subspace.gains()[i]);
@@ -55,9 +70,11 @@ public:
     components<W> solve()
     {
         const Index size = d_subspace.size();
-        const Index strong =
-            d_counting ? axes_above_echoes<T>(d_rows, d_found.axes.powers, d_count.axes, d_least)
-                       : size;
+        Index strong = size;
+        if (d_count.ghosts > 0)
+            strong = d_count.axes;
+        else if (d_counting)
+            strong = axes_above_echoes<T>(d_rows, d_found.axes.powers, d_count.axes, d_least);
         matrix<W> diagonalizer = matrix<W>::Zero(size, size);
         diagonalizer.topLeftCorner(strong, strong) = diagonalize(0, strong);
         diagonalizer.bottomRightCorner(size - strong, size - strong) =
@@ -72,8 +89,11 @@ public:
         read_outputs();
         if (d_counting)
             classify(strong);
-        if (sharpening)
-            sharpen(strong);
+        const matrix<W> reading = d_found.unmixing;
+        const bool sharpened = sharpening && sharpen(strong);
+        if constexpr (is_complex<T>)
+            if (d_counting)
+                test_model(d_rows, reading.topRows(strong), sharpened, d_found);
         assign_mean<T>(d_white.centre, d_rows, d_found);
         drop_unless_finite(d_found);
         return std::move(d_found);
@@ -84,18 +104,24 @@ private:
     {
         const matrix_view<T> rows = d_rows.middleRows(first, count);
         source_condition<T>& condition = d_owner.d_condition;
+        const auto by_likelihood = [&] {
+            const column<W> powers = d_subspace.gains().segment(first, count).cwiseAbs2();
+            return likelihood::demix<T>(rows, powers.asDiagonal(), d_settings.threads);
+        };
+        const bool long_enough = rows.cols() >= likelihood::fewest_samples;
         diagonalization<W> result;
         if (d_settings.groups && count > 1) {
             const auto blocks =
                 condition.demix_groups(rows, *d_settings.groups, d_settings.diagonalizer);
             d_found.group_sizes = blocks.block_sizes;
             result = blocks;
-        } else if (d_settings.refine == refinement::likelihood && count > 1 &&
-                   rows.cols() >= likelihood::fewest_samples) {
-            const column<W> powers = d_subspace.gains().segment(first, count).cwiseAbs2();
-            result = likelihood::demix<T>(rows, powers.asDiagonal(), d_settings.threads);
+        } else if (d_settings.refine == refinement::likelihood && count > 1 && long_enough) {
+            result = by_likelihood();
         } else {
             result = condition.demix(rows, d_settings.diagonalizer);
+            if (!result.converged && count > many_rows && long_enough && first == 0 &&
+                d_settings.condition == method::automatic && d_settings.refine != refinement::none)
+                result = by_likelihood();
         }
         d_found.iterations += result.iterations;
         d_found.converged &= result.converged || first > 0; // echoes have no answer to converge to
@@ -116,7 +142,7 @@ private:
         });
         for (Index i = 0; i < d_rows.rows(); ++i) {
             d_signatures.push_back(signature_of(&d_rows(i, 0), d_rows.cols()));
-            d_found.kinds[i].correlation_time = d_signatures[i].correlation_time();
+            d_found.kinds[i].signal = d_signatures[i];
         }
     }
 
@@ -127,25 +153,27 @@ private:
             d_found.kinds[i].is_source =
                 i < strong
                     ? is_source<W>(d_found.unmixing.row(i), d_signatures[i], axes, d_count.noise)
-                    : is_source_among_echoes<T>(d_rows.row(i), d_signatures[i],
-                                                d_rows.topRows(strong));
+                    : d_count.ghosts == 0 &&
+                          is_source_among_echoes<T>(d_rows.row(i), d_signatures[i],
+                                                    d_rows.topRows(strong));
         if (strong == axes.rank && holds_gaussian_source(d_found))
             for (auto& kind : d_found.kinds)
                 kind.is_source = true;
         d_found.incoherent = d_count.axes == axes.rank && are_incoherent<T>(d_found, d_rows);
     }
 
-    void sharpen(Index strong)
+    bool sharpen(Index strong)
     {
         Index count = std::min(d_least, strong);
         while (count < strong && d_found.kinds[count].is_source)
             ++count;
         const auto correction = sharpen_at_pauses<T>(d_rows.topRows(count), d_signatures);
         if (!correction)
-            return;
+            return false;
         d_found.unmixing.topRows(count) = product<W>(*correction, d_found.unmixing.topRows(count));
         d_found.mixing.leftCols(count) =
             product<W>(d_found.mixing.leftCols(count), inverse(*correction));
+        return true;
     }
 
     estimator& d_owner;

@@ -36,6 +36,8 @@ struct scene_knowledge {
     Eigen::Index least_sources = 0;
     /// On each channel. It is used with a known number of sources.
     double noise_power = 0;
+    /// Whether the channel moves, so that strong axes too may be ghosts (motion.h).
+    bool moving = false;
 };
 
 /// What a stretch says about its sources, in the channels' own coordinates.

@@ -10,6 +10,9 @@ constexpr double least_offset = 0.05, offset_significance = 30;
 /// A mean below this share of a signal's amplitude (-30 dB) is not worth keeping.
 constexpr double least_carrier = 0.03;
 
+/// Nor is one within two standard errors of zero.
+constexpr double mean_significance = 4;
+
 /// Amplitude modulation keeps this share of its power along the carrier, where noise has half,
 /// and correlates less than `tilt` with the part across it.
 constexpr double in_phase_share = 0.75, tilt = 0.15;
@@ -72,9 +75,13 @@ void assign_mean(const column<wide<T>>& mean, const matrix_view<T>& outputs,
     const bool offsets = may_have_offsets(found, mean, outputs.cols());
     for (Eigen::Index i = 0; i < found.size(); ++i) {
         component_traits& kind = found.kinds[i];
-        if constexpr (is_complex<T>)
-            kind.has_carrier = is_carrier(found.unmixing.row(i).lazyProduct(mean).value(),
-                                          outputs.row(i).data(), outputs.cols());
+        if constexpr (is_complex<T>) {
+            const wide<T> own = found.unmixing.row(i).lazyProduct(mean).value();
+            const double by_chance =
+                mean_significance * kind.signal.correlation_time() / outputs.cols();
+            kind.has_carrier = std::norm(own) > by_chance &&
+                               is_carrier(own, outputs.row(i).data(), outputs.cols());
+        }
         kind.owns_mean = kind.has_carrier || !offsets;
     }
 }

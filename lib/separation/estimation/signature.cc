@@ -59,15 +59,15 @@ envelope_sums sum_envelope(const T* samples, size_t block_length)
     return sums;
 }
 
-double spectral_distance(const signature& a, const signature& b)
+} // namespace
+
+double signature::distance_to(const signature& other) const
 {
     double sum = 0;
-    for (size_t k = 0; k < a.autocorrelation.size(); ++k)
-        sum += std::norm(a.autocorrelation[k] - b.autocorrelation[k]);
+    for (size_t k = 0; k < lags.size(); ++k)
+        sum += std::norm(autocorrelation[k] - other.autocorrelation[k]);
     return sum;
 }
-
-} // namespace
 
 double signature::correlation_time() const
 {
@@ -80,8 +80,8 @@ double signature::correlation_time() const
 
 bool signature::differs_from(const signature& noise) const
 {
-    return !gaussian || spectrum_threshold.is_exceeded(spectral_distance(*this, noise),
-                                                       noise.correlation_time() / length);
+    return !gaussian ||
+           spectrum_threshold.is_exceeded(distance_to(noise), noise.correlation_time() / length);
 }
 
 template <class T>
@@ -123,7 +123,7 @@ signature signature_of(const T* samples, size_t length)
 signature noise_signature(const signature& weakest, const std::optional<signature>& second_weakest)
 {
     const signature white;
-    const bool mild = spectral_distance(weakest, white) < mild_filter;
+    const bool mild = weakest.distance_to(white) < mild_filter;
     const bool shared = second_weakest && !second_weakest->differs_from(weakest);
     return weakest.gaussian && (mild || shared) ? weakest : white;
 }

@@ -23,6 +23,9 @@ struct signature {
     /// Whether its envelope is far steadier than a Gaussian's: a constant one has -1.
     bool has_steady_envelope() const { return kurtosis < -0.45; }
 
+    /// The sum of squares by which the autocorrelations differ.
+    double distance_to(const signature& other) const;
+
     /// Whether this could not be noise with the spectrum of `noise`.
     bool differs_from(const signature& noise) const;
 };

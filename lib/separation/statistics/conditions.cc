@@ -235,6 +235,29 @@ matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows, Index b
 }
 
 template <class T>
+matrix_set<T> source_condition<T>::automatic_matrices(const matrix_view<T>& rows)
+{
+    const bool few = rows.rows() <= most_rows_for_all_cumulants;
+    const auto matrices_of = [&](const matrix_view<T>& signals) {
+        return in_blocks_or_whole(rows.cols(), blocks_for(rows), [&](Index blocks, double& misfit) {
+            auto set = all_kinds(signals, blocks, few);
+            misfit = first_answer<wide<T>>(set).misfit();
+            return set;
+        });
+    };
+    if (few)
+        return matrices_of(rows);
+    // One cumulant matrix per row is enough only once the rows are roughly separated.
+    const matrix<wide<T>> rough = demix(rows).diagonalizer;
+    auto turned = d_turned(rows.rows(), rows.cols());
+    apply_matrix<T>(rough, rows, turned);
+    matrix_set<T> set = matrices_of(turned);
+    for (auto& one : set)
+        one = congruence<wide<T>>(rough.adjoint(), one);
+    return set;
+}
+
+template <class T>
 matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
 {
     const Index fewest = d_kind == method::sparse ? 32 : 2;
@@ -242,11 +265,7 @@ matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
             "' needs at least ", fewest);
     switch (d_kind) {
     case method::automatic:
-        return in_blocks_or_whole(rows.cols(), blocks_for(rows), [&](Index blocks, double& misfit) {
-            auto set = all_kinds(rows, blocks, rows.rows() <= most_rows_for_all_cumulants);
-            misfit = first_answer<wide<T>>(set).misfit();
-            return set;
-        });
+        return automatic_matrices(rows);
     case method::fobi:
         return { summed_cumulants<T>(rows, d_work) };
     case method::jade:
@@ -328,8 +347,11 @@ diagonalization<wide<T>> source_condition<T>::demix_by_all_kinds(const matrix_vi
         const matrix<wide<T>> rough = result.diagonalizer;
         apply_matrix<T>(rough, whitened, turned);
         result = diagonalize_by_trust(all_kinds(turned, blocks, false), with, misfit);
-        const bool settled = result.diagonalizer.cwiseAbs2().rowwise().maxCoeff().minCoeff() > 0.8;
+        constexpr double stayed = 0.8; // the share of each row that a round must leave in place
+        const bool settled =
+            result.diagonalizer.cwiseAbs2().rowwise().maxCoeff().minCoeff() > stayed;
         result.diagonalizer = product(result.diagonalizer, rough);
+        result.converged = with == solver::automatic ? settled : result.converged;
         if (settled || (with != solver::automatic && with != solver::jacobi))
             break;
     }

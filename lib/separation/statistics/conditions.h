@@ -42,6 +42,7 @@ public:
 private:
     std::vector<Eigen::Index> lags_for(Eigen::Index samples) const;
     Eigen::Index blocks_for(const matrix_view<T>& rows) const;
+    matrix_set<T> automatic_matrices(const matrix_view<T>& rows);
     matrix_set<T> changing_covariances(const matrix_view<T>& rows);
     matrix_set<T> all_kinds(const matrix_view<T>& rows, Eigen::Index block_count,
                             bool every_cumulant);

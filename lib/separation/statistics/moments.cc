@@ -29,7 +29,7 @@ bool moments<T>::measure(const matrix_view<T>& channels)
 
     const auto power = covariance.diagonal().real().array();
     if ((mean.array().abs2() > largest_offset * power.abs()).any()) {
-        auto centred = d_centred(channels.rows(), length);
+        matrix<T> centred(channels.rows(), length);
         const column<T> offsets = mean.template cast<T>();
         for (Eigen::Index i = 0; i < mean.size(); ++i)
             centred.row(i) = channels.row(i).array() - offsets[i];

@@ -24,8 +24,6 @@ public:
 
 private:
     void measure_as_given(const matrix_view<T>& channels);
-
-    scratch_rows<T> d_centred;
 };
 
 } // namespace gr::sparsefusion

@@ -1,56 +1,61 @@
 #pragma once
 
-#include "separation/alignment/alignment.h"
 #include "separation/statistics/moments.h"
 #include "separation/stream/window_buffer.h"
+
+#include <vector>
 
 namespace gr::sparsefusion {
 
 /// A stream's windows made fit for separation: finite, in step and measured.
 template <class T>
-class aligned_windows : private window_buffer<T>
+class aligned_windows : public window_buffer<T>
 {
 public:
     using Index = Eigen::Index;
-    using buffer = window_buffer<T>;
 
     aligned_windows(Index channels, Index window, bool align);
 
-    using buffer::empty, buffer::end, buffer::has_window, buffer::mark_read, buffer::unread,
-        buffer::write;
+    /// Repairs, aligns and measures the complete window. With `look_back`, the evidence for a
+    /// short last window includes part of the one before.
+    void measure(bool look_back);
 
-    /// Holds the window that has_window announced, and returns whether it starts a stream. With
-    /// `look_back`, the evidence for a short last window includes part of the one before.
-    bool hold(bool look_back);
-
-    /// Looks for better delays, unless it has often done so of late. Returns whether the held
-    /// window changed.
+    /// Looks for better delays, unless it has often done so of late. If it returns true they have
+    /// changed, the margins may be wider, and the window must be measured again.
     bool realign();
     /// Whether the last look moved the delays, so that another may refine them.
     bool is_settling() const { return d_settling; }
-    void forget_delays();
-    const std::vector<double>& delays() const { return d_delays; }
 
-    /// The samples to estimate from, and their moments.
+    /// The samples by which each channel lags the first.
+    const std::vector<double>& delays() const { return d_delays; }
+    void set_delays(const std::vector<double>& delays);
+
+    /// How many later samples it takes to remove the delays from one.
+    Index reach_ahead() const;
+
+    /// The samples to estimate from, where they begin in the window, and their moments.
     matrix_view<T> evidence() { return in_step().middleCols(d_begin, d_end - d_begin); }
+    Index evidence_begin() const { return d_begin; }
     const moments<T>& measured() const { return d_moments; }
 
-    /// The next `length` samples to read out.
-    matrix_view<T> output(Index length)
-    {
-        return in_step().middleCols(this->read_position(), length);
-    }
+    /// Samples to read out. Before the window is measured, bad ones are read as zeros.
+    matrix_view<T> output(Index start, Index length);
+
+    /// Moves on from a complete window to the next.
+    void advance();
 
 private:
-    typename scratch_rows<T>::map in_step();
-    bool align_and_measure();
+    Index reach_back() const;
+    typename window_buffer<T>::map in_step();
+    void pad_ends();
+    bool align_and_measure(bool look_back);
 
-    typename buffer::extent d_held{};
-    bool d_look_back = false;
     Index d_begin = 0, d_end = 0;
+    bool d_measured = false;
     moments<T> d_moments;
     bool d_aligns;
     std::vector<double> d_delays;
+    std::vector<Index> d_lags; ///< the part of each delay that is beyond the fine search
     scratch_rows<T> d_aligned;
     double d_credit;
     bool d_settling = false;

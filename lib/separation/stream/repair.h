@@ -7,6 +7,23 @@
 
 namespace gr::sparsefusion {
 
+/// Neither NaN nor too large to square and sum in a float.
+template <class T>
+bool is_good_sample(T sample)
+{
+    return std::abs(std::real(sample)) + std::abs(std::imag(sample)) < 1e15F;
+}
+
+/// A quick test, which no bad sample escapes.
+template <class T>
+bool may_hold_bad_samples(const matrix_view<T>& channels)
+{
+    double energy = 0;
+    for (Eigen::Index i = 0; i < channels.rows(); ++i)
+        energy += std::real(covariance<T>(channels.row(i))(0, 0)) * channels.cols();
+    return !(energy < 2.5e29);
+}
+
 /// Replaces samples that are NaN, infinite or too large to square and sum in a float, and returns
 /// whether there may have been any.
 ///
@@ -16,10 +33,8 @@ namespace gr::sparsefusion {
 template <class T>
 bool repair_samples(matrix_span<T> channels)
 {
-    const auto is_good = [](T sample) {
-        return std::abs(std::real(sample)) + std::abs(std::imag(sample)) < 1e15F;
-    };
-    if (std::real(covariance<T>(channels).trace()) * channels.cols() < 1e30)
+    const auto is_good = [](T sample) { return is_good_sample(sample); };
+    if (!may_hold_bad_samples<T>(channels))
         return false;
     for (auto channel : channels.rowwise())
         if (2 * std::count_if(channel.begin(), channel.end(), is_good) < channel.size())

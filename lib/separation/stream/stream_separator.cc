@@ -1,100 +1,280 @@
 #include "separation/stream/stream_separator.h"
 
-#include "kernels/combine.h"
+#include "linalg/decompositions.h"
+#include "separation/alignment/interpolation.h"
+#include "separation/alignment/lags.h"
+#include "separation/stream/idle_noise.h"
 #include "separation/stream/stream_limits.h"
 #include "support/row_pointers.h"
 
-#include <numeric>
+#include <cstring>
 
 namespace gr::sparsefusion {
 namespace {
 
-Eigen::Index checked_channels(Eigen::Index channels, Eigen::Index sources, method condition,
-                              Eigen::Index window)
+stream_settings checked_settings(stream_settings settings)
 {
-    check_stream_shape(channels, condition, window);
-    check_source_count(sources, channels);
-    return channels;
+    check_stream_shape(settings.channels, settings.condition, settings.window);
+    check_source_count(settings.sources, settings.channels);
+    require(settings.taps >= 0, "taps is ", settings.taps,
+            ", but must be at least 1, or 0 to choose");
+    if (!settings.cancelled)
+        return settings;
+    for (const int port : *settings.cancelled)
+        require(port >= 0 && port < settings.ports(), "ports holds ", port,
+                ", but each must be from 0 to ", settings.ports() - 1);
+    if (settings.cancelled->empty())
+        for (int port = 0; port < settings.sources; ++port)
+            settings.cancelled->push_back(port);
+    return settings;
+}
+
+/// A given estimate on its ports. A missing mixing matrix is the rows' pseudo-inverse.
+template <class T>
+separation_estimate<T> on_ports(const given_estimate<T>& given, Eigen::Index ports)
+{
+    using W = wide<T>;
+    const Eigen::Index count = given.unmixing.rows();
+    const matrix<W> columns = given.unmixing.adjoint();
+    const matrix<W> mixing =
+        given.mixing.size() > 0
+            ? given.mixing
+            : product(columns, hermitian_power(product(given.unmixing, columns), -1));
+    separation_estimate<T> estimate(given.unmixing.cols(), ports);
+    estimate.unmixing.topRows(count) = given.unmixing.template cast<T>();
+    estimate.mixing.leftCols(count) = mixing.template cast<T>();
+    estimate.offsets.head(given.offsets.size()) = given.offsets.template cast<T>();
+    for (int port = 0; port < count; ++port)
+        if (!given.unmixing.row(port).isZero(0))
+            estimate.live_ports.push_back(port);
+    estimate.source_ports = estimate.live_ports;
+    return estimate;
+}
+
+/// One estimate for a window: each port's, from the segment nearest the middle that has it live.
+template <class T>
+separation_estimate<T> middle_estimate(const std::vector<segment_estimate<T>>& segments)
+{
+    const auto distance = [&](const segment_estimate<T>& one) {
+        return std::abs(one.begin + one.end - segments.back().end);
+    };
+    const auto nearest_with = [&](const auto& wanted) {
+        const segment_estimate<T>* best = nullptr;
+        for (const auto& one : segments)
+            if (wanted(one.estimate.live_ports) && (!best || distance(one) < distance(*best)))
+                best = &one;
+        return best;
+    };
+    separation_estimate<T> result = nearest_with([](const auto&) { return true; })->estimate;
+    result.live_ports.clear();
+    for (int port = 0; port < result.unmixing.rows(); ++port)
+        if (const auto* one = nearest_with([port](const auto& live) {
+                return std::binary_search(live.begin(), live.end(), port);
+            })) {
+            result.live_ports.push_back(port);
+            result.unmixing.row(port) = one->estimate.unmixing.row(port);
+            result.mixing.col(port) = one->estimate.mixing.col(port);
+            result.offsets[port] = one->estimate.offsets[port];
+        }
+    return result;
 }
 
 } // namespace
 
 template <class T>
-stream_separator<T>::stream_separator(Index channels, Index sources, method condition, Index window,
-                                      bool align)
-    : d_channels(checked_channels(channels, sources, condition, window)), d_sources(sources),
-      d_condition(condition), d_windows(channels, window, align),
-      d_scene(std::in_place, channels, sources, condition)
+stream_separator<T>::stream_separator(const stream_settings& settings)
+    : d_settings(checked_settings(settings)),
+      d_windows(settings.channels, settings.window, settings.align), d_weights(0, {}),
+      d_estimate(settings.channels, settings.ports()), d_restart(std::in_place),
+      d_activity(settings.outputs())
 {
-    pass_through();
+    restart();
 }
 
 template <class T>
-void stream_separator<T>::pass_through()
+void stream_separator<T>::check(const given_estimate<T>& given) const
 {
-    separation_estimate<T> identity = estimate();
-    identity.unmixing.setIdentity();
-    identity.live_ports.resize(identity.unmixing.rows());
-    std::iota(identity.live_ports.begin(), identity.live_ports.end(), 0);
-    apply(identity);
+    const Index channels = d_settings.channels, count = given.unmixing.rows();
+    require(given.unmixing.cols() == channels && count >= 1 && count <= d_settings.ports(),
+            "unmixing is ", count, " by ", given.unmixing.cols(), ", but must have from 1 to ",
+            d_settings.ports(), " rows and ", channels, " columns");
+    require(given.mixing.size() == 0 ||
+                (given.mixing.rows() == channels && given.mixing.cols() == count),
+            "mixing is ", given.mixing.rows(), " by ", given.mixing.cols(), ", but must be ",
+            channels, " by ", count);
+    require(given.offsets.size() == 0 || given.offsets.size() == count, "there are ",
+            given.offsets.size(), " offsets for ", count, " rows");
+    require(given.unmixing.allFinite() && given.mixing.allFinite() && given.offsets.allFinite(),
+            "the estimate holds NaN or infinity");
+    require(!given.unmixing.isZero(0), "unmixing is all zeros");
+    require(given.delays.empty() || Index(given.delays.size()) == channels, "there are ",
+            given.delays.size(), " delays for ", channels, " channels");
+    for (const double delay : given.delays)
+        require(std::abs(delay) <= longest_lag + longest_delay, "a delay is ", delay,
+                " samples; the limit is ", longest_lag + longest_delay);
+}
+
+/// Returns whether there is an estimate to go on from. Until there is one, the channels go
+/// through as they are.
+template <class T>
+bool stream_separator<T>::restart()
+{
+    given_estimate<T> given = *std::exchange(d_restart, std::nullopt);
+    d_scene.emplace(d_settings.channels, d_settings.sources, d_settings.condition,
+                    d_settings.causal);
+    given.delays.resize(d_settings.channels);
+    d_windows.set_delays(given.delays);
+    d_weights = { d_settings.outputs(),
+                  passing_weights<T>(d_settings.channels, d_settings.outputs()) };
+    if (given.unmixing.size() > 0) {
+        d_scene->start_from(on_ports(given, d_settings.ports()));
+        adopt_estimates();
+    }
+    set_look_ahead();
+    return has_estimate();
 }
 
 template <class T>
-void stream_separator<T>::apply(const separation_estimate<T>& estimate)
+void stream_separator<T>::set_frozen(bool frozen)
 {
-    d_live_ports = estimate.live_ports;
-    d_live_rows = estimate.unmixing(d_live_ports, Eigen::indexing::all);
-    d_live_offsets = estimate.offsets(d_live_ports);
-    d_live_outputs.resize(d_live_ports.size());
+    d_frozen = frozen;
+    set_look_ahead();
+}
+
+template <class T>
+void stream_separator<T>::set_look_ahead()
+{
+    d_windows.look_ahead(is_causal() ? d_windows.reach_ahead() : d_windows.margin());
+}
+
+template <class T>
+Eigen::Index stream_separator<T>::readable() const
+{
+    if (d_restart && d_read == 0 && !d_solved)
+        return 0;
+    if (d_solved || (is_causal() && d_windows.is_complete()))
+        return d_windows.length() - d_read;
+    const Index known = d_windows.length() + d_windows.samples_after() - d_windows.reach_ahead();
+    return is_causal() ? std::max<Index>(known - d_read, 0) : 0;
 }
 
 template <class T>
 bool stream_separator<T>::solve()
 {
-    if (!d_windows.has_window())
+    if (d_restart && d_read == 0 && !d_solved && restart())
+        return true;
+    if (d_solved || !d_windows.is_complete() || readable() > 0)
         return false;
-    if (std::exchange(d_resetting, false)) {
-        d_scene.emplace(d_channels, d_sources, d_condition);
-        d_windows.forget_delays();
-        pass_through();
-    }
-    if (d_windows.hold(true))
-        d_scene->start_afresh();
-
-    // An estimate from a scrap of a window is better than none, but not than the last.
-    const Index fewest = fewest_samples_to_estimate(d_channels) * (d_scene->has_estimate() ? 4 : 1);
-    if ((d_frozen && d_scene->has_estimate()) || d_windows.measured().length < fewest)
-        return false;
-    if (!follow_scene())
-        return false;
-    apply(estimate());
-    return true;
+    const bool changed = !is_kept() && follow_scene();
+    if (!d_windows.is_complete() && d_read < d_windows.length())
+        return false; // longer delays have been found, and the window waits for their samples
+    if (changed)
+        adopt_estimates();
+    d_solved = true;
+    if (d_read == d_windows.length())
+        advance();
+    else if (d_settings.finds_edges)
+        find_edges();
+    return changed;
 }
 
 template <class T>
 bool stream_separator<T>::follow_scene()
 {
-    bool steady = d_scene->is_steady(d_windows.measured());
-    if ((!steady || d_windows.is_settling()) && d_windows.realign())
-        steady = false;
-    return d_scene->follow(d_windows.evidence(), d_windows.measured(), steady);
+    d_windows.measure(true);
+    if (d_windows.starts_a_stream())
+        d_scene->start_afresh();
+    // An estimate from a scrap of a window is better than none, but not than the last.
+    const Index fewest = fewest_samples_to_estimate(d_settings.channels) * (has_estimate() ? 4 : 1);
+    if (d_windows.measured().length < fewest)
+        return false;
+
+    const bool steady = !d_realigned && d_scene->is_steady(d_windows.measured());
+    if (!d_realigned && (!steady || d_windows.is_settling()) && d_windows.realign()) {
+        d_realigned = true;
+        if (!d_settings.causal)
+            set_look_ahead();
+        return d_windows.is_complete() && follow_scene();
+    }
+    const matrix_view<T> evidence = d_windows.evidence();
+    return d_scene->follow(evidence, d_windows.measured(), steady,
+                           std::min(evidence.cols(), d_windows.length()));
 }
 
 template <class T>
-Eigen::Index stream_separator<T>::read(T* const* ports, Index length)
+output_weights<T> stream_separator<T>::weights_for(const separation_estimate<T>& estimate) const
 {
-    length = std::min(length, d_windows.unread());
+    if (!d_settings.cancelled)
+        return separating_weights(estimate);
+    return d_settings.cancelled->empty() ? inverting_weights(estimate)
+                                         : cancelling_weights(estimate, *d_settings.cancelled);
+}
+
+template <class T>
+void stream_separator<T>::adopt_estimates()
+{
+    std::vector<segment_estimate<T>> segments = d_scene->segments();
+    if (d_settings.causal)
+        segments.erase(segments.begin(), segments.end() - 1);
+    std::vector<typename weight_path<T>::segment> path;
+    const Index shift = d_windows.evidence_begin();
+    for (auto& [begin, end, estimate, continues] : segments) {
+        if (!d_settings.cancelled)
+            fall_back_on_antennas(estimate);
+        path.push_back({ begin + shift, end + shift, weights_for(estimate), continues });
+    }
+    d_weights.set(std::move(path));
+    d_estimate = middle_estimate(segments);
+    if (const auto& axes = d_estimate.axes; axes.rank > 0)
+        d_noise_level = std::sqrt(axes.colouring.col(axes.rank - 1).cwiseAbs2().mean());
+}
+
+template <class T>
+void stream_separator<T>::find_edges()
+{
+    auto outputs = d_preview(d_settings.outputs(), d_windows.length() - d_read);
+    d_weights.apply(d_windows.output(d_read, outputs.cols()), d_read, kernels::rows_of(outputs),
+                    [](int, T* out, Index, Index count) { std::fill_n(out, count, T()); });
+    d_edges = d_activity.edges_of<T>(outputs);
+    for (activity_edge& edge : d_edges)
+        edge.sample += d_read;
+}
+
+template <class T>
+void stream_separator<T>::advance()
+{
+    d_position += d_windows.length();
+    d_weights.advance(d_windows.length());
+    d_windows.advance();
+    d_read = 0;
+    d_solved = d_realigned = false;
+    d_edges.clear();
+    set_look_ahead();
+}
+
+template <class T>
+Eigen::Index stream_separator<T>::read(T* const* outputs, Index length)
+{
+    d_edges_read.clear();
+    length = std::min(length, readable());
     if (length == 0)
         return 0;
-    for (size_t i = 0; i < d_live_ports.size(); ++i)
-        d_live_outputs[i] = ports[d_live_ports[i]];
-    for (int port = 0; port < estimate().unmixing.rows(); ++port)
-        if (!std::binary_search(d_live_ports.begin(), d_live_ports.end(), port))
-            std::fill_n(ports[port], length, T());
-    kernels::combine<T>(d_live_rows.data(), kernels::rows_of(d_windows.output(length)), d_channels,
-                        d_live_outputs.data(), d_live_outputs.size(), length,
-                        d_live_offsets.data());
-    d_windows.mark_read(length);
+    d_weights.apply(d_windows.output(d_read, length), d_read, outputs,
+                    [&](int port, T* out, Index start, Index count) {
+                        if (d_settings.idle_noise)
+                            write_idle_noise(out, count, port, d_position + start, d_noise_level);
+                        else
+                            std::memset(static_cast<void*>(out), 0, count * sizeof(T));
+                    });
+
+    if (d_settings.finds_edges && !d_solved && has_estimate())
+        d_edges_read = d_activity.edges_of(d_weights.segments().back().weights.live);
+    for (const activity_edge& edge : d_edges)
+        if (edge.sample >= d_read && edge.sample < d_read + length)
+            d_edges_read.push_back({ edge.sample - d_read, edge.port, edge.starts });
+    d_read += length;
+    if (d_solved && d_read == d_windows.length())
+        advance();
     return length;
 }
 

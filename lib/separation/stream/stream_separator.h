@@ -1,14 +1,44 @@
 #pragma once
 
+#include "separation/stream/activity.h"
 #include "separation/stream/aligned_windows.h"
 #include "separation/tracking/scene_tracker.h"
-#include <vector>
+#include "separation/tracking/weight_path.h"
 
 #include <optional>
 
 namespace gr::sparsefusion {
 
-/// Separates a stream, a window at a time. T is float or its complex.
+/// See the separator and canceller blocks.
+struct stream_settings {
+    Eigen::Index channels = 1;
+    Eigen::Index sources = 0;
+    method condition = method::automatic;
+    Eigen::Index window = 16384;
+    bool align = true;
+    Eigen::Index taps = 0;
+    bool causal = false;
+    bool idle_noise = false;
+    bool finds_edges = false;
+    /// If set, the outputs are the channels less the sources on these ports; or, if it is empty,
+    /// less the first `sources`, or all that is well above the noise.
+    std::optional<std::vector<int>> cancelled = {};
+
+    Eigen::Index ports() const { return sources > 0 ? sources : channels; }
+    Eigen::Index outputs() const { return cancelled ? channels : ports(); }
+};
+
+/// An estimate from elsewhere: outputs = unmixing · channels + offsets. All but `unmixing` may be
+/// empty.
+template <class T>
+struct given_estimate {
+    matrix<wide<T>> unmixing, mixing;
+    column<wide<T>> offsets;
+    std::vector<double> delays;
+};
+
+/// Separates a stream, a window at a time. T is float or its complex. It joins three parts:
+/// aligned_windows buffers, scene_tracker estimates and weight_path applies.
 ///
 /// The caller alternates write, solve and read. The output depends on the samples and on where
 /// the stream is cut, and not on the sizes of those calls. Use one thread at a time.
@@ -18,8 +48,10 @@ class stream_separator
 public:
     using Index = Eigen::Index;
 
-    /// See the separator block for the arguments. Throws std::invalid_argument for bad ones.
-    stream_separator(Index channels, Index sources, method condition, Index window, bool align);
+    /// Throws std::invalid_argument for bad settings.
+    explicit stream_separator(const stream_settings& settings);
+
+    const stream_settings& settings() const { return d_settings; }
 
     /// Takes as many of `length` samples as there is room for, and returns how many.
     Index write(const T* const* channels, Index length)
@@ -30,45 +62,65 @@ public:
     /// Ends the stream after what has been written. What follows gets a fresh estimate.
     void cut() { d_windows.end(); }
 
-    /// Prepares the next window for reading, if one is complete and the last has been read.
-    /// Returns whether that changed the estimate.
+    /// Estimates from the next window, if its turn has come. Returns whether that changed the
+    /// estimate, which then holds from the next sample to be read.
     bool solve();
 
-    /// Gives up to `length` samples per port, and returns how many.
-    Index read(T* const* ports, Index length);
+    /// Gives up to `length` samples per output, and returns how many.
+    Index read(T* const* outputs, Index length);
+
+    /// Where sources start or stop in what `read` last gave, counted from its first sample.
+    const std::vector<activity_edge>& edges() const { return d_edges_read; }
 
     bool empty() const { return d_windows.empty(); }
-    bool has_output() const { return d_windows.unread() > 0 || d_windows.has_window(); }
+    bool has_output() const { return readable() > 0 || (d_windows.is_complete() && !d_solved); }
 
-    /// While frozen, the estimate is kept once there is one.
-    void set_frozen(bool frozen) { d_frozen = frozen; }
+    /// While frozen, the estimate is kept once there is one, and nothing is looked ahead at.
+    void set_frozen(bool frozen);
 
-    /// Forgets sources, ports and delays, from the next window on.
-    void reset() { d_resetting = true; }
+    /// Forgets sources, ports and delays, from the next window on. It then goes on from `given`,
+    /// which is empty or has passed `check`.
+    void start_from(const given_estimate<T>& given) { d_restart = given; }
 
-    const separation_estimate<T>& estimate() const { return d_scene->estimate(); }
+    /// Throws std::invalid_argument unless the estimate fits. Any thread may call this.
+    void check(const given_estimate<T>& given) const;
+
+    /// Where the weights move, each port's is that of the middle of its time on the air.
+    const separation_estimate<T>& estimate() const { return d_estimate; }
+    bool weights_move() const { return d_weights.segments().size() > 1; }
     const std::vector<double>& delays() const { return d_windows.delays(); }
-    bool channels_are_incoherent() const { return d_scene->channels_are_incoherent(); }
+    const scene_report& report() const { return d_scene->report(); }
 
 private:
+    bool has_estimate() const { return !d_scene->segments().empty(); }
+    bool is_kept() const { return d_frozen && has_estimate(); }
+    bool is_causal() const { return d_settings.causal || is_kept(); }
+    Index readable() const;
+
+    bool restart();
     bool follow_scene();
+    void adopt_estimates();
+    output_weights<T> weights_for(const separation_estimate<T>& estimate) const;
+    void find_edges();
+    void set_look_ahead();
+    void advance();
 
-    /// Until there are samples enough to estimate from, the channels go through as they are.
-    void pass_through();
-    void apply(const separation_estimate<T>& estimate);
-
-    Index d_channels, d_sources;
-    method d_condition;
+    stream_settings d_settings;
     aligned_windows<T> d_windows;
     std::optional<scene_tracker<T>> d_scene;
-    bool d_frozen = false;
-    bool d_resetting = false;
+    weight_path<T> d_weights;
+    separation_estimate<T> d_estimate;
 
-    // The estimate without its idle ports.
-    std::vector<int> d_live_ports;
-    matrix<T> d_live_rows;
-    column<T> d_live_offsets;
-    std::vector<T*> d_live_outputs;
+    bool d_frozen = false;
+    std::optional<given_estimate<T>> d_restart;
+    bool d_realigned = false, d_solved = false; ///< this window
+    Index d_read = 0;                           ///< of this window
+    uint64_t d_position = 0;                    ///< of this window in the stream
+
+    float d_noise_level = 0;
+    activity_detector d_activity;
+    std::vector<activity_edge> d_edges, d_edges_read;
+    scratch_rows<T> d_preview;
 };
 
 } // namespace gr::sparsefusion

@@ -7,95 +7,93 @@
 
 namespace gr::sparsefusion {
 
-/// Gathers a stream into windows, with a margin of samples on either side.
-///
-/// A window is held while it is read out, and the next one fills the room behind the reader. So
-/// a single window's memory serves, and stays in cache.
+/// Gathers a stream into windows, with a margin of samples on either side. One window's memory
+/// serves them all, and so stays in cache.
 template <class T>
 class window_buffer
 {
 public:
     using Index = Eigen::Index;
+    using map = typename scratch_rows<T>::map;
 
-    /// `window` is at least twice `margin`.
     window_buffer(Index channels, Index window, Index margin)
-        : d_window(window), d_margin(margin), d_samples(d_memory(channels, window + 2 * margin))
+        : d_channels(channels), d_window(window), d_margin(margin), d_ahead(margin)
     {
-        d_samples.setZero();
+        with_margins().setZero();
     }
 
     /// The window with both margins. A short window is followed by what the last one left.
-    auto& with_margins() { return d_samples; }
-    typename scratch_rows<T>::map samples()
+    map with_margins() { return d_memory(d_channels, d_window + 2 * d_margin); }
+    map samples()
     {
-        return { &d_samples(0, d_margin), d_samples.rows(), d_window,
-                 Eigen::OuterStride<>(d_samples.outerStride()) };
+        map all = with_margins();
+        return { &all(0, d_margin), d_channels, d_window, Eigen::OuterStride<>(all.outerStride()) };
     }
+
+    Index window() const { return d_window; }
+    Index margin() const { return d_margin; }
+
+    /// Makes the margins at least so long, and keeps what they hold.
+    void widen(Index margin)
+    {
+        if (margin <= d_margin)
+            return;
+        const matrix<T> kept = with_margins();
+        const Index added = margin - std::exchange(d_margin, margin);
+        with_margins().setZero().middleCols(added, kept.cols()) = kept;
+    }
+
+    /// A window is complete once so many more samples have come, at most the margin.
+    void look_ahead(Index samples) { d_ahead = samples; }
 
     /// Copies in as many of `length` samples as there is room for, and returns how many.
     Index write(const T* const* channels, Index length)
     {
-        length = std::min(length, room());
-        for (Index i = 0; i < d_samples.rows(); ++i)
-            std::copy_n(channels[i], length, &d_samples(i, d_margin + d_filled));
+        length = d_ending ? 0 : std::clamp<Index>(d_window + d_ahead - d_filled, 0, length);
+        map rows = samples();
+        for (Index i = 0; i < d_channels; ++i)
+            std::copy_n(channels[i], length, rows.row(i).data() + d_filled);
         d_filled += length;
         return length;
     }
 
     /// Ends the stream here: what has been written makes the last windows, and then a new
     /// stream may follow.
-    void end() { (d_filled > 0 ? d_ending : d_starting) = true; }
-
-    bool empty() const { return d_filled == 0 && d_held == 0; }
-    bool has_window() const { return d_held == 0 && (d_filled == d_window + d_margin || d_ending); }
-
-    struct extent {
-        Index length;
-        Index samples_after; ///< in the right margin, which is short at the end of a stream
-        bool first;          ///< of a stream, so that the left margin means nothing
-    };
-
-    /// Holds the window that has_window announced, until it has been read.
-    extent hold()
+    void end()
     {
-        d_held = std::min(d_filled, d_window);
-        d_filled -= d_held;
-        d_read = 0;
-        const bool last = d_ending && d_filled == 0;
-        d_ending = d_ending && !last;
-        return { d_held, d_filled, std::exchange(d_starting, last) };
+        d_ending = d_filled > 0;
+        d_before = d_ending ? d_before : 0;
+        d_starting |= !d_ending;
     }
 
-    Index read_position() const { return d_read; }
-    Index unread() const { return d_held > 0 ? d_held - d_read : 0; }
+    bool empty() const { return d_filled == 0; }
+    bool is_complete() const { return d_filled >= d_window + d_ahead || d_ending; }
+    bool starts_a_stream() const { return d_starting; }
 
-    void mark_read(Index length)
+    /// The window's samples so far, and how many of the stream's lie in each margin.
+    Index length() const { return std::min(d_filled, d_window); }
+    Index samples_before() const { return d_before; }
+    Index samples_after() const { return d_filled - length(); }
+
+    /// Moves on from a complete window to the next.
+    void advance()
     {
-        // Once the reader has left them, the first columns take the two margins' worth that the
-        // next window starts with.
-        if (d_held == d_window && d_read < d_margin && d_read + length >= d_margin)
-            d_samples.leftCols(2 * d_margin) = d_samples.rightCols(2 * d_margin);
-        d_read += length;
-        if (d_read == d_held)
-            d_held = 0;
+        const Index done = length();
+        map rows = with_margins();
+        for (Index i = 0; i < d_channels && done == d_window; ++i)
+            std::copy_n(rows.row(i).data() + done, d_margin + d_filled - done, rows.row(i).data());
+        d_filled -= done;
+        d_before = std::min(d_before + done, d_margin);
+        d_starting = false;
+        if (d_ending)
+            end();
     }
 
 private:
-    Index room() const
-    {
-        if (d_ending)
-            return 0;
-        if (d_held == 0)
-            return d_window + d_margin - d_filled;
-        return d_read < d_margin ? 0 : d_read - d_filled;
-    }
-
-    Index d_window, d_margin;
+    Index d_channels, d_window, d_margin, d_ahead;
     scratch_rows<T> d_memory;
-    typename scratch_rows<T>::map d_samples;
-    Index d_filled = 0; ///< samples of the next window and its right margin
-    Index d_held = 0;   ///< the length of the window being read, or 0
-    Index d_read = 0;
+    Index d_filled = 0; ///< samples of the window and its right margin
+    Index d_before = 0;
     bool d_starting = true;
     bool d_ending = false;
 };

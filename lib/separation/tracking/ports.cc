@@ -18,6 +18,19 @@ constexpr double similar_column = 0.45, same_column = 0.7;
 /// Added to a live port's likeness: a source most likely stays where it just was.
 constexpr double live_port_bonus = 0.15;
 
+/// The likeness that a moving source is granted to a port that it may have left, whatever its
+/// column, if their spectra are no more unlike than the second.
+constexpr double moved_likeness = 0.5, like_spectra = 0.3;
+
+/// Among moving sources, columns cross and spectra last. So unlike spectra count this much against
+/// a port. And one that has been live for `senior` updates is preferred by this much to a new one,
+/// which may hold a piece of the same source.
+constexpr double spectrum_weight = 1.5, seniority_weight = 0.5;
+constexpr int senior = 8;
+
+/// A port's spectrum is averaged over so many updates, so that it outlasts a confusion.
+constexpr int spectra_averaged = 32;
+
 /// A remembered source counts as at most 50 dB above the channels, lest a glitch drown the rest.
 constexpr double loudest_remembered = 1e5;
 
@@ -46,6 +59,21 @@ struct comparison {
                    ratio.cwiseProduct(overlaps.conjugate()).real();
     }
 };
+
+/// From 0 for one spectrum to 1 for two that have nothing in common. Noise, which shrinks every
+/// autocorrelation alike, changes it little.
+double spectral_unlikeness(const signature& a, const signature& b)
+{
+    constexpr double nearly_white = 0.05;
+    return std::min(a.distance_to(b) / (a.distance_to({}) + b.distance_to({}) + nearly_white), 1.0);
+}
+
+void blend(signature& average, const signature& latest, double share)
+{
+    for (size_t k = 0; k < average.autocorrelation.size(); ++k)
+        average.autocorrelation[k] +=
+            share * (latest.autocorrelation[k] - average.autocorrelation[k]);
+}
 
 template <class W>
 double rms(const column<W>& mixing)
@@ -90,64 +118,121 @@ matrix<W> port_tracker<W>::with_known_sources(const principal_axes<W>& axes) con
 }
 
 template <class W>
-std::vector<std::optional<typename port_tracker<W>::match>>
-port_tracker<W>::assign(const components<W>& found) const
+typename port_tracker<W>::comparisons port_tracker<W>::compare(const components<W>& found,
+                                                               bool moving) const
 {
-    const Eigen::Index count = found.mixing.cols(), ports = d_ports.size();
+    const Eigen::Index ports = d_ports.size();
     matrix<W> remembered = matrix<W>::Zero(found.mixing.rows(), ports);
     for (Eigen::Index p = 0; p < ports; ++p)
         if (d_ports[p].mixing.size() > 0)
             remembered.col(p) = d_ports[p].mixing;
-    const comparison<W> compared(found.mixing, remembered,
-                                 principal_axes<W>(with_known_sources(found.axes)));
-    matrix<double> scores = compared.likeness;
+    const comparison<W> columns(found.mixing, remembered,
+                                principal_axes<W>(with_known_sources(found.axes)));
+    comparisons result{ columns.likeness, columns.ratio, columns.likeness };
     for (Eigen::Index p = 0; p < ports; ++p)
-        scores.col(p).array() += d_ports[p].live ? live_port_bonus : 0;
+        for (Eigen::Index i = 0; i < found.size(); ++i) {
+            const port& old = d_ports[p];
+            double& likeness = result.likeness(i, p);
+            if (old.live && moving) {
+                // A column that has moved is still read by its old weights, and the old one by its
+                // new. The product is the relative gain (Bristol 1966), which no level affects.
+                const W read = old.weights.cwiseProduct(found.mixing.col(i)).sum();
+                const double gain =
+                    std::abs(read * found.unmixing.row(i).lazyProduct(old.mixing).value());
+                likeness = std::min(gain, 1.0);
+                result.gains(i, p) = read / std::sqrt(gain + 1e-300);
+            }
+            likeness += old.live ? live_port_bonus : 0;
+            double& preference = result.preference(i, p) = likeness;
+            if (!old.moved || !found.kinds[i].is_source)
+                continue;
+            const double unlike = spectral_unlikeness(found.kinds[i].signal, old.signal);
+            if (unlike < like_spectra)
+                likeness = std::max(likeness, moved_likeness);
+            preference = likeness - spectrum_weight * unlike +
+                         seniority_weight * std::min(old.age, senior) / senior;
+        }
+    return result;
+}
 
+template <class W>
+std::optional<Eigen::Index>
+port_tracker<W>::free_port(const std::vector<std::optional<match>>& taken) const
+{
+    std::optional<Eigen::Index> best;
+    for (Eigen::Index p = 0; p < Eigen::Index(taken.size()); ++p)
+        if (!taken[p] && (!best || d_ports[p].last_heard < d_ports[*best].last_heard))
+            best = p;
+    return best;
+}
+
+template <class W>
+std::vector<std::optional<typename port_tracker<W>::match>>
+port_tracker<W>::assign(const components<W>& found, bool moving) const
+{
+    constexpr double closed = -INFINITY;
+    const Eigen::Index count = found.size(), ports = d_ports.size();
+    const auto [likeness, gains, preference] = compare(found, moving);
     std::vector<std::optional<match>> matches(ports);
     for (const bool sources : { true, false }) {
         if (!sources && !d_fill)
             break;
         std::vector<bool> waiting(count);
-        matrix<double> open = scores;
+        matrix<double> open = preference;
         for (Eigen::Index i = 0; i < count; ++i)
             waiting[i] = found.kinds[i].is_source == sources;
         for (Eigen::Index i = 0; i < count; ++i)
             for (Eigen::Index p = 0; p < ports; ++p)
-                if (!waiting[i] || matches[p])
-                    open(i, p) = 0;
+                if (!waiting[i] || matches[p] || !(likeness(i, p) > similar_column))
+                    open(i, p) = closed;
 
         Eigen::Index i = 0, p = 0;
-        while (count > 0 && open.maxCoeff(&i, &p) > similar_column) {
-            matches[p] = { i, scores(i, p) > same_column ? std::optional(compared.ratio(i, p))
-                                                         : std::nullopt };
+        while (count > 0 && open.maxCoeff(&i, &p) > closed) {
+            matches[p] = { i, likeness(i, p) > same_column ? std::optional(gains(i, p))
+                                                           : std::nullopt };
             waiting[i] = false;
-            open.row(i).setZero();
-            open.col(p).setZero();
+            open.row(i).setConstant(closed);
+            open.col(p).setConstant(closed);
         }
-        for (i = 0; i < count; ++i) { // the rest take the ports that have been silent longest
-            std::optional<Eigen::Index> best;
-            for (p = 0; p < ports && waiting[i]; ++p)
-                if (!matches[p] && (!best || d_ports[p].last_heard < d_ports[*best].last_heard))
-                    best = p;
-            if (best)
-                matches[*best] = { i, std::nullopt };
-        }
+        for (i = 0; i < count; ++i)
+            if (const auto free = waiting[i] ? free_port(matches) : std::nullopt)
+                matches[*free] = { i, std::nullopt };
     }
     return matches;
 }
 
 template <class W>
-typename port_tracker<W>::change port_tracker<W>::update(const components<W>& found,
-                                                         Eigen::Index length, double share)
+bool port_tracker<W>::has_moving_source() const
+{
+    return std::any_of(d_ports.begin(), d_ports.end(),
+                       [](const port& each) { return each.live && each.moved; });
+}
+
+template <class W>
+void port_tracker<W>::start(int number, const column<W>& weights, const column<W>& mixing)
+{
+    port& started = d_ports[number];
+    started.weights = weights;
+    started.mixing = mixing;
+    started.last_step.setZero(weights.size());
+    started.live = true;
+    started.last_heard = ++d_updates;
+}
+
+template <class W>
+typename port_tracker<W>::change
+port_tracker<W>::update(const components<W>& found, Eigen::Index length, double share, bool moving)
 {
     ++d_updates;
     const principal_axes<W>& axes = found.axes;
-    const auto matches = assign(found);
+    const auto matches = assign(found, moving);
+    bool continuous = true;
     double largest = 0, along = 0, steps = 0, last_steps = 0;
     for (size_t p = 0; p < d_ports.size(); ++p) {
         port& current = d_ports[p];
         const bool was_live = std::exchange(current.live, matches[p].has_value());
+        continuous &= was_live == (current.live && matches[p]->gain) && was_live == current.live;
+        current.age = current.live ? current.age + 1 : 0;
         if (!current.live)
             continue;
         const Eigen::Index i = matches[p]->component;
@@ -172,15 +257,19 @@ typename port_tracker<W>::change port_tracker<W>::update(const components<W>& fo
         }
         const double excess = std::pow(rms(mixing), level_correction(found, i, length));
         current.weights = weights * excess;
-        current.owns_mean = found.kinds[i].owns_mean;
-        if (found.kinds[i].is_source)
+        current.kind = found.kinds[i];
+        if (current.kind.is_source) {
             current.last_heard = d_updates;
+            blend(current.signal, current.kind.signal,
+                  1.0 / std::min(current.age, spectra_averaged));
+            current.moved = found.moves() || (current.moved && (moving || !was_live));
+        }
         if (found.kinds[i].is_source || recognized || current.last_heard == 0) {
             current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();
             current.power = std::norm(gain * excess);
         }
     }
-    return { largest, along / std::sqrt(steps * last_steps + 1e-300) };
+    return { largest, along / std::sqrt(steps * last_steps + 1e-300), continuous };
 }
 
 template class port_tracker<double>;

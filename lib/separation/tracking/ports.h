@@ -21,7 +21,12 @@ public:
         column<W> weights;
         double power = 0; ///< of the output, when last live
         bool live = false;
-        bool owns_mean = true;
+        component_traits kind;
+        /// That of the source that last held the port, averaged.
+        signature signal;
+        int age = 0; ///< the updates for which it has been live
+        /// Whether that source was moving, so that it will come back with another column.
+        bool moved = false;
         /// The last update in which a source held the port. Noise that fills it does not count.
         uint64_t last_heard = 0;
         /// How far the last solution lay from the weights before it.
@@ -35,6 +40,8 @@ public:
         /// The cosine between this step and the last: near 1 if the channel drifts, and at or
         /// below 0 if the steps are chance.
         double persistence = 0;
+        /// Whether the same sources hold the same ports as before.
+        bool continuous = true;
     };
 
     /// With `fill`, ports that no source takes carry the strongest of the other components.
@@ -43,8 +50,15 @@ public:
     const std::vector<port>& ports() const { return d_ports; }
 
     /// Takes a window's solution from `length` samples. `share` is its weight against the
-    /// estimate so far, with 1 replacing that.
-    change update(const components<W>& found, Eigen::Index length, double share);
+    /// estimate so far, with 1 replacing that. The channel may be `moving`.
+    change update(const components<W>& found, Eigen::Index length, double share,
+                  bool moving = false);
+
+    /// Whether a source on the air has been seen to move.
+    bool has_moving_source() const;
+
+    /// Puts a source that is known from elsewhere on a port.
+    void start(int number, const column<W>& weights, const column<W>& mixing);
 
 private:
     struct match {
@@ -56,7 +70,18 @@ private:
     /// The covariance that the channels would have with every remembered source on the air.
     matrix<W> with_known_sources(const principal_axes<W>& axes) const;
 
-    std::vector<std::optional<match>> assign(const components<W>& found) const;
+    /// A row per component and a column per port.
+    struct comparisons {
+        matrix<double> likeness; ///< from 0 to about 1
+        matrix<W> gains;
+        matrix<double> preference; ///< decides among the pairs that are alike enough
+    };
+    comparisons compare(const components<W>& found, bool moving) const;
+
+    /// The port that has been silent longest, of those not yet `taken`.
+    std::optional<Eigen::Index> free_port(const std::vector<std::optional<match>>& taken) const;
+
+    std::vector<std::optional<match>> assign(const components<W>& found, bool moving) const;
 
     std::vector<port> d_ports;
     bool d_fill;

@@ -1,51 +1,90 @@
 #pragma once
 
-#include "separation/estimation/estimator.h"
+#include "separation/tracking/close_carriers.h"
 #include "separation/tracking/estimate.h"
+#include "separation/tracking/memory.h"
+#include "separation/tracking/offset_tracker.h"
 #include "separation/tracking/steadiness.h"
 
 namespace gr::sparsefusion {
 
-/// Follows the sources from window to window. While the scene changes, each window is solved on
-/// its own. While it is steady the solutions are averaged, and sought less and less often.
+/// What the latest solutions say of the scene as a whole.
+struct scene_report {
+    Eigen::Index memory = 0; ///< the samples behind each solution
+    bool converged = true;
+    /// Each is set once three windows in a row have shown it: the channels are not coherent, or
+    /// they hear more sources than they can part.
+    bool incoherent = false, overloaded = false;
+};
+
+/// Follows the sources from window to window, with a memory that it chooses from the data:
+///
+/// - While the scene is steady, solutions are averaged, and sought less and less often.
+/// - While it changes, each window is solved on its own.
+/// - While the channel moves within a window, that is cut into segments, each solved on its own.
+/// - Close carriers, and sources that must be known through their pauses, take several windows.
 template <class T>
 class scene_tracker
 {
 public:
-    /// With `sources` 0 they are counted, and there is a port per channel.
-    scene_tracker(Eigen::Index channels, Eigen::Index sources, method condition);
+    using Index = Eigen::Index;
+    using W = wide<T>;
 
-    const separation_estimate<T>& estimate() const { return d_estimate; }
-    bool has_estimate() const { return d_has_estimate; }
+    /// With `sources` 0 they are counted, and there is a port per channel. A `predicting` tracker's
+    /// estimates serve the window after, so they include sources that are pausing.
+    scene_tracker(Index channels, Index sources, method condition, bool predicting = false);
 
-    /// Whether the last three windows that held a signal showed channels that are not coherent.
-    bool channels_are_incoherent() const { return d_incoherent_run >= 3; }
+    /// The estimates for the last window that changed them, in order; none before the first.
+    const std::vector<segment_estimate<T>>& segments() const { return d_segments; }
+    const scene_report& report() const { return d_report; }
 
     /// Whether a window with these moments continues the scene.
     bool is_steady(const moments<T>& measured) const { return d_steadiness.passes(measured); }
 
-    /// Takes the next window, with is_steady's answer. Returns whether the estimate changed.
-    bool follow(const matrix_view<T>& window, const moments<T>& measured, bool steady);
+    /// Takes the next window, with is_steady's answer. Only its first `fresh` samples are new.
+    /// Returns whether the estimates changed.
+    bool follow(const matrix_view<T>& window, const moments<T>& measured, bool steady, Index fresh);
 
     /// Lets no earlier window shape the next estimate. Sources can still get their ports back.
-    void start_afresh() { d_steadiness.forget(); }
+    void start_afresh();
+
+    /// Puts known sources on their ports.
+    void start_from(const separation_estimate<T>& given);
 
 private:
-    void follow_mean(const moments<T>& measured, const principal_axes<wide<T>>& axes);
+    struct solution {
+        components<W> found;
+        column<W> mean;
+        Index length;
+        bool keeps_carrier; ///< whether it is about the receiver's offsets, and not the mean
+    };
+
+    solution solve(const matrix_view<T>& rows, const moments<T>& measured, bool moving = false);
+    solution solve_window(const matrix_view<T>& window, const moments<T>& measured, Index fresh);
+    void follow_still(const solution& solved, const moments<T>& measured, bool steady);
+    void follow_segment(const matrix_view<T>& window, Index part, Index parts);
+    typename port_tracker<W>::change take(const solution& solved, Index begin, Index end,
+                                          double share, bool moving);
+    Index most_segments(Index length, Index sources) const;
 
     estimator<T> d_estimator;
     scene_knowledge d_known;
-    port_tracker<wide<T>> d_ports;
+    bool d_predicting;
+    port_tracker<W> d_ports;
+    offset_tracker<W> d_offsets;
     steadiness_test<T> d_steadiness;
-    separation_estimate<T> d_estimate;
-    bool d_has_estimate = false;
-    column<wide<T>> d_mean;
-    int d_means_averaged = 0;
+    memory_chooser d_memory;
+    close_carrier_solver d_carriers;
+    sample_history<T> d_history;
+    std::vector<segment_estimate<T>> d_segments;
+    scene_report d_report;
+
     int d_solutions_averaged = 0;
-    double d_persistence = 0; ///< of the solutions' steps, smoothed. Averaging would lag a drift
+    double d_persistence = 0; ///< of the solutions' steps, smoothed
     int d_rest = 0;           ///< steady windows to skip between solutions
     int d_rest_left = 0;
-    int d_incoherent_run = 0;
+    int d_incoherent_run = 0, d_overloaded_run = 0;
+    bool d_ports_full = false;
 };
 
 } // namespace gr::sparsefusion

@@ -12,6 +12,9 @@ constexpr double channel_rounding = 1e-6, component_rounding = 1e-3;
 /// depend on it, and 0.04 dB for the noise, where a rise may be a new source.
 constexpr double source_power_drift = 0.7, noise_power_drift = 0.01;
 
+/// A squared correlation that only a change of the mixing explains: -10 dB.
+constexpr double mixed_again = 0.1;
+
 } // namespace
 
 template <class T>
@@ -21,8 +24,12 @@ void steadiness_test<T>::remember(const components<wide<T>>& found, const moment
     d_basis.resize(channels, channels);
     d_basis.topRows(found.unmixing.rows()) = found.unmixing;
     d_basis.bottomRows(channels - found.size()) = found.rest();
-    d_kinds = found.kinds;
-    d_kinds.resize(channels, { false, found.noise_correlation_time });
+    d_is_source.assign(channels, false);
+    d_correlation_times.assign(channels, found.noise.correlation_time());
+    for (Eigen::Index i = 0; i < found.size(); ++i) {
+        d_is_source[i] = found.kinds[i].is_source;
+        d_correlation_times[i] = found.kinds[i].signal.correlation_time();
+    }
     d_rounding = channel_rounding * d_basis.cwiseAbs2() * measured.covariance.diagonal().real();
     d_rounding.array() += component_rounding;
     d_mean = measured.mean;
@@ -53,20 +60,36 @@ bool steadiness_test<T>::passes(const moments<T>& measured) const
     for (Eigen::Index i = 0; i < count; ++i) {
         const double then = std::real(d_then(i, i)), now = std::real(current(i, i));
         // The axes of a flat floor were fitted to its chance unevenness.
-        const double chance = std::sqrt(d_kinds[i].correlation_time) *
+        const double chance = std::sqrt(d_correlation_times[i]) *
                               (std::sqrt(2 * allowance) + 2 * std::sqrt(double(count) / d_length));
         if (!(std::abs(std::log(now / then)) <
-              chance + (d_kinds[i].is_source ? source_power_drift : noise_power_drift)))
+              chance + (d_is_source[i] ? source_power_drift : noise_power_drift)))
             return false;
         for (Eigen::Index j = 0; j < i; ++j) {
             const wide<T> drift = current(i, j) / std::sqrt(now * std::real(current(j, j))) -
                                   d_then(i, j) / std::sqrt(then * std::real(d_then(j, j)));
             if (std::norm(drift) >
-                allowance * std::min(d_kinds[i].correlation_time, d_kinds[j].correlation_time))
+                allowance * std::min(d_correlation_times[i], d_correlation_times[j]))
                 return false;
         }
     }
     return true;
+}
+
+template <class T>
+bool steadiness_test<T>::still_separates(const moments<T>& measured) const
+{
+    if (d_length == 0)
+        return false;
+    // What is left in the output of a source that pauses is too weak to count.
+    const matrix<wide<T>> current = congruence(d_basis, measured.covariance);
+    const column<double> per_power = current.diagonal().real().cwiseMax(1).cwiseInverse();
+    matrix<double> shared = per_power.asDiagonal() * current.cwiseAbs2() * per_power.asDiagonal();
+    shared.diagonal().setZero();
+    const double longest =
+        *std::max_element(d_correlation_times.begin(), d_correlation_times.end());
+    return shared.maxCoeff() <
+           mixed_again + (5 + 2 * std::log(shared.rows())) * longest / measured.length;
 }
 
 template class steadiness_test<float>;

@@ -17,11 +17,16 @@ public:
     /// noise at its floor, to within chance. False when nothing is remembered.
     bool passes(const moments<T>& measured) const;
 
+    /// A far looser test, which lets sources pause: whether the components are roughly
+    /// uncorrelated.
+    bool still_separates(const moments<T>& measured) const;
+
 private:
     /// The components' covariance about the remembered mean.
     matrix<wide<T>> projected(const moments<T>& measured) const;
 
-    std::vector<component_traits> d_kinds;
+    std::vector<bool> d_is_source;
+    std::vector<double> d_correlation_times;
     matrix<wide<T>> d_basis, d_then;
     column<wide<T>> d_mean;
     column<double> d_rounding;

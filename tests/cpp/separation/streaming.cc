@@ -16,7 +16,7 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
                              std::mt19937& random)
 {
     const Eigen::Index length = channels.cols();
-    stream_separator<T> separator(channels.rows(), 0, method::automatic, 1024, true);
+    stream_separator<T> separator({ channels.rows(), 0, method::automatic, 1024 });
     matrix<T> outputs = matrix<T>::Constant(channels.rows(), length, NAN);
     std::uniform_int_distribution<Eigen::Index> piece(1, most);
     for (Eigen::Index in = 0, out = 0; out < length;) {

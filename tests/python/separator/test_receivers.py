@@ -109,7 +109,7 @@ START = [tag(0, "rx_time", (100, 0.5)), tag(0, "rx_rate", 1e6), tag(0, "rx_freq"
 BREAK = 10_000
 
 
-@pytest.mark.parametrize("change", [("rx_freq", 434e6), ("rx_rate", 2e6), ("rx_time", (101, 0.0))])
+@pytest.mark.parametrize("change", [("rx_freq", 434e6), ("rx_rate", 2e6), ("rx_time", (101, 0.003))])
 def test_a_tagged_break_starts_a_fresh_estimate_at_its_sample(rng, change):
     sources = qpsk(rng, 2, 30_000)
     received = np.hstack([mix(rng, sources[:, :BREAK], 3), mix(rng, sources[:, BREAK:], 3)])

@@ -1,0 +1,134 @@
+id: sparsefusion_canceller
+label: Canceller
+category: '[Sparse Fusion]'
+flags: [python]
+
+parameters:
+- id: type
+  label: Type
+  dtype: enum
+  options: [complex, float]
+  option_labels: [Complex, Float]
+  option_attributes:
+    suffix: [cc, ff]
+  hide: part
+- id: channels
+  label: Channels
+  dtype: int
+  default: '4'
+- id: sources
+  label: Sources to Remove (0 = auto)
+  dtype: int
+  default: '0'
+- id: method
+  label: Method
+  category: Advanced
+  dtype: enum
+  default: auto
+  options: [auto, amuse, sobi, fobi, jade, nonstationary, sparse]
+  option_labels: [Automatic, AMUSE (spectra at one lag), SOBI (spectra), FOBI (kurtosis), JADE (independence),
+    Non-stationary (changing power), Sparse (time and frequency)]
+  hide: ${ 'part' if method == 'auto' else 'none' }
+- id: window
+  label: Window (samples)
+  category: Advanced
+  dtype: int
+  default: '16384'
+  hide: ${ 'part' if window == 16384 else 'none' }
+- id: align
+  label: Align Channels
+  category: Advanced
+  dtype: bool
+  default: 'True'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: ${ 'part' if align else 'none' }
+- id: taps
+  label: Taps (0 = auto)
+  category: Advanced
+  dtype: int
+  default: '0'
+  hide: ${ 'none' if taps else 'part' }
+- id: causal
+  label: Causal
+  category: Advanced
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: ${ 'none' if causal else 'part' }
+- id: start
+  label: Start From
+  category: Advanced
+  dtype: raw
+  default: None
+  hide: part
+- id: frozen
+  label: Frozen
+  dtype: bool
+  default: 'False'
+  options: ['True', 'False']
+  option_labels: ['Yes', 'No']
+  hide: ${ 'none' if frozen else 'part' }
+
+inputs:
+- label: ch
+  domain: stream
+  dtype: ${ type }
+  multiplicity: ${ channels }
+- domain: message
+  id: command
+  optional: true
+
+outputs:
+- label: ch
+  domain: stream
+  dtype: ${ type }
+  multiplicity: ${ channels }
+- domain: message
+  id: mixing
+  optional: true
+
+asserts:
+- ${ 1 <= channels <= 256 }
+- ${ max(256, 8 * channels) <= window <= 2**26 // channels }
+- ${ method != 'jade' or channels <= 64 }
+- ${ 0 <= sources <= channels }
+- ${ taps >= 0 }
+
+templates:
+  imports: from gnuradio import sparsefusion
+  make: |-
+    sparsefusion.canceller_${type.suffix}(${channels}, sources=${sources}, method='${method}', window=${window}, align=${align},
+        taps=${taps}, causal=${causal})
+    % if str(start) != 'None':
+    self.${id}.start_from(${start})
+    % endif
+    self.${id}.set_frozen(${frozen})
+  callbacks:
+  - set_frozen(${frozen})
+
+documentation: |-
+  Gives the channels back without their strongest sources, such as a jammer. All else stays, noise included, so signals below the noise (GNSS, LoRa) go on to their receiver. Connect the channels of one coherent receiver, or several sensors, and take any output.
+
+  Sources to Remove: how many of the strongest. With 0 it removes all that is 6 dB above the noise.
+
+  Method: what tells the sources apart. Automatic tries spectra, independence and changing power together.
+
+  Window: samples per estimate, and the block's latency. The block follows fading within a window by itself. For slow sensors choose a few seconds' worth.
+
+  Align Channels: finds and removes delays between the channels: up to 4,096 samples for IQ, and 64 for real signals.
+
+  Taps: the length of the filters that undo echoes. 0 chooses, and 1 is one matrix.
+
+  Causal: applies each estimate to the window after it, so that nothing waits. A new source is then missed for a window.
+
+  Start From: an unmixing matrix with a row per source to remove, such as numpy.load("weights.npy").
+
+  Frozen: goes on applying the last estimate. It can change while running.
+
+  Sends on "mixing": a dictionary per new estimate, with sample, sources, ports, mixing, unmixing, delays and more: see docs/blocks.md.
+
+  Takes on "command": the symbols freeze, unfreeze and reset, or a pair such as (freeze . true) or (start . a mixing message).
+
+file_format: 1

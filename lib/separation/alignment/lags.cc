@@ -1,0 +1,95 @@
+#include "separation/alignment/lags.h"
+
+#include "separation/rows.h"
+#include "support/fourier.h"
+
+#include <algorithm>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// A peak's power must be 6 dB above any near the present lag, and 16 dB above the median, which
+/// chance reaches once in 10¹² lags.
+constexpr float better_peak = 4, significant_peak = 40;
+
+/// Channels whose squared correlation is above this are in step: no peak could be 6 dB higher.
+constexpr double in_step_correlation = 1 / better_peak;
+
+template <class T>
+bool is_in_step(const matrix_view<T>& centred, Eigen::Index channel, Eigen::Index reference,
+                Eigen::Index lag)
+{
+    const Eigen::Index length = centred.cols() - std::abs(lag);
+    return length > 0 &&
+           std::norm(cross_covariance<T>(
+               centred.block(channel, std::max<Eigen::Index>(lag, 0), 1, length),
+               centred.block(reference, std::max<Eigen::Index>(-lag, 0), 1, length))(0, 0)) >
+               in_step_correlation;
+}
+
+} // namespace
+
+template <class T>
+bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lags,
+                  Eigen::Index slack, Eigen::Index reach)
+{
+    using Eigen::Index;
+    using spectrum = column<std::complex<float>>;
+    reach = std::min(reach, channels.cols() / 2);
+    if (reach <= slack)
+        return false;
+    matrix<T> rows = channels.colwise() - row_means<T>(channels).template cast<T>();
+    std::vector<Index> live;
+    for (Index i = 0; i < rows.rows(); ++i)
+        if (const double power = std::real(covariance<T>(rows.row(i))(0, 0)); power > 1e-30) {
+            rows.row(i) *= static_cast<float>(1 / std::sqrt(power));
+            live.push_back(i);
+        }
+
+    Index size = 2;
+    while (size < rows.cols() + reach)
+        size *= 2;
+    spectrum padded, reference, product(size), correlation(size);
+    const auto transform = [&](Index channel) {
+        padded.setZero(size);
+        padded.head(rows.cols()) = rows.row(channel).template cast<std::complex<float>>();
+        spectrum result(size);
+        fourier_transform(int(size), fourier_transform::forward)(padded.data(), result.data());
+        return result;
+    };
+
+    bool changed = false;
+    for (size_t k = 1; k < live.size(); ++k) {
+        const Index channel = live[k], present = lags[channel] - lags[live[0]];
+        if (std::abs(present) > reach || is_in_step<T>(rows, channel, live[0], present))
+            continue;
+        if (reference.size() == 0)
+            reference = transform(live[0]).conjugate() / float(size);
+        product = transform(channel).cwiseProduct(reference);
+        fourier_transform(int(size), fourier_transform::backward)(product.data(),
+                                                                  correlation.data());
+        column<float> powers(2 * reach + 1);
+        powers << correlation.tail(reach).cwiseAbs2(), correlation.head(reach + 1).cwiseAbs2();
+
+        Index best = 0;
+        const float peak = powers.maxCoeff(&best);
+        const Index from = std::max<Index>(reach + present - slack, 0);
+        const float nearby =
+            powers.segment(from, std::min(2 * slack + 1, powers.size() - from)).maxCoeff();
+        std::nth_element(powers.begin(), powers.begin() + reach, powers.end());
+        if (peak > better_peak * nearby && peak > significant_peak * powers[reach] &&
+            std::abs(lags[live[0]] + best - reach) <= reach) {
+            lags[channel] = lags[live[0]] + best - reach;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+template bool improve_lags<float>(const matrix_view<float>&, std::vector<Eigen::Index>&,
+                                  Eigen::Index, Eigen::Index);
+template bool improve_lags<std::complex<float>>(const matrix_view<std::complex<float>>&,
+                                                std::vector<Eigen::Index>&, Eigen::Index,
+                                                Eigen::Index);
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,84 @@
+#include "separation/estimation/model_tests.h"
+
+#include "linalg/decompositions.h"
+#include "separation/estimation/motion.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+/// Steady Gaussian sources of one spectrum are as independent after any rotation, so nothing can
+/// tell them apart (Comon 1994). This turns such components onto their principal axes, which holds
+/// them still and parts those that differ much in power, and marks the others as unresolved.
+void settle_like_gaussians(components<std::complex<double>>& found)
+{
+    // Principal axes that differ by this ratio (10 dB) are each mostly one source.
+    constexpr double distinct_powers = 10;
+    std::vector<bool> settled(found.size());
+    for (Eigen::Index first = 0; first < found.size(); ++first) {
+        std::vector<Eigen::Index> group;
+        for (Eigen::Index i = first; i < found.size(); ++i) {
+            const component_traits& kind = found.kinds[i];
+            if (!settled[i] && kind.is_source && kind.signal.gaussian &&
+                !kind.signal.differs_from(found.kinds[first].signal))
+                group.push_back(i);
+        }
+        if (group.size() < 2 || group[0] != first)
+            continue;
+        const matrix<std::complex<double>> columns = found.mixing(Eigen::indexing::all, group);
+        const auto [powers, turn] =
+            hermitian_eigen(product<std::complex<double>>(columns.adjoint(), columns));
+        found.mixing(Eigen::indexing::all, group) = product(columns, turn);
+        found.unmixing(group, Eigen::indexing::all) = product<std::complex<double>>(
+            turn.adjoint(), found.unmixing(group, Eigen::indexing::all));
+        for (size_t k = 0; k < group.size(); ++k)
+            settled[group[k]] = true;
+        for (size_t k = 1; k < group.size(); ++k)
+            if (powers[k - 1] < distinct_powers * powers[k])
+                found.kinds[group[k - 1]].resolved = found.kinds[group[k]].resolved = false;
+    }
+}
+
+/// Whether `outputs`, one per channel, still share a source, as they must if there are more
+/// sources than channels. Their powers then rise and fall together, or against each other.
+bool share_a_source(const matrix_view<std::complex<float>>& outputs,
+                    const std::vector<component_traits>& kinds)
+{
+    constexpr double least_shared = 0.04; // a cross-kurtosis: a source 7 dB down in both
+    constexpr double significance = 6;    // standard errors
+    double correlation_time = 1, kurtosis = 0;
+    for (const component_traits& kind : kinds) {
+        correlation_time = std::max(correlation_time, kind.signal.correlation_time());
+        kurtosis = std::max(kurtosis, kind.signal.kurtosis);
+    }
+    const double error = (1 + kurtosis) * std::sqrt(correlation_time / outputs.cols());
+    return cross_kurtosis<std::complex<float>>(outputs).cwiseAbs().maxCoeff() >
+           std::max(least_shared, significance * error);
+}
+
+} // namespace
+
+void test_model(const matrix_view<std::complex<float>>& all_outputs,
+                const matrix<std::complex<double>>& reading, bool has_pauses,
+                components<std::complex<double>>& found)
+{
+    using T = std::complex<float>;
+    using W = std::complex<double>;
+    Eigen::Index count = reading.rows();
+    while (count > 0 && !found.kinds[count - 1].is_source)
+        --count;
+    if (count < 2)
+        return;
+    const matrix_view<T> outputs = all_outputs.topRows(count);
+    const column<W> lines = line_correlations<T>(outputs);
+    for (Eigen::Index i = 0; i < count; ++i)
+        found.kinds[i].line = lines[i];
+    const matrix<W> leaks = product<W>(reading.topRows(count), found.mixing.leftCols(count));
+    found.leak = moving_leak<T>(outputs, inverse(leaks), found.kinds);
+    if (has_pauses)
+        return;
+    found.overloaded = found.sources() == found.axes.rank && !found.incoherent &&
+                       share_a_source(outputs, found.kinds);
+    settle_like_gaussians(found);
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "separation/estimation/components.h"
+
+namespace gr::sparsefusion {
+
+/// Tests whether the evidence supports a separation of IQ: that one still matrix fits, that there
+/// are no more sources than channels, and that something tells each two apart. It sets `leak`,
+/// `overloaded` and each component's `line` and `resolved`.
+///
+/// The rows of `reading` gave the first of `all_outputs`. Sources that pauses have told apart pass
+/// the last two tests.
+void test_model(const matrix_view<std::complex<float>>& all_outputs,
+                const matrix<std::complex<double>>& reading, bool has_pauses,
+                components<std::complex<double>>& found);
+
+} // namespace gr::sparsefusion
