@@ -27,6 +27,12 @@ constexpr int slope_bins = 4;
 /// Interference under this power ratio to the noise is not worth a null.
 constexpr double least_interference = 0.1;
 
+/// sin² of the angle between two columns, under which no null fits between them.
+constexpr double least_misalignment = 0.005;
+
+/// Independent values by which an interferer's ramps and ringing outlast its edges.
+constexpr double ringing = 6;
+
 /// A stretch of samples with one set of weights.
 struct stretch {
     int64_t end;
@@ -34,13 +40,19 @@ struct stretch {
     double residual; ///< as a ratio to a channel's noise
 };
 
+/// A fragment's own column follows a moving emitter. The track's is better if it knows much more.
+const response& best_column(const track& owner, const fragment& piece)
+{
+    return 2 * owner.heard.variance() < piece.heard.variance() ? owner.heard : piece.heard;
+}
+
 class cutter
 {
 public:
     cutter(const block& now, const track& ended, const tracker& others) : d_now(now), d_ended(ended)
     {
         const auto note = [&](const track& other) {
-            if (other.id != ended.id && other.when.gap_to(ended.when) < 0)
+            if (other.id != ended.id && other.when.gap_to(ended.when) < now.past.hop())
                 d_others.push_back(&other);
         };
         for (const track& other : others.open())
@@ -74,25 +86,28 @@ public:
     {
         const double noise = values_in(d_now.floor, bins).sum();
         struct presence {
-            const fragment* piece;
+            const response* heard;
+            span when;
             double power;
             bool is_own;
         };
         std::vector<presence> all, active;
         for (const fragment& own : d_ended.fragments)
             if (level_tolerance * own.level > d_ended.level || &own == &d_ended.fragments.front())
-                all.push_back({ &own, own.level / noise, true });
+                all.push_back({ &best_column(d_ended, own), own.when, own.level / noise, true });
         const presence first = all.front();
         for (const track* other : d_others)
-            if (!other->heard.is_like(d_ended.heard))
+            if (misalignment(other->heard.direction, d_ended.heard.direction) > least_misalignment)
                 for (const fragment& piece : other->fragments)
-                    if (piece.when.gap_to(when) < 0)
+                    if (const span on =
+                            piece.when.widened(std::lround(ringing * d_now.bins() / bins.length()));
+                        on.gap_to(when) < 0)
                         if (const double power =
                                 piece.level * piece.place.share_in(bins, d_now.bins()) / noise;
                             power > least_interference)
-                            all.push_back({ &piece, power, false });
+                            all.push_back({ &best_column(*other, piece), on, power, false });
         std::stable_sort(all.begin(), all.end(), [](const presence& a, const presence& b) {
-            return a.piece->when.begin < b.piece->when.begin;
+            return a.when.begin < b.when.begin;
         });
 
         std::vector<stretch> result;
@@ -100,24 +115,21 @@ public:
         spatial_vector reference = d_ended.heard.direction; // keeps the phase from jumping
         auto next = all.begin();
         for (int64_t time = when.begin; time < when.end; time = result.back().end) {
-            for (; next != all.end() && next->piece->when.begin <= time; ++next)
+            for (; next != all.end() && next->when.begin <= time; ++next)
                 (next->is_own ? own : active.emplace_back()) = *next;
-            const auto is_over = [&](const presence& other) {
-                return other.piece->when.end <= time;
-            };
+            const auto is_over = [&](const presence& other) { return other.when.end <= time; };
             active.erase(std::remove_if(active.begin(), active.end(), is_over), active.end());
 
-            int64_t end =
-                next != all.end() ? std::min(next->piece->when.begin, when.end) : when.end;
+            int64_t end = next != all.end() ? std::min(next->when.begin, when.end) : when.end;
             interference others(d_now.past.channels());
             for (const presence& other : active) {
-                others.add(other.piece->heard, other.power);
-                end = std::min(end, other.piece->when.end);
+                others.add(*other.heard, other.power);
+                end = std::min(end, other.when.end);
             }
-            const auto [weights, residual] = others.beam_for(own.piece->heard, own.power);
+            const auto [weights, residual] = others.beam_for(*own.heard, own.power);
             const std::complex<double> turn =
-                std::polar(1.0, std::arg(own.piece->heard.direction.dot(reference)));
-            reference = own.piece->heard.direction * turn;
+                std::polar(1.0, std::arg(own.heard->direction.dot(reference)));
+            reference = own.heard->direction * turn;
             result.push_back({ end, weights * turn, residual });
         }
         return result;

@@ -82,15 +82,15 @@ struct finder::state {
     spectrogram past;
     block now;
     noise_floor floor;
-    resolver columns;
-    tracker tracks;
     roster emitters;
+    resolver columns{ emitters };
+    tracker tracks;
     shedding shed;
 
     state(const finder_settings& settings, uint64_t position)
         : settings(checked(settings)), origin(position), past(past_for(settings)),
           now{ past, pause_for(settings), {}, {}, {}, {}, column<double>::Ones(settings.channels) },
-          tracks(interval_for(settings))
+          emitters(settings.channels), tracks(interval_for(settings))
     {
     }
 
@@ -136,8 +136,9 @@ std::optional<power_plane> finder::state::measure()
         if (is_levelled)
             return total;
         const column<double> gains = levelling_gains(now, total.mean);
-        if (std::exchange(now.gains, gains) == gains)
+        if (gains == now.gains)
             return total;
+        emitters.rescale(gains.cwiseQuotient(std::exchange(now.gains, gains)));
     }
 }
 
@@ -155,7 +156,7 @@ void finder::state::report(const std::vector<track*>& complete, std::vector<tran
         heard.first += origin;
         if (settings.channels == 1)
             continue;
-        heard.source = emitters.number_of(heard, complete[i]->source);
+        heard.source = emitters.number_of(heard, complete[i]->heard, complete[i]->source);
         if (complete[i]->continues)
             for (track& rest : tracks.open())
                 if (rest.id == complete[i]->id)

@@ -1,8 +1,6 @@
 #include "emitters/fragment.h"
 
 #include "detection/bursts.h"
-#include "kernels/combine.h"
-#include "support/row_pointers.h"
 
 #include <volk/volk.h>
 
@@ -16,9 +14,6 @@ constexpr double chance_deviance = 12, floor_deviance = 0.03;
 
 /// Gaussian noise has 2, and a modulated carrier under 1.7.
 constexpr double least_noise_kurtosis = 1.75;
-
-/// An emitter that is on for part of a segment has up to this power ratio to its mean there.
-constexpr double peak_allowance = 4;
 
 /// A step in the receiver's gain, or an impulse, has the floor's own shape and no steady envelope.
 bool is_receivers_own(const block& now, const fragment& found, const row_array& power,
@@ -74,7 +69,7 @@ std::vector<fragment> fragments_in(const block& now, const samples& values, int6
     return result;
 }
 
-std::vector<fragment> fragments_in(const block& now, const resolution_in_space& resolved)
+std::vector<fragment> fragments_in(const block& now, const scene& resolved)
 {
     const auto& segments = resolved.segments;
     const auto segment_count = static_cast<int64_t>(segments.size());
@@ -106,14 +101,11 @@ std::vector<fragment> fragments_in(const block& now, const resolution_in_space& 
                 if (part.members[i] == k)
                     own = part.powers[i];
                 else
-                    others.add(resolved.emitters[part.members[i]], peak_allowance * part.powers[i]);
+                    others.add(resolved.emitters[part.members[i]], part.powers[i]);
             const auto [weights, residual] = others.beam_for(base.heard, own);
-            const column<sample> scaled = (weights.conjugate() * std::sqrt(unit)).cast<sample>();
-            sample* output = &values[part.values.begin - first];
-            kernels::combine<sample>(
-                scaled.data(),
-                kernels::rows_of(resolved.rows.rightCols(resolved.rows.cols() - part.values.begin)),
-                scaled.size(), &output, 1, part.values.length());
+            Eigen::Map<matrix<sample>>(&values[part.values.begin - first], 1,
+                                       part.values.length()) =
+                resolved.outputs(weights * std::sqrt(unit), part.values);
             noise.segment(part.values.begin - first, part.values.length()) = residual * unit;
             gain += weights.squaredNorm() / static_cast<double>(life.length());
             base.is_crowded |= part.is_crowded;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detection/spectrum.h"
-#include "emitters/resolver.h"
+#include "emitters/scene.h"
 
 namespace gr::sparsefusion::events {
 
@@ -30,6 +30,6 @@ std::vector<fragment> fragments_in(const block& now, const samples& values, int6
 
 /// Each emitter's fragments, when they take turns too quickly for one beam each: its weights then
 /// change from segment to segment.
-std::vector<fragment> fragments_in(const block& now, const resolution_in_space& resolved);
+std::vector<fragment> fragments_in(const block& now, const scene& resolved);
 
 } // namespace gr::sparsefusion::events

@@ -1,125 +1,93 @@
 #include "emitters/resolver.h"
 
-#include "detection/cusum.h"
-#include "kernels/combine.h"
-#include "kernels/inner_products.h"
+#include "detection/bursts.h"
+#include "emitters/frame_covariances.h"
+#include "emitters/polish.h"
 #include "linalg/decompositions.h"
-#include "support/row_pointers.h"
 
 #include <numeric>
 
 namespace gr::sparsefusion::events {
 namespace {
 
-/// Independent values: 20 µs of the whole band at 2.4 MS/s. Shorter segments would see only strong
+/// Independent values: 30 µs of the whole band at 2.4 MS/s. Shorter segments would see only strong
 /// signals, and longer ones too many arrivals at once.
-constexpr double segment_observations = 48;
+constexpr double segment_observations = 72;
 
-/// The most values that joint diagonalization is given. Its crosstalk is then some −39 dB.
-constexpr int64_t longest_stretch = 8192;
+/// Narrow senders hold their channel for longer, so a segment is also this share of their pause.
+constexpr double pause_per_segment = 1.0 / 16;
 
-/// In standard normal deviations: what makes a frame active, and what makes it unexplained.
-constexpr double active_deviations = 3, stray_deviations = 6;
+/// The most values that joint diagonalization is given. Its crosstalk is then under −40 dB.
+constexpr int64_t longest_stretch = 16384;
 
-/// A power ratio, for the floor's error.
-constexpr double floor_margin = 1.2;
+/// The least share of its band that a signal is taken to fill: a carrier's line hides the rest.
+constexpr double least_spread = 0.1;
 
-/// A band's covariance in each frame of a block, with the noise at I.
-class frame_covariances
+std::vector<size_t> most_certain_first(const std::vector<response>& emitters,
+                                       std::vector<size_t> order)
 {
-public:
-    frame_covariances(const block& now, const span& bins) : d_observations(bins.length() / 2.0)
-    {
-        const int channels = now.past.channels();
-        const matrix<double> scale =
-            now.gains.lazyProduct(now.gains.transpose()) / values_in(now.floor, bins).sum();
-        std::vector<const sample*> rows(channels);
-        spatial_matrix part(channels, channels);
-        for (int64_t frame = now.frames.begin; frame < now.frames.end; ++frame) {
-            spatial_matrix& sum = d_frames.emplace_back(spatial_matrix::Zero(channels, channels));
-            for_each_part(bins, now.bins(), [&](int64_t, int64_t index, int64_t count) {
-                for (int channel = 0; channel < channels; ++channel)
-                    rows[channel] = now.past.frame(frame, channel) + index;
-                kernels::gram(rows.data(), channels, count, part.data());
-                sum += part.cwiseProduct(scale);
-            });
-        }
-    }
-
-    /// That of the frames that hold more than noise, or of all if no single frame shows it.
-    occupied_subspace subspace() const
-    {
-        const Eigen::Index channels = d_frames[0].rows();
-        const double least =
-            channels * floor_margin * gamma_quantile(d_observations * channels, active_deviations);
-        const auto is_active = [&](const spatial_matrix& frame) {
-            return frame.trace().real() > least;
-        };
-        spatial_matrix active = spatial_matrix::Zero(channels, channels), all = active;
-        double count = 0;
-        for (const spatial_matrix& frame : d_frames) {
-            all += frame;
-            if (is_active(frame)) {
-                active += frame;
-                ++count;
-            }
-        }
-        // The squared SNR times the count is what a column's accuracy goes with.
-        const auto worth = [&](const spatial_matrix& sum, double frames) {
-            return frames > 0 ? std::pow(sum.trace().real() - frames * channels, 2) / frames : 0;
-        };
-        if (const auto frames = static_cast<double>(d_frames.size());
-            worth(all, frames) > worth(active, count))
-            return { all / frames, d_observations * frames, 1 };
-        return { active / count, d_observations * count, 1 };
-    }
-
-    /// Whether no frame holds a packet too short to show in the block's covariance.
-    bool all_lie_in(const occupied_subspace& subspace) const
-    {
-        const auto others = static_cast<double>(d_frames[0].rows() - subspace.rank());
-        const double most =
-            floor_margin * floor_margin * gamma_quantile(d_observations * others, stray_deviations);
-        return std::all_of(d_frames.begin(), d_frames.end(), [&](const spatial_matrix& frame) {
-            return subspace.power_outside(frame) < most;
-        });
-    }
-
-private:
-    std::vector<spatial_matrix> d_frames;
-    double d_observations; ///< in a frame
-};
-
-spatial_matrix covariance_of(const matrix<sample>& rows, const span& values)
-{
-    spatial_matrix sums(rows.rows(), rows.rows());
-    kernels::gram<sample>(kernels::rows_of(rows.middleCols(values.begin, values.length())),
-                          rows.rows(), values.length(), sums.data());
-    return sums / static_cast<double>(values.length());
-}
-
-std::vector<size_t> most_certain_first(const std::vector<response>& emitters)
-{
-    std::vector<size_t> order(emitters.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
-        return emitters[a].variance() < emitters[b].variance();
-    });
+    std::vector<std::pair<double, size_t>> ranked;
+    ranked.reserve(order.size());
+    for (const size_t k : order)
+        ranked.emplace_back(emitters[k].variance(), k);
+    std::sort(ranked.begin(), ranked.end());
+    std::transform(ranked.begin(), ranked.end(), order.begin(),
+                   [](const auto& pair) { return pair.second; });
     return order;
 }
 
-/// The values from `first` for as long as the same emitters seem to be on, and no others.
-span steady_stretch(const matrix<sample>& rows, const span& first,
-                    const occupied_subspace& subspace, double oversampling)
+std::vector<size_t> indices_below(size_t count)
 {
-    const double observations = first.length() / oversampling;
-    const double most = occupied_subspace::noise_edge(rows.rows(), observations);
+    std::vector<size_t> result(count);
+    std::iota(result.begin(), result.end(), 0);
+    return result;
+}
+
+/// The emitters that were heard lately on a walk through the segments.
+class recent_emitters
+{
+public:
+    /// `memory` is in segments. The first `known` emitters count as heard at segment `start`.
+    recent_emitters(size_t known, int64_t start, int64_t memory)
+        : d_memory(memory), d_order(indices_below(known)), d_heard_at(known, start)
+    {
+    }
+
+    void note(const std::vector<size_t>& heard, int64_t segment)
+    {
+        for (const size_t k : heard) {
+            d_heard_at.resize(std::max(d_heard_at.size(), k + 1));
+            d_heard_at[k] = segment;
+            d_order.erase(std::remove(d_order.begin(), d_order.end(), k), d_order.end());
+            d_order.insert(d_order.begin(), k);
+        }
+    }
+
+    /// The latest first.
+    const std::vector<size_t>& at(int64_t segment)
+    {
+        const auto is_forgotten = [&](size_t k) { return segment - d_heard_at[k] > d_memory; };
+        d_order.erase(std::remove_if(d_order.begin(), d_order.end(), is_forgotten), d_order.end());
+        return d_order;
+    }
+
+private:
+    int64_t d_memory;
+    std::vector<size_t> d_order;
+    std::vector<int64_t> d_heard_at;
+};
+
+/// The values from `first` for as long as the same emitters seem to be on, and no others.
+span steady_stretch(const scene& heard, const span& first, const occupied_subspace& subspace)
+{
+    const double observations = first.length() / heard.filter->oversampling();
+    const double most = occupied_subspace::noise_edge(heard.rows.rows(), observations);
     span stretch = first;
-    while (stretch.end + first.length() <= std::min(rows.cols(), first.begin + longest_stretch)) {
-        const spatial_matrix next =
-            covariance_of(rows, { stretch.end, stretch.end + first.length() });
+    while (stretch.end + first.length() <=
+           std::min(heard.rows.cols(), first.begin + longest_stretch)) {
+        const spatial_matrix next = heard.covariance({ stretch.end, stretch.end + first.length() });
         // A full subspace shows no arrival, so there a departure ends the stretch.
-        if (subspace.is_full() ? !occupied_subspace(next, observations).is_full()
+        if (subspace.is_full() ? !occupied_subspace(next, observations, 1).is_full()
                                : subspace.power_outside(next) > most)
             break;
         stretch.end += first.length();
@@ -127,118 +95,166 @@ span steady_stretch(const matrix<sample>& rows, const span& first,
     return stretch;
 }
 
+/// The values from where some beams are first on to where they are last. A silence that they
+/// shared would make their signals dependent.
+span active_stretch(const scene& heard, const spatial_matrix& weights)
+{
+    const span all{ 0, heard.rows.cols() };
+    const row_array power = heard.outputs(weights, all).array().abs2().colwise().mean();
+    span active{ all.end, 0 };
+    for (const burst& each :
+         find_bursts(power, row_array::Ones(all.end), heard.filter->oversampling(), all.end))
+        active = active.joined(each.place);
+    if (active.length() == 0)
+        active = all;
+    return active.within({ active.begin, active.begin + longest_stretch });
+}
+
+/// The emitters that are on in any segment.
+std::vector<size_t> all_members(const scene& heard)
+{
+    std::vector<size_t> members;
+    for (const scene::segment& part : heard.segments)
+        members.insert(members.end(), part.members.begin(), part.members.end());
+    std::sort(members.begin(), members.end());
+    members.erase(std::unique(members.begin(), members.end()), members.end());
+    return members;
+}
+
 } // namespace
 
 template <class Stretch>
-void resolver::complete(const occupied_subspace& subspace, resolution_in_space& result,
-                        segment& here, const Stretch& values)
+void resolver::complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
+                        const Stretch& stretch)
 {
-    const Eigen::Index newcomers = subspace.rank() - static_cast<Eigen::Index>(here.members.size());
+    const size_t newcomers = subspace.rank() - here.members.size();
     spatial_matrix weights;
     double parted_on = 0;
     if (newcomers > 0)
         weights = subspace.remainder(result.emitters, here.members);
     if (newcomers > 1) {
-        const span stretch = values();
-        parted_on = stretch.length() / result.filter->oversampling();
-        const matrix<sample> projection = weights.adjoint().template cast<sample>();
-        matrix<sample> rest(newcomers, stretch.length());
-        kernels::combine<sample>(
-            projection.data(),
-            kernels::rows_of(result.rows.middleCols(stretch.begin, stretch.length())),
-            result.rows.rows(), kernels::rows_of(rest), newcomers, rest.cols());
+        const span values = stretch(weights);
+        parted_on = values.length() / result.filter->oversampling();
         scene_knowledge known;
-        known.sources = newcomers;
+        known.sources = weights.cols();
         known.noise_power = 1;
-        const auto found = d_estimator(rest, known);
-        if (found.mixing.cols() == newcomers)
+        const auto found = d_estimator(result.outputs(weights, values), known);
+        if (found.mixing.cols() == weights.cols())
             if (const spatial_matrix unmixing = inverse(found.mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
     }
-    for (Eigen::Index i = 0; i < newcomers; ++i) {
+    for (Eigen::Index i = 0; i < weights.cols(); ++i) {
         here.members.push_back(result.emitters.size());
         result.emitters.push_back(subspace.heard_by(weights.col(i)));
     }
-    here.powers = subspace.refine(result.emitters, here.members,
-                                  std::max<Eigen::Index>(newcomers, 0), parted_on);
+    here.powers = subspace.refine(result.emitters, here.members, newcomers, parted_on);
     here.is_crowded = subspace.is_full();
+    if (here.values.length() > 0 && here.members.size() > 1)
+        recall(result, here, newcomers);
 }
 
-void resolver::walk(const block& now, const span& bins, resolution_in_space& result)
+void resolver::recall(scene& result, const scene::segment& here, size_t newcomers) const
 {
-    const passband& filter = result.filter.emplace(now.past, bins, 2);
-    matrix<sample>& rows = result.rows = tune(now.past, filter, now.heard);
-    for (Eigen::Index channel = 0; channel < rows.rows(); ++channel)
-        rows.row(channel) *=
-            static_cast<float>(now.gains[channel] / std::sqrt(now.noise_in(filter)));
+    for (auto k = here.members.end() - static_cast<ptrdiff_t>(newcomers); k != here.members.end();
+         ++k)
+        if (const auto known = d_roster.recall(result.emitters[*k])) {
+            const auto is_its_twin = [&](size_t j) {
+                return j != *k && known->is_like(result.emitters[j]);
+            };
+            if (std::none_of(here.members.begin(), here.members.end(), is_its_twin))
+                result.emitters[*k] = *known;
+        }
+}
 
-    const double oversampling = filter.oversampling();
-    const int64_t count = std::max<int64_t>(rows.cols() / (segment_observations * oversampling), 1);
-    const int64_t memory = now.pause(bins.length()) / filter.decimation;
-    std::vector<size_t> recent = most_certain_first(result.emitters); // then the latest first
-    std::vector<int64_t> last_heard(result.emitters.size(),
-                                    (now.fresh.begin - now.heard.begin) / filter.decimation);
-    for (int64_t index = 0; index < count; ++index) {
-        segment& here = result.segments.emplace_back();
-        here.values = { index * rows.cols() / count, (index + 1) * rows.cols() / count };
-        const double observations = here.values.length() / oversampling;
-        spatial_matrix covariance = covariance_of(rows, here.values);
-        if (covariance.norm() <
-            occupied_subspace::noise_edge(rows.rows(), observations) + std::sqrt(rows.rows()) / 2)
-            continue;
-        const occupied_subspace subspace(std::move(covariance), observations);
-        const auto is_forgotten = [&](size_t k) {
-            return here.values.begin - last_heard[k] > memory;
-        };
-        recent.erase(std::remove_if(recent.begin(), recent.end(), is_forgotten), recent.end());
-        here.members = subspace.members(result.emitters, recent);
-        complete(subspace, result, here,
-                 [&] { return steady_stretch(rows, here.values, subspace, oversampling); });
-
-        last_heard.resize(result.emitters.size());
-        std::vector<size_t> order = here.members;
-        for (const size_t k : here.members)
-            last_heard[k] = here.values.end;
-        std::copy_if(recent.begin(), recent.end(), std::back_inserter(order), [&](size_t k) {
-            return std::find(here.members.begin(), here.members.end(), k) == here.members.end();
+void resolver::walk(const block& now, const span& bins, double spread, scene& result)
+{
+    result.load_rows(now, bins);
+    const int64_t length = result.rows.cols(),
+                  pause = now.pause(bins.length()) / result.filter->decimation;
+    const double oversampling = result.filter->oversampling();
+    const double each = std::max(segment_observations * oversampling, pause_per_segment * pause);
+    const int64_t count = std::max<int64_t>(length / each, 1);
+    std::vector<std::optional<occupied_subspace>> subspaces(count);
+    result.segments.resize(count);
+    const std::vector<response> known = result.emitters;
+    const auto explain = [&](int64_t index, const std::vector<size_t>& candidates) {
+        const occupied_subspace& subspace = *subspaces[index];
+        scene::segment& here = result.segments[index];
+        here.members = subspace.members(result.emitters, candidates);
+        complete(subspace, result, here, [&](const spatial_matrix&) {
+            return steady_stretch(result, here.values, subspace);
         });
-        recent = std::move(order);
+    };
+
+    recent_emitters before(known.size(),
+                           (now.fresh.begin - now.heard.begin) * count / now.heard.length(),
+                           1 + std::lround(pause / each));
+    for (int64_t index = 0; index < count; ++index) {
+        scene::segment& here = result.segments[index];
+        here.values = { index * length / count, (index + 1) * length / count };
+        const double observations = here.values.length() / oversampling;
+        spatial_matrix covariance = result.covariance(here.values);
+        if (occupied_subspace::is_noise(covariance, observations))
+            continue;
+        // Any column lies in a full subspace, so there the latest are believed.
+        const bool is_full =
+            subspaces[index].emplace(std::move(covariance), observations, spread).is_full();
+        explain(index,
+                is_full ? before.at(index) : most_certain_first(result.emitters, before.at(index)));
+        before.note(here.members, index);
     }
+
+    // An emitter that came in a crowd may have been left alone at its end, so the walk is made
+    // backwards too. There those are believed that have been heard the most.
+    std::vector<double> support(result.emitters.size());
+    for (const scene::segment& part : result.segments)
+        for (const size_t k : part.members)
+            support[k] += 1.0 / part.members.size();
+    for (int64_t index = count - 2; index >= 0; --index) {
+        const scene::segment& here = result.segments[index];
+        std::vector<size_t> candidates = here.members;
+        const auto& later = result.segments[index + 1].members;
+        std::copy_if(later.begin(), later.end(), std::back_inserter(candidates),
+                     [&](size_t k) { return !here.has(k); });
+        if (here.members.empty() || candidates.size() == here.members.size())
+            continue;
+        support.resize(result.emitters.size());
+        std::stable_sort(candidates.begin(), candidates.end(),
+                         [&](size_t a, size_t b) { return support[a] > support[b]; });
+        explain(index, candidates);
+    }
+    polish_columns(result, subspaces, known);
 }
 
-resolution_in_space resolver::resolve(const block& now, const span& bins,
-                                      std::vector<response> known)
+scene resolver::resolve(const block& now, const span& bins, const row_array& excess,
+                        std::vector<response> known)
 {
-    resolution_in_space result{ std::move(known), {}, {}, {} };
+    scene result{ std::move(known), {}, {}, {} };
+    const row_array shape = excess.max(0) / std::max(excess.maxCoeff(), 1e-3F);
+    const double spread = std::max<double>(
+        least_spread, shape.mean() * shape.mean() / std::max(shape.square().mean(), 1e-9F));
     const frame_covariances frames(now, bins);
-    const occupied_subspace subspace = frames.subspace();
-    segment whole{ {}, subspace.members(result.emitters, most_certain_first(result.emitters)), {} };
+    const occupied_subspace subspace = frames.subspace(spread);
+    scene::segment whole;
+    whole.members = subspace.members(
+        result.emitters,
+        most_certain_first(result.emitters, indices_below(result.emitters.size())));
 
-    if (subspace.is_full() ||
-        subspace.rank() > static_cast<Eigen::Index>(whole.members.size()) + 1 ||
-        !frames.all_lie_in(subspace)) {
-        walk(now, bins, result);
-        std::vector<size_t> heard;
-        for (const segment& part : result.segments)
-            heard.insert(heard.end(), part.members.begin(), part.members.end());
-        std::sort(heard.begin(), heard.end());
-        heard.erase(std::unique(heard.begin(), heard.end()), heard.end());
-        // Those too weak for a segment show in the block, where all the others must then show too.
-        for (const size_t k : whole.members)
-            if (!subspace.is_full() && !std::binary_search(heard.begin(), heard.end(), k))
-                heard.insert(std::upper_bound(heard.begin(), heard.end(), k), k);
-        if (static_cast<Eigen::Index>(heard.size()) > now.past.channels())
+    if (subspace.is_full() || !frames.all_lie_in(subspace)) {
+        walk(now, bins, spread, result);
+        std::vector<size_t> heard = all_members(result);
+        if (static_cast<Eigen::Index>(heard.size()) > subspace.rank())
             return result;
+        // Those too weak for a segment show in the block.
+        heard.insert(heard.end(), whole.members.begin(), whole.members.end());
         whole.members = subspace.members(result.emitters, heard);
-        if (whole.members.size() < heard.size() &&
-            static_cast<Eigen::Index>(heard.size()) > subspace.rank())
-            return result;
     }
-    complete(subspace, result, whole, [&] {
-        return span{ 0, std::min(result.rows.cols(), longest_stretch) };
+    whole.members = subspace.well_parted(result.emitters, whole.members);
+    complete(subspace, result, whole, [&](const spatial_matrix& weights) {
+        result.load_rows(now, bins);
+        return active_stretch(result, weights);
     });
     result.segments = { std::move(whole) };
-    result.filter.reset();
     return result;
 }
 

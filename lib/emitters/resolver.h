@@ -1,52 +1,40 @@
 #pragma once
 
-#include "emitters/block.h"
+#include "emitters/roster.h"
+#include "emitters/scene.h"
 #include "emitters/signal_subspace.h"
 #include "separation/estimation/estimator.h"
 
 namespace gr::sparsefusion::events {
 
-/// The emitters in one band of one block.
-struct resolution_in_space {
-    std::vector<response> emitters;
-
-    /// A stretch of the block, and who is on in it.
-    struct segment {
-        span values; ///< columns of `rows`; the whole block if there are none
-        std::vector<size_t> members;
-        std::vector<double> powers; ///< as ratios to the noise
-        bool is_crowded = false;
-    };
-    /// One segment, if one matrix separates all emitters throughout the block.
-    std::vector<segment> segments;
-
-    /// Otherwise, the scaled channels through `filter`, over the block's `heard` samples.
-    std::optional<passband> filter;
-    matrix<sample> rows;
-};
-
 /// Finds the columns of the emitters in a band, from those that were there before.
 ///
-/// Mostly the known columns and at most one new one explain the block's covariance, and that is
-/// all. If they do not, the block is walked through in short segments, so that only what meets
-/// counts against the antennas. An emitter that comes alone is found by regression. Those that come
-/// together are parted by joint diagonalization.
+/// Mostly a block holds fewer emitters than there are antennas. The known ones explain its
+/// covariance, one that comes alone is found by regression, and those that come together are parted
+/// by joint diagonalization. Otherwise the same is done on a walk through short segments, so that
+/// only what meets counts against the antennas.
 class resolver
 {
 public:
-    resolution_in_space resolve(const block& now, const span& bins, std::vector<response> known);
+    explicit resolver(const roster& heard_before) : d_roster(heard_before) {}
+
+    /// `excess` is the band's mean power over the noise, in each bin.
+    scene resolve(const block& now, const span& bins, const row_array& excess,
+                  std::vector<response> known);
 
 private:
-    using segment = resolution_in_space::segment;
+    void walk(const block& now, const span& bins, double spread, scene& result);
 
-    void walk(const block& now, const span& bins, resolution_in_space& result);
-
-    /// Adds the emitters that `members` leave unexplained, and refines all. `values` are the
-    /// columns of the rows that may be used to part them.
+    /// Adds the emitters that `here`'s members leave unexplained, and refines all. Those that come
+    /// together are parted on the values that `stretch(weights)` gives for their beams.
     template <class Stretch>
-    void complete(const occupied_subspace& subspace, resolution_in_space& result, segment& here,
-                  const Stretch& values);
+    void complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
+                  const Stretch& stretch);
 
+    /// Replaces the last `newcomers` by the columns that they were heard with before, if any.
+    void recall(scene& result, const scene::segment& here, size_t newcomers) const;
+
+    const roster& d_roster;
     estimator<sample> d_estimator{ { method::automatic } };
 };
 

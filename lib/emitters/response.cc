@@ -43,6 +43,18 @@ void whiten(spatial_matrix& square, spatial_matrix& right)
     }
 }
 
+/// Replaces `right` by L⁻ᴴ · right. After `whiten`, that solves L Lᴴ X = right.
+void finish_solving(const spatial_matrix& root, spatial_matrix& right)
+{
+    for (Eigen::Index i = root.rows() - 1; i >= 0; --i)
+        for (Eigen::Index column = 0; column < right.cols(); ++column) {
+            entry rest = right(i, column);
+            for (Eigen::Index k = i + 1; k < root.rows(); ++k)
+                rest -= std::conj(root(k, i)) * right(k, column);
+            right(i, column) = rest * (1 / root(i, i).real());
+        }
+}
+
 /// Whether `vector` is a combination of `basis`'s columns plus an error of that covariance.
 bool passes_gate(const spatial_vector& vector, const spatial_matrix& basis, spatial_matrix error,
                  double blur)
@@ -103,6 +115,40 @@ bool response::is_like(const response& other) const
             passes_gate(other.direction, direction, error + other.error, 0));
 }
 
+spatial_matrix response::whitening() const
+{
+    spatial_matrix result = spatial_matrix::Identity(error.rows(), error.rows());
+    spatial_matrix allowed = error + model_error * result;
+    whiten(allowed, result);
+    return result;
+}
+
+void response::minimize(spatial_matrix information, const spatial_vector& weights)
+{
+    const Eigen::Index size = direction.size();
+    information.diagonal().array() += 1e-3;
+    spatial_matrix root = spatial_matrix::Identity(size, size);
+    whiten(information, root);
+    error = root.adjoint().lazyProduct(root);
+    const spatial_vector unscaled = error.lazyProduct(weights);
+    const double gain = weights.dot(unscaled).real();
+    add_outer(error, unscaled, -1 / gain);
+    direction = unscaled.normalized();
+}
+
+spatial_matrix zero_forcing(const std::vector<response>& emitters,
+                            const std::vector<size_t>& members)
+{
+    const auto count = static_cast<Eigen::Index>(members.size());
+    spatial_matrix rows(count, emitters[members[0]].direction.size());
+    for (Eigen::Index k = 0; k < count; ++k)
+        rows.row(k) = emitters[members[k]].direction.adjoint();
+    spatial_matrix root = rows.lazyProduct(rows.adjoint());
+    whiten(root, rows);
+    finish_solving(root, rows);
+    return rows.adjoint();
+}
+
 void response::age() { error.diagonal().array() += motion_per_block; }
 
 /// With S = error + noise = L Lᴴ and G = L⁻¹ error: a += Gᴴ L⁻¹ (measured − a), error −= Gᴴ G.
@@ -139,12 +185,9 @@ interference::beam_weights interference::beam_for(const response& wanted, double
         return { wanted.direction };
     spatial_matrix root = d_covariance + power * wanted.error, whitened = wanted.direction;
     whiten(root, whitened);
-    spatial_vector weights = whitened / whitened.squaredNorm();
-    for (Eigen::Index i = d_channels - 1; i >= 0; --i) { // by L⁻ᴴ
-        for (Eigen::Index k = i + 1; k < d_channels; ++k)
-            weights[i] -= std::conj(root(k, i)) * weights[k];
-        weights[i] *= 1 / root(i, i).real();
-    }
+    whitened *= 1 / whitened.squaredNorm();
+    finish_solving(root, whitened);
+    spatial_vector weights = whitened;
     const double residual = quadratic_form(d_covariance, weights);
     return { std::move(weights), residual };
 }

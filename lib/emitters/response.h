@@ -25,12 +25,23 @@ struct response {
     /// The χ² test of whether both are one emitter's.
     bool is_like(const response& other) const;
 
+    /// The W for which W · error · Wᴴ = I, with the error that those tests allow.
+    spatial_matrix whitening() const;
+
+    /// Becomes the a that minimizes aᴴ · information · a for a given wᴴ a, with the error that goes
+    /// with it.
+    void minimize(spatial_matrix information, const spatial_vector& weights);
+
     /// Allows for the motion of one block.
     void age();
 
     /// Kalman's update with a measurement of a, whose error has covariance `noise`.
     void update(const spatial_vector& measured, const spatial_matrix& noise);
 };
+
+/// The weights W = A (Aᴴ A)⁻¹, a column for each of the `members`, that null all the others.
+spatial_matrix zero_forcing(const std::vector<response>& emitters,
+                            const std::vector<size_t>& members);
 
 /// sin² of the angle between two unit vectors.
 double misalignment(const spatial_vector& a, const spatial_vector& b);

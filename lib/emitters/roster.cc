@@ -1,7 +1,10 @@
 #include "emitters/roster.h"
 
+#include "detection/arrays.h"
 #include "kernels/combine.h"
 #include "support/row_pointers.h"
+
+#include <volk/volk.h>
 
 namespace gr::sparsefusion::events {
 namespace {
@@ -17,25 +20,69 @@ constexpr double variance_allowance = 3;
 /// One emitter's transmissions are within this ratio in bandwidth.
 constexpr double bandwidth_tolerance = 3;
 
+/// Only columns with less variance than this are worth recalling.
+constexpr double recalled_variance = 2e-3;
+
 } // namespace
 
-uint64_t roster::number_of(const transmission& heard, std::optional<uint64_t> known)
+matrix<sample> roster::times_columns(const spatial_matrix& rows) const
 {
-    const auto channels = static_cast<Eigen::Index>(heard.response.size());
-    const column<sample> direction =
-        Eigen::Map<const spatial_vector>(heard.response.data(), channels).cast<sample>();
-    const column<sample> conjugates = direction.conjugate();
-    d_columns.resize(channels, capacity);
-    samples products(d_emitters.size());
-    sample* output = products.data();
-    kernels::combine<sample>(conjugates.data(), kernels::rows_of(d_columns), channels, &output, 1,
-                             products.size());
+    const matrix<sample> weights = rows.cast<sample>();
+    matrix<sample> products(rows.rows(), d_emitters.size());
+    kernels::combine<sample>(weights.data(), kernels::rows_of(d_columns), d_columns.rows(),
+                             kernels::rows_of(products), products.rows(), products.cols());
+    return products;
+}
 
+std::optional<response> roster::recall(const response& rough) const
+{
+    if (d_emitters.empty())
+        return std::nullopt;
+    // In whitened coordinates, the χ² of a column b is what projecting a on it leaves.
+    const Eigen::Index channels = d_columns.rows();
+    const spatial_matrix whitening = rough.whitening();
+    const spatial_vector white = whitening.lazyProduct(rough.direction);
+    spatial_matrix rows(channels + 1, channels);
+    rows << whitening, white.adjoint().lazyProduct(whitening);
+    const matrix<sample> products = times_columns(rows);
+    row_array lengths = row_array::Zero(products.cols()), power(products.cols());
+    for (Eigen::Index row = 0; row <= channels; ++row) {
+        volk_32fc_magnitude_squared_32f(power.data(), products.row(row).data(), power.size());
+        if (row < channels)
+            lengths += power;
+    }
+    power /= lengths;
+
+    Eigen::Index best = -1;
+    for (Eigen::Index i = 0; i < power.size(); ++i)
+        if ((best < 0 || power[i] > power[best]) && d_emitters[i].variance < recalled_variance)
+            best = i;
+    if (best < 0)
+        return std::nullopt;
+    const response known{ d_columns.col(best).cast<std::complex<double>>(),
+                          spatial_matrix::Identity(channels, channels) *
+                              (d_emitters[best].variance / channels) };
+    return known.is_like(rough) ? std::optional(known) : std::nullopt;
+}
+
+void roster::rescale(const column<double>& factors)
+{
+    for (size_t i = 0; i < d_emitters.size(); ++i) {
+        auto known = d_columns.col(static_cast<Eigen::Index>(i));
+        known = known.cwiseProduct(factors.cast<float>()).normalized();
+    }
+}
+
+uint64_t roster::number_of(const transmission& heard, const response& column,
+                           std::optional<uint64_t> known)
+{
+    const matrix<sample> products = times_columns(column.direction.adjoint());
     size_t home = d_emitters.size();
     double nearest = widest_tolerance;
     for (size_t i = 0; i < d_emitters.size(); ++i) {
         const emitter& other = d_emitters[i];
-        const double apart = known ? other.number != *known : 1 - std::norm(products[i]);
+        const double apart = known ? other.number != *known
+                                   : 1 - std::norm(products(0, static_cast<Eigen::Index>(i)));
         if (apart < nearest &&
             (known || (apart < emitter_tolerance + variance_allowance *
                                                        (other.variance + heard.response_variance) &&
@@ -50,7 +97,7 @@ uint64_t roster::number_of(const transmission& heard, std::optional<uint64_t> kn
     const uint64_t number = known                      ? *known
                             : home < d_emitters.size() ? d_emitters[home].number
                                                        : ++d_numbered;
-    if (home == capacity)
+    if (home == static_cast<size_t>(capacity))
         home = std::min_element(
                    d_emitters.begin(), d_emitters.end(),
                    [](const emitter& a, const emitter& b) { return a.last_end < b.last_end; }) -
@@ -61,7 +108,7 @@ uint64_t roster::number_of(const transmission& heard, std::optional<uint64_t> kn
     if (entry.number != number ||
         heard.response_variance < entry.variance + emitter_tolerance / 10) {
         entry.variance = heard.response_variance;
-        d_columns.col(static_cast<Eigen::Index>(home)) = direction;
+        d_columns.col(static_cast<Eigen::Index>(home)) = column.direction.cast<sample>();
     }
     entry = { number, entry.variance, heard.bandwidth, heard.first + heard.length };
     return number;

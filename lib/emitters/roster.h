@@ -7,16 +7,27 @@
 
 namespace gr::sparsefusion::events {
 
-/// Gives emitters lasting numbers. A transmission is a known emitter's if it has that emitter's
-/// column and about its bandwidth, and does not overlap its last one. Frequency does not count, so
-/// a hopper keeps its number. When the roster is full, the longest silent is forgotten.
+/// The emitters that have been heard, with their numbers and columns. When it is full, the longest
+/// silent is forgotten.
 class roster
 {
 public:
-    static constexpr size_t capacity = 4096;
+    static constexpr Eigen::Index capacity = 4096;
 
+    explicit roster(Eigen::Index channels) : d_columns(channels, channels > 1 ? capacity : 0) {}
+
+    /// A transmission is a known emitter's if it has that emitter's column and about its bandwidth,
+    /// and does not overlap its last one. Frequency does not count, so a hopper keeps its number.
     /// `known` is the number of the transmission's last interval, if it had one.
-    uint64_t number_of(const transmission& heard, std::optional<uint64_t> known);
+    uint64_t number_of(const transmission& heard, const response& column,
+                       std::optional<uint64_t> known);
+
+    /// The known column that a rough estimate most likely is, if one passes its χ² test. A packet
+    /// that is never alone is then separated as well as its sender's best one was.
+    std::optional<response> recall(const response& rough) const;
+
+    /// Follows a change in the channels' gains by these factors.
+    void rescale(const column<double>& factors);
 
 private:
     struct emitter {
@@ -25,6 +36,9 @@ private:
         double bandwidth;
         uint64_t last_end; ///< a sample
     };
+
+    /// `rows` times each known column.
+    matrix<sample> times_columns(const spatial_matrix& rows) const;
 
     std::vector<emitter> d_emitters;
     matrix<sample> d_columns; ///< one for each

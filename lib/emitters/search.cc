@@ -10,8 +10,7 @@ constexpr double null_depth = 100;
 constexpr double leakage_allowance = 3;
 
 /// A beam for each emitter, where one matrix serves for the whole block.
-std::vector<beam_view> views_of(const block& now, const span& bins,
-                                const resolution_in_space& resolved)
+std::vector<beam_view> views_of(const block& now, const span& bins, const scene& resolved)
 {
     const auto& whole = resolved.segments.front();
     const auto emitter = [&](size_t k) -> const response& {
@@ -58,10 +57,11 @@ std::vector<novelty> search(const block& now, power_plane total, resolver& colum
 
     std::vector<novelty> result;
     for (const span& lobe : find_lobes(total, now.floor, channels, true)) {
-        if (shed.passes_over((values_in(total.mean, lobe) / values_in(now.floor, lobe)).maxCoeff()))
+        const row_array ratios = values_in(total.mean, lobe) / values_in(now.floor, lobe);
+        if (shed.passes_over(ratios.maxCoeff()))
             continue;
-        const resolution_in_space resolved = columns.resolve(now, lobe, tracks.known_in(now, lobe));
-        if (resolved.filter) {
+        const scene resolved = columns.resolve(now, lobe, ratios - 1, tracks.known_in(now, lobe));
+        if (!resolved.is_whole()) {
             for (fragment& found : fragments_in(now, resolved))
                 result.push_back({ std::move(found), {} });
             continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emitters/resolver.h"
 #include "emitters/tracker.h"
 
 namespace gr::sparsefusion::events {

@@ -15,6 +15,9 @@ constexpr double spatial_range = 3e4;
 /// narrow signals have fewer than their band. A newcomer gives no sign of that correlation.
 constexpr double most_credited = 300, most_credited_to_newcomers = 50;
 
+/// A column's error may reach this many times its variance.
+constexpr double fault_allowance = 6;
+
 /// Takes the `taken` orthonormal vectors out of `vector`.
 void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
 {
@@ -29,18 +32,24 @@ double occupied_subspace::noise_edge(Eigen::Index channels, double observations)
     return noise_margin * std::pow(1 + std::sqrt(channels / observations), 2);
 }
 
-occupied_subspace::occupied_subspace(spatial_matrix covariance, double observations,
+occupied_subspace::occupied_subspace(spatial_matrix covariance, double observations, double spread,
                                      Eigen::Index least_rank)
-    : d_covariance(std::move(covariance)), d_observations(observations)
+    : d_covariance(std::move(covariance)), d_observations(observations), d_spread(spread)
 {
     const auto axes = hermitian_eigen(d_covariance);
-    d_threshold =
+    const double least =
         std::max(noise_edge(d_covariance.rows(), observations), axes.values[0] / spatial_range);
-    const Eigen::Index rank = std::max((axes.values.array() > d_threshold).count(), least_rank);
+    const Eigen::Index rank = std::max((axes.values.array() > least).count(), least_rank);
     d_values = axes.values.head(rank);
     d_basis = axes.vectors.leftCols(rank);
-    if (rank > 0)
-        d_threshold = std::min(d_threshold, (1 + d_values[rank - 1]) / 2);
+}
+
+bool occupied_subspace::is_noise(const spatial_matrix& covariance, double observations)
+{
+    const Eigen::Index channels = covariance.rows();
+    const double excess =
+        covariance.squaredNorm() - 2 * covariance.trace().real() + channels; // ‖R − I‖²
+    return excess < std::pow(noise_edge(channels, observations) - 1, 2);
 }
 
 double occupied_subspace::power_outside(const spatial_matrix& covariance) const
@@ -49,6 +58,13 @@ double occupied_subspace::power_outside(const spatial_matrix& covariance) const
     for (Eigen::Index i = 0; i < rank(); ++i)
         power -= quadratic_form(covariance, d_basis.col(i));
     return power / static_cast<double>(covariance.rows() - rank());
+}
+
+void occupied_subspace::add_outside(spatial_matrix& information, double power) const
+{
+    information.diagonal().array() += d_observations * power;
+    for (Eigen::Index i = 0; i < rank(); ++i)
+        add_outer(information, d_basis.col(i), -d_observations * power);
 }
 
 std::vector<size_t> occupied_subspace::members(const std::vector<response>& emitters,
@@ -76,6 +92,33 @@ std::vector<size_t> occupied_subspace::members(const std::vector<response>& emit
         chosen.push_back(candidate);
     }
     return chosen;
+}
+
+double occupied_subspace::credit(double observations) const
+{
+    return std::clamp(observations * d_spread / 2, 1.0, most_credited);
+}
+
+std::vector<size_t> occupied_subspace::well_parted(const std::vector<response>& emitters,
+                                                   const std::vector<size_t>& members) const
+{
+    if (members.size() < 2)
+        return members;
+    const spatial_matrix weights = zero_forcing(emitters, members);
+    // The product of the crosstalks both ways does not depend on their powers.
+    const auto crosstalk = [&](size_t from, size_t to) {
+        return quadratic_form(emitters[members[from]].error,
+                              weights.col(static_cast<Eigen::Index>(to)));
+    };
+    std::vector<size_t> kept;
+    for (size_t k = 0; k < members.size(); ++k) {
+        double worst = 0;
+        for (size_t j = 0; j < members.size(); ++j)
+            worst = std::max(worst, j != k ? std::sqrt(crosstalk(j, k) * crosstalk(k, j)) : 0);
+        if (worst * credit(d_observations) < 2)
+            kept.push_back(members[k]);
+    }
+    return kept;
 }
 
 spatial_matrix occupied_subspace::remainder(const std::vector<response>& emitters,
@@ -119,17 +162,15 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
 {
     const auto count = static_cast<Eigen::Index>(members.size());
     const Eigen::Index channels = d_covariance.rows();
-    spatial_matrix columns(channels, count);
-    for (Eigen::Index k = 0; k < count; ++k)
-        columns.col(k) = emitters[members[k]].direction;
-    // Zero-forcing weights W = A (Aᴴ A)⁻¹, and the covariance of the signals that they give.
-    spatial_matrix weights = columns;
-    if (count > 1)
-        weights = columns.lazyProduct(
-            inverse<std::complex<double>>(columns.adjoint().lazyProduct(columns)));
+    if (count == 0)
+        return {};
+    const spatial_matrix weights = zero_forcing(emitters, members);
     const spatial_matrix heard = d_covariance.lazyProduct(weights) - weights;
     const spatial_matrix signals = weights.adjoint().lazyProduct(heard);
 
+    std::vector<response> before;
+    for (size_t k = 0; k < members.size() && count > 1; ++k)
+        before.push_back(emitters[members[k]]);
     std::vector<double> powers(count);
     for (Eigen::Index k = 0; k < count; ++k)
         powers[k] = signals(k, k).real() > 0 ? signals(k, k).real() : 0;
@@ -145,10 +186,17 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
                 std::max(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
             const bool were_parted = std::min(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
             const double credited =
-                std::min((were_parted ? parted_on : d_observations) / 4,
-                         has_newcomer && !were_parted ? most_credited_to_newcomers : most_credited);
-            add_outer(noise, columns.col(j),
-                      powers[j] / credited + std::norm(signals(j, k)) / output);
+                were_parted    ? credit(parted_on)
+                : has_newcomer ? std::min(credit(d_observations), most_credited_to_newcomers)
+                               : credit(d_observations);
+            // The part of j that is correlated with k is chance, or the fault of either's column.
+            const double shared = std::min(std::norm(signals(j, k)) / powers[k], powers[j]);
+            const double by_other =
+                powers[j] * powers[j] / output * quadratic_form(before[j].error, weights.col(k));
+            const double by_own = powers[k] * quadratic_form(before[k].error, weights.col(j));
+            add_outer(noise, before[j].direction,
+                      (powers[j] - shared) / credited +
+                          std::max(by_other, shared - fault_allowance * by_own));
         }
         noise *= output / powers[k] / powers[k];
         if (k + static_cast<Eigen::Index>(newcomers) >= count)

@@ -9,12 +9,17 @@ namespace gr::sparsefusion::events {
 class occupied_subspace
 {
 public:
-    /// `observations` are the independent samples that `covariance` is the mean of.
-    occupied_subspace(spatial_matrix covariance, double observations, Eigen::Index least_rank = 0);
+    /// `observations` are the independent samples that `covariance` is the mean of. The signals
+    /// fill a share `spread` of the band, and so have only that share of them.
+    occupied_subspace(spatial_matrix covariance, double observations, double spread,
+                      Eigen::Index least_rank = 0);
 
     /// The largest eigenvalue that noise reaches: the edge of Marchenko and Pastur's law (1967),
     /// with a margin for the floor's error and for chance.
     static double noise_edge(Eigen::Index channels, double observations);
+
+    /// A quick bound: whether all of a covariance's eigenvalues must lie under that edge.
+    static bool is_noise(const spatial_matrix& covariance, double observations);
 
     Eigen::Index rank() const { return d_basis.cols(); }
     bool is_full() const { return rank() == d_covariance.rows(); }
@@ -22,10 +27,19 @@ public:
     /// The power of another covariance in the other directions, per direction.
     double power_outside(const spatial_matrix& covariance) const;
 
+    /// Adds the information that it gives on the column of a member with this power: n p (I − E
+    /// Eᴴ).
+    void add_outside(spatial_matrix& information, double power) const;
+
     /// Those of the `candidates`, tried in that order, that lie in it and each fill a new
     /// direction: a simultaneous matching pursuit over the known emitters.
     std::vector<size_t> members(const std::vector<response>& emitters,
                                 const std::vector<size_t>& candidates) const;
+
+    /// The members, less those that were parted from each other so roughly that this covariance's
+    /// samples would do it twice as well. Regression cannot mend such a pair.
+    std::vector<size_t> well_parted(const std::vector<response>& emitters,
+                                    const std::vector<size_t>& members) const;
 
     /// Orthonormal columns for the directions that those members leave unexplained.
     spatial_matrix remainder(const std::vector<response>& emitters,
@@ -41,13 +55,16 @@ public:
                                size_t newcomers, double parted_on) const;
 
 private:
+    /// The independent observations that two emitters' chance correlation is credited with.
+    double credit(double observations) const;
+
     spatial_vector signal_part(const spatial_vector& weights) const;
 
     spatial_matrix d_covariance;
     double d_observations;
+    double d_spread;
     column<double> d_values; ///< of the basis
     spatial_matrix d_basis;
-    double d_threshold;
 };
 
 } // namespace gr::sparsefusion::events
