@@ -2,7 +2,6 @@
 
 import csv
 import pickle
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..recordings.recording import Lazy, Samples, numbered
+from ..recordings.recording import numbered
 from ..recordings.spreadsheet import as_text
 
 
@@ -20,16 +19,13 @@ class Estimate:
     mixing: np.ndarray  # a row per channel and a column per source
     delays: np.ndarray  # of each channel, in samples
     converged: bool = True
+    separated: bool = True  # false if ports carry antennas instead
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Estimate":
         """From a separator's `mixing` message."""
-        return cls(
-            fields["sample"],
-            np.array(fields["mixing"]),
-            np.array(fields["delays"]),
-            fields.get("converged", True),
-        )
+        mixing, delays = np.array(fields["mixing"]), np.array(fields["delays"])
+        return cls(fields["sample"], mixing, delays, fields["converged"], fields["separated"])
 
 
 class EstimateLog:
@@ -38,6 +34,7 @@ class EstimateLog:
     def __init__(self, scratch: IO[bytes]) -> None:
         self.count = 0
         self.unconverged = 0
+        self.unseparated = 0
         self.heard = 0  # one more than the highest source that has been live
         self._scratch = scratch
 
@@ -45,6 +42,7 @@ class EstimateLog:
         pickle.dump(estimate, self._scratch)
         self.count += 1
         self.unconverged += not estimate.converged
+        self.unseparated += not estimate.separated
         self.heard = max(self.heard, 1 + int(np.flatnonzero(estimate.mixing.any(axis=0)).max(initial=-1)))
 
     def __iter__(self) -> Iterator[Estimate]:
@@ -60,21 +58,3 @@ class EstimateLog:
                 rows = zip(names, estimate.delays, estimate.mixing[:, :sources].tolist(), strict=True)
                 for name, delay, gains in rows:
                     table.writerow([estimate.sample, name, f"{delay:.4g}", *(f"{a:.9g}" for a in gains)])
-
-
-def remix(sources: Samples, estimates: Sequence[Estimate], kept: Sequence[int]) -> Samples:
-    """The channels as the kept sources alone would have made them, estimate by estimate."""
-    starts = [estimate.sample for estimate in estimates]
-
-    def fetch(start: int, count: int) -> np.ndarray:
-        first, last = (max(bisect_right(starts, sample), 1) - 1 for sample in (start, start + count - 1))
-        stretches = np.split(
-            sources.read(start, count)[:, kept], np.array(starts[first + 1 : last + 1], int) - start
-        )
-        parts = [
-            stretch @ estimate.mixing[:, kept].T
-            for stretch, estimate in zip(stretches, estimates[first : last + 1], strict=True)
-        ]
-        return np.vstack(parts).astype(sources.dtype, copy=False)
-
-    return Lazy(sources.dtype, sources.length, fetch)

@@ -102,6 +102,7 @@ class SeparateJob:
     def _open(self, source: Input) -> Recording:
         recording = source.open()
         self.separation.require_channels(len(recording.channels))
+        self._require_removable(self.separation.fixed_sources or len(recording.channels))
         self.tuning.decimation(recording)
         for remark in self._remarks(source, recording):
             source.note(remark)
@@ -134,6 +135,10 @@ class SeparateJob:
         if log.unconverged:
             where = f" in {log.unconverged:,} of {log.count:,} estimates" if recording.is_complex else ""
             source.note(f"the solver did not converge{where}, so some sources may still be mixed")
+        if log.unseparated:
+            source.note(
+                f"some sources could not be told apart in {log.unseparated:,} of {log.count:,} estimates"
+            )
         return outcome._replace(summary=self._summarize(recording, sources, log.heard) + outcome.summary)
 
     def _fit(self, source: Input, recording: Recording, log: EstimateLog, scratch: Path) -> Separated:
@@ -177,7 +182,11 @@ class SeparateJob:
 
     def _require_removable(self, sources: int) -> None:
         if self.remove and max(self.remove) >= sources:
-            found = f"its sources are 0 to {sources - 1}" if sources else "none stands above the noise"
+            found = (
+                f"it has at most {console.counted(sources, 'source')}, from 0"
+                if sources
+                else "none stands above the noise"
+            )
             raise ValueError(f"has no source {max(self.remove)} to remove; {found}")
 
     def _result(self, recording: Recording, samples: Samples, sources: int) -> Recording:

@@ -1,12 +1,6 @@
-"""The separation settings, and the block that they describe."""
+"""The separation settings."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-from .. import _native
-
-if TYPE_CHECKING:  # a whole fit needs no GNU Radio
-    from .flowgraph import Flowgraph, Port
 
 
 @dataclass(frozen=True)
@@ -42,18 +36,3 @@ class Separation:
             )
         if self.fixed_sources > channels:
             raise ValueError(f"has {channels} channels, too few to separate {self.sources} sources")
-
-    def add_to(self, graph: "Flowgraph") -> tuple[Any, list["Port"]]:
-        """Connects a separator to the graph's channels, and returns it with its outputs."""
-        channels = len(graph.channels)
-        self.require_channels(channels)
-        sources = self.fixed_sources
-        make = _native.separator_cc if graph.tuned.is_complex else _native.separator_ff
-        separator = make(channels, sources, self.method, **_given(window=self.window, align=self.align))
-        separator.set_min_output_buffer(graph.buffer_size)
-        graph.connect(graph.channels, separator)
-        return separator, [(separator, port) for port in range(sources or channels)]
-
-
-def _given(**settings: object) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}

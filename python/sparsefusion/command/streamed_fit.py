@@ -1,14 +1,15 @@
-"""Separates IQ with the separator block, window by window, in constant memory."""
+"""Separates IQ with the separator block, or cleans it with the canceller, in constant memory."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pmt
 
+from .. import _native
 from ..recordings import Recording
 from ..recordings.recording import Samples
-from .estimates import Estimate, EstimateLog, remix
+from .estimates import Estimate, EstimateLog
 from .flowgraph import Flowgraph
 from .separation import Separation
 from .sources_file import SourcesFile
@@ -31,10 +32,12 @@ def stream(
     show_progress: bool,
 ) -> Streamed:
     graph, failure = Flowgraph(recording, tuning), None
-    block, outputs = settings.add_to(graph)
-    is_counted = not isinstance(settings.sources, int)
-    with SourcesFile(scratch, graph.dtype, 1 if is_counted else len(outputs)) as file:
-        graph.drain(outputs, file.append)
+    block = _make_block(len(graph.channels), settings, remove)
+    block.set_min_output_buffer(graph.buffer_size)
+    graph.connect(graph.channels, block)
+    known = len(graph.channels) if remove else settings.fixed_sources  # else only the end tells how many
+    with SourcesFile(scratch, graph.dtype, known or 1) as file:
+        graph.drain([(block, port) for port in range(known or len(graph.channels))], file.append)
         graph.listen(block, "mixing", lambda message: log.add(Estimate.from_fields(pmt.to_python(message))))
         try:
             graph.run(show_progress)
@@ -45,6 +48,16 @@ def stream(
         samples = file.finish()
     if samples.length == 0:
         raise ValueError("no samples arrived" if recording.samples.length is None else "is too short to tune")
-    count = samples.encoding.channels
-    kept = [index for index in range(count) if index not in remove]
-    return Streamed(remix(samples, list(log), kept) if remove else samples, count, failure)
+    return Streamed(
+        samples, (settings.fixed_sources or log.heard) if remove else samples.encoding.channels, failure
+    )
+
+
+def _make_block(channels: int, settings: Separation, remove: Sequence[int]) -> Any:
+    optional = {"window": settings.window, "align": settings.align, "taps": settings.taps}
+    given: dict[str, Any] = {name: value for name, value in optional.items() if value is not None}
+    if remove:
+        return _native.canceller_cc(
+            channels, settings.fixed_sources, settings.method, ports=list(remove), **given
+        )
+    return _native.separator_cc(channels, settings.fixed_sources, settings.method, **given)

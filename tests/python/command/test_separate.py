@@ -158,12 +158,13 @@ def test_a_solver_that_did_not_converge_is_reported_from_a_worker(capsys, monkey
 def test_estimates_take_no_memory_while_they_wait():
     with Path("scratch").open("w+b") as scratch:
         log = EstimateLog(scratch)
-        tracemalloc.start()
         for sample in range(2000):
+            if sample == 1000:  # once Python's own caches have filled
+                tracemalloc.start()
             log.add(Estimate(sample, np.eye(3, dtype=complex), np.zeros(3)))
         held = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
-        assert held < 2000 * 10
+        assert held < 1000 * 50  # one matrix alone takes 144 bytes
         assert [estimate.sample for estimate in log] == list(range(2000))
 
 
@@ -282,3 +283,19 @@ def test_sound_in_a_room_gets_filters_in_one_pass_or_many(run, monkeypatch):
     fit = whole_fit.fit(recording, prepared, Separation())
     passes = whole_fit.apply(fit, [0], recording, replace(prepared, whole=None), Path("scratch"))
     np.testing.assert_allclose(passes.read(0, length), cleaned, atol=1e-5)
+
+
+@pytest.mark.parametrize("delay", [0, 3])
+def test_removing_a_jammer_keeps_the_noise_and_what_lies_under_it(run, delay):
+    rng = np.random.default_rng(0)
+    noise, jammer = np.split(rng.standard_normal((40_000, 10)).view(complex), [4], axis=1)
+    chips = rng.choice([-1, 1], (20_000, 1)).repeat(2, axis=0)
+    kept = noise + 0.1 * chips * [1, 1j, -1, 1]
+    jamming = 10 * fftconvolve(jammer, np.hanning(5)[:, np.newaxis], "same") * [1, -1, 1j, -1j]
+    received = kept + jamming
+    received[:, 2] = np.roll(received[:, 2], delay)
+    save_sigmf("x", received)
+    assert "4 channels without 1 of 1 source," in run("separate x.sigmf-meta -o out --remove 0")
+    cleaned = read("out/x.sigmf-meta").load()
+    assert np.diag(likeness(cleaned, kept)).min() > 0.8  # the noise along the jammer goes with it
+    assert likeness(cleaned, chips).max() > 0.05
