@@ -4,13 +4,31 @@
 #include "blocks/support.h"
 
 namespace gr::sparsefusion {
+namespace {
+
+/// Idle ports have zeros, as in the matrices.
+pmt::pmt_t with_filters(pmt::pmt_t message, const convolutive::filter_stage& stage)
+{
+    const auto [unmixing, mixing, frequencies] = stage.port_filters();
+    for (const auto& [key, bank] :
+         { std::pair("unmixing_filters", &unmixing), { "mixing_filters", &mixing } }) {
+        const pmt::pmt_t filters = pmt::make_vector(bank->size(), pmt::PMT_NIL);
+        for (size_t port = 0; port < bank->size(); ++port)
+            pmt::vector_set(filters, port, to_message((*bank)[port]));
+        message = pmt::dict_add(message, pmt::mp(key), filters);
+    }
+    return pmt::dict_add(message, pmt::mp("frequencies"),
+                         uniform_vector(frequencies.data(), frequencies.size()));
+}
+
+} // namespace
 
 template <class T>
 pmt::pmt_t mixing_message(const stream_separator<T>& stream, uint64_t sample)
 {
     const separation_estimate<T>& estimate = stream.estimate();
     const std::vector<int>& ports = estimate.live_ports;
-    return make_dictionary(
+    const pmt::pmt_t message = make_dictionary(
         { { "sample", pmt::from_uint64(sample) },
           { "sources", pmt::from_long(ports.size()) },
           { "ports", pmt::init_s32vector(ports.size(), ports.data()) },
@@ -22,6 +40,7 @@ pmt::pmt_t mixing_message(const stream_separator<T>& stream, uint64_t sample)
           { "memory", pmt::from_long(stream.report().memory) },
           { "separated", pmt::from_bool(estimate.unresolved_ports.empty()) },
           { "converged", pmt::from_bool(stream.report().converged) } });
+    return stream.filters() ? with_filters(message, *stream.filters()) : message;
 }
 
 pmt::pmt_t with_bearings(pmt::pmt_t message, const antenna_array& array, double frequency)

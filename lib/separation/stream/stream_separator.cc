@@ -4,6 +4,7 @@
 #include "separation/alignment/interpolation.h"
 #include "separation/alignment/lags.h"
 #include "separation/stream/idle_noise.h"
+#include "separation/stream/repair.h"
 #include "separation/stream/stream_limits.h"
 #include "support/row_pointers.h"
 
@@ -12,12 +13,16 @@
 namespace gr::sparsefusion {
 namespace {
 
+template <class T>
 stream_settings checked_settings(stream_settings settings)
 {
     check_stream_shape(settings.channels, settings.condition, settings.window);
     check_source_count(settings.sources, settings.channels);
     require(settings.taps >= 0, "taps is ", settings.taps,
             ", but must be at least 1, or 0 to choose");
+    require(
+        settings.taps <= 1 || (is_complex<T> && !settings.causal), "taps is ", settings.taps,
+        ", but a block that is causal or takes real samples has one matrix, so it must be 0 or 1");
     if (!settings.cancelled)
         return settings;
     for (const int port : *settings.cancelled)
@@ -79,11 +84,20 @@ separation_estimate<T> middle_estimate(const std::vector<segment_estimate<T>>& s
     return result;
 }
 
+/// The held window, with what the stream has put in its margins.
+convolutive::raw_window raw_window_of(aligned_windows<std::complex<float>>& windows)
+{
+    const Eigen::Index before = windows.samples_before(), length = windows.length();
+    return { windows.with_margins().middleCols(windows.margin() - before,
+                                               before + length + windows.samples_after()),
+             before, length };
+}
+
 } // namespace
 
 template <class T>
 stream_separator<T>::stream_separator(const stream_settings& settings)
-    : d_settings(checked_settings(settings)),
+    : d_settings(checked_settings<T>(settings)),
       d_windows(settings.channels, settings.window, settings.align), d_weights(0, {}),
       d_estimate(settings.channels, settings.ports()), d_restart(std::in_place),
       d_activity(settings.outputs())
@@ -122,6 +136,10 @@ bool stream_separator<T>::restart()
     given_estimate<T> given = *std::exchange(d_restart, std::nullopt);
     d_scene.emplace(d_settings.channels, d_settings.sources, d_settings.condition,
                     d_settings.causal);
+    if (is_complex<T> && !d_settings.causal)
+        d_filters.emplace(convolutive::filter_settings{ d_settings.channels, d_settings.sources,
+                                                        d_settings.taps, d_settings.cancelled },
+                          d_settings.window);
     given.delays.resize(d_settings.channels);
     d_windows.set_delays(given.delays);
     d_weights = { d_settings.outputs(),
@@ -165,11 +183,18 @@ bool stream_separator<T>::solve()
         return true;
     if (d_solved || !d_windows.is_complete() || readable() > 0)
         return false;
-    const bool changed = !is_kept() && follow_scene();
-    if (!d_windows.is_complete() && d_read < d_windows.length())
-        return false; // longer delays have been found, and the window waits for their samples
-    if (changed)
-        adopt_estimates();
+    bool changed = filters() && follow_echoes();
+    if (!filters() && !is_kept()) {
+        changed = follow_scene();
+        if (!d_windows.is_complete() && d_read < d_windows.length())
+            return false; // longer delays have been found, and the window waits for their samples
+        const bool taken_over = d_read == 0 && offer_to_filters(changed);
+        if (changed)
+            adopt_estimates();
+        changed |= taken_over;
+    }
+    if (filters())
+        apply_filters(changed);
     d_solved = true;
     if (d_read == d_windows.length())
         advance();
@@ -229,12 +254,74 @@ void stream_separator<T>::adopt_estimates()
         d_noise_level = std::sqrt(axes.colouring.col(axes.rank - 1).cwiseAbs2().mean());
 }
 
+/// Returns whether the filters have taken over.
+template <class T>
+bool stream_separator<T>::offer_to_filters(bool solved)
+{
+    if constexpr (is_complex<T>)
+        if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.evidence(),
+                                             d_windows.delays(), solved, d_estimate)) {
+            d_windows.set_delays(std::vector<double>(d_settings.channels));
+            d_windows.widen(d_filters->margin());
+        }
+    return filters();
+}
+
+/// Returns whether the filters changed. They may also hand back to the matrix.
+template <class T>
+bool stream_separator<T>::follow_echoes()
+{
+    d_windows.measure(false);
+    if (d_windows.starts_a_stream())
+        d_filters->start_afresh();
+    bool changed = false;
+    if constexpr (is_complex<T>)
+        changed = !d_frozen && d_filters->follow(raw_window_of(d_windows), d_windows.measured());
+    if (!filters()) {
+        d_windows.set_delays(d_filters->delays());
+        d_scene->start_afresh();
+    }
+    return changed;
+}
+
+template <class T>
+void stream_separator<T>::apply_filters([[maybe_unused]] bool changed)
+{
+    if constexpr (is_complex<T>) {
+        // A transform would spread one bad sample from the next window over a whole block.
+        const convolutive::raw_window window = raw_window_of(d_windows);
+        if (may_hold_bad_samples<T>(window.rows.rightCols(d_windows.samples_after())))
+            repair_samples<T>(d_windows.with_margins());
+        d_filters->apply(window);
+        if (changed) {
+            d_estimate = d_filters->estimate();
+            d_noise_level = std::sqrt(d_filters->tracker().scene().noise);
+        }
+    }
+}
+
+/// The next `length` samples of each output. Idle ones get `fill`, as in weight_path::apply.
+template <class T>
+template <class Fill>
+void stream_separator<T>::write_outputs(T* const* outputs, Index length, const Fill& fill)
+{
+    if (!filters())
+        return d_weights.apply(d_windows.output(d_read, length), d_read, outputs, fill);
+    if constexpr (is_complex<T>)
+        for (int output = 0; output < d_settings.outputs(); ++output) {
+            if (const T* const filtered = d_filters->output(output))
+                std::copy_n(filtered + d_read, length, outputs[output]);
+            else
+                fill(output, outputs[output], d_read, length);
+        }
+}
+
 template <class T>
 void stream_separator<T>::find_edges()
 {
     auto outputs = d_preview(d_settings.outputs(), d_windows.length() - d_read);
-    d_weights.apply(d_windows.output(d_read, outputs.cols()), d_read, kernels::rows_of(outputs),
-                    [](int, T* out, Index, Index count) { std::fill_n(out, count, T()); });
+    write_outputs(kernels::rows_of(outputs), outputs.cols(),
+                  [](int, T* out, Index, Index count) { std::fill_n(out, count, T()); });
     d_edges = d_activity.edges_of<T>(outputs);
     for (activity_edge& edge : d_edges)
         edge.sample += d_read;
@@ -259,13 +346,12 @@ Eigen::Index stream_separator<T>::read(T* const* outputs, Index length)
     length = std::min(length, readable());
     if (length == 0)
         return 0;
-    d_weights.apply(d_windows.output(d_read, length), d_read, outputs,
-                    [&](int port, T* out, Index start, Index count) {
-                        if (d_settings.idle_noise)
-                            write_idle_noise(out, count, port, d_position + start, d_noise_level);
-                        else
-                            std::memset(static_cast<void*>(out), 0, count * sizeof(T));
-                    });
+    write_outputs(outputs, length, [&](int port, T* out, Index start, Index count) {
+        if (d_settings.idle_noise)
+            write_idle_noise(out, count, port, d_position + start, d_noise_level);
+        else
+            std::memset(static_cast<void*>(out), 0, count * sizeof(T));
+    });
 
     if (d_settings.finds_edges && !d_solved && has_estimate())
         d_edges_read = d_activity.edges_of(d_weights.segments().back().weights.live);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "separation/convolutive/filter_stage.h"
 #include "separation/stream/activity.h"
 #include "separation/stream/aligned_windows.h"
 #include "separation/tracking/scene_tracker.h"
@@ -38,7 +39,8 @@ struct given_estimate {
 };
 
 /// Separates a stream, a window at a time. T is float or its complex. It joins three parts:
-/// aligned_windows buffers, scene_tracker estimates and weight_path applies.
+/// aligned_windows buffers, scene_tracker estimates and weight_path applies. Among
+/// echoes, a filter_stage takes the place of the last two.
 ///
 /// The caller alternates write, solve and read. The output depends on the samples and on where
 /// the stream is cut, and not on the sizes of those calls. Use one thread at a time.
@@ -87,19 +89,32 @@ public:
 
     /// Where the weights move, each port's is that of the middle of its time on the air.
     const separation_estimate<T>& estimate() const { return d_estimate; }
-    bool weights_move() const { return d_weights.segments().size() > 1; }
-    const std::vector<double>& delays() const { return d_windows.delays(); }
+    bool weights_move() const { return !filters() && d_weights.segments().size() > 1; }
+    const std::vector<double>& delays() const
+    {
+        return filters() ? filters()->delays() : d_windows.delays();
+    }
+    /// Null unless filters are in use. The estimate then holds their centre responses.
+    const convolutive::filter_stage* filters() const
+    {
+        return d_filters && d_filters->is_active() ? &*d_filters : nullptr;
+    }
     const scene_report& report() const { return d_scene->report(); }
 
 private:
     bool has_estimate() const { return !d_scene->segments().empty(); }
     bool is_kept() const { return d_frozen && has_estimate(); }
-    bool is_causal() const { return d_settings.causal || is_kept(); }
+    bool is_causal() const { return d_settings.causal || (is_kept() && !filters()); }
     Index readable() const;
 
     bool restart();
     bool follow_scene();
     void adopt_estimates();
+    bool follow_echoes();
+    bool offer_to_filters(bool solved);
+    void apply_filters(bool changed);
+    template <class Fill>
+    void write_outputs(T* const* outputs, Index length, const Fill& fill);
     output_weights<T> weights_for(const separation_estimate<T>& estimate) const;
     void find_edges();
     void set_look_ahead();
@@ -109,6 +124,7 @@ private:
     aligned_windows<T> d_windows;
     std::optional<scene_tracker<T>> d_scene;
     weight_path<T> d_weights;
+    std::optional<convolutive::filter_stage> d_filters; ///< for complex samples, unless causal
     separation_estimate<T> d_estimate;
 
     bool d_frozen = false;
