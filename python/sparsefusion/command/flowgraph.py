@@ -1,4 +1,4 @@
-"""Plays a recording into a flowgraph, and brings samples and messages back out."""
+"""Plays an IQ recording into a flowgraph, and brings samples and messages back out."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from gnuradio import gr
 from ..recordings import Recording
 from ..recordings.recording import CHUNK_VALUES
 from . import console, interrupts
-from .python_blocks import Drain, Ending, Listener, Player, stream_type
+from .python_blocks import SAMPLE, Drain, Ending, Listener, Player
 from .tuning import Tuning
 
 Port = tuple[Any, int]
@@ -29,7 +29,6 @@ class Flowgraph:
     def __init__(self, recording: Recording, tuning: Tuning) -> None:
         gr.logging().set_default_level(gr.log_levels.warn)
         self.top = gr.top_block()
-        self.dtype = stream_type(recording)
         self.tuned = tuning.describe(recording)
         self.buffer_size = buffer_size(len(recording.channels))
         self._recording = recording
@@ -45,17 +44,13 @@ class Flowgraph:
         if taps:
             self.channels = [self._tune(port, taps, tuning.centre) for port in self.channels]
 
-    @property
-    def length(self) -> int:
-        return self._recording.length // self._step
-
     def connect(self, ports: Sequence[Port], block: Any) -> None:
         for index, port in enumerate(ports):
             self.top.connect(port, (block, index))
 
     def drain(self, ports: Sequence[Port], receive: Callable[[Sequence[np.ndarray]], None]) -> None:
         """`receive` gets an equal stretch of each port, valid until it returns."""
-        self._drains.append(Drain([self.dtype] * len(ports), receive, self._ending))
+        self._drains.append(Drain(len(ports), receive, self._ending))
         self.connect(ports, self._drains[-1])
 
     def listen(self, block: Any, port: str, receive: Callable[[Any], None]) -> None:
@@ -82,6 +77,6 @@ class Flowgraph:
         from gnuradio.filter import freq_xlating_fir_filter_ccf
 
         channel = freq_xlating_fir_filter_ccf(self._step, taps, centre, self._recording.rate)
-        undelayed = blocks.skiphead(self.dtype.itemsize, len(taps) // 2 // self._step)
+        undelayed = blocks.skiphead(SAMPLE.itemsize, len(taps) // 2 // self._step)
         self.top.connect(port, channel, undelayed)
         return undelayed, 0

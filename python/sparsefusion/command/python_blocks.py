@@ -14,10 +14,7 @@ from ..recordings import Capture, Recording
 from . import console, interrupts
 
 WORK_DONE = -1
-
-
-def stream_type(recording: Recording) -> np.dtype:
-    return np.dtype(np.complex64 if recording.is_complex else np.float32)
+SAMPLE = np.dtype(np.complex64)
 
 
 class Ending:
@@ -54,7 +51,7 @@ class Player(gr.sync_block):
     """
 
     def __init__(self, recording: Recording, tuned: Recording, delay: int, ending: Ending) -> None:
-        super().__init__("recording", None, [stream_type(recording)] * len(recording.channels))
+        super().__init__("recording", None, [SAMPLE] * len(recording.channels))
         self.count: Callable[[int], object] = lambda frames: None
         self.has_ended = False
         self._samples = recording.samples
@@ -107,10 +104,8 @@ class Player(gr.sync_block):
 
 
 class Drain(gr.sync_block):
-    def __init__(
-        self, types: list[np.dtype], receive: Callable[[Sequence[np.ndarray]], None], ending: Ending
-    ) -> None:
-        super().__init__("drain", types, None)
+    def __init__(self, ports: int, receive: Callable[[Sequence[np.ndarray]], None], ending: Ending) -> None:
+        super().__init__("drain", [SAMPLE] * ports, None)
         self._receive = receive
         self._ending = ending
 

@@ -11,6 +11,7 @@ from ..recordings import Recording
 from ..recordings.recording import Samples
 from .estimates import Estimate, EstimateLog
 from .flowgraph import Flowgraph
+from .python_blocks import SAMPLE
 from .separation import Separation
 from .sources_file import SourcesFile
 from .tuning import Tuning
@@ -36,7 +37,7 @@ def stream(
     block.set_min_output_buffer(graph.buffer_size)
     graph.connect(graph.channels, block)
     known = len(graph.channels) if remove else settings.fixed_sources  # else only the end tells how many
-    with SourcesFile(scratch, graph.dtype, known or 1) as file:
+    with SourcesFile(scratch, SAMPLE, known or 1) as file:
         graph.drain([(block, port) for port in range(known or len(graph.channels))], file.append)
         graph.listen(block, "mixing", lambda message: log.add(Estimate.from_fields(pmt.to_python(message))))
         try:

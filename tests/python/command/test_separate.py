@@ -181,7 +181,7 @@ def test_tuning_keeps_one_channel_in_step_and_at_its_level(bandwidth):
     graph.drain(graph.channels, lambda ports: stretches.append(ports[0].copy()))
     graph.run()
     assert graph.tuned.captures[0].frequency == 970e3
-    expected = wanted[:: round(RATE / graph.tuned.rate)][: graph.length]
+    expected = wanted[:: (step := round(RATE / graph.tuned.rate))][: len(time) // step]
     np.testing.assert_allclose(np.abs(np.concatenate(stretches)), expected, atol=3e-3)
 
 
