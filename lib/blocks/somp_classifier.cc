@@ -33,7 +33,8 @@ public:
     explicit somp_classifier_impl(const classifier& start)
         : gr::sync_block("somp_classifier", view_inputs(start.taught()),
                          gr::io_signature::make(0, 0, 0)),
-          d_enrolment(start, d_logger, [this](auto& pdu) { return features_in(pdu); })
+          d_enrolment(start, d_logger, [this](auto& pdu) { return features_in(pdu); }),
+          d_stream_size(start.taught().feature_count())
     {
         message_port_register_out(d_events_port);
         add_message_input(*this, d_logger, "views",
@@ -70,7 +71,7 @@ public:
         constexpr int most_per_call = 96;
         const classifier current = d_enrolment.classifier().current();
         const size_t count = std::min(available, most_per_call);
-        const size_t size = current.taught().feature_count();
+        const size_t size = d_stream_size;
         d_features.resize(count * size);
         for (size_t q = 0, first = 0; q < inputs.size(); ++q) {
             const size_t floats = input_signature()->sizeof_stream_item(q) / sizeof(float);
@@ -79,7 +80,7 @@ public:
                                  &d_features[e * size + first]);
             first += floats;
         }
-        const auto verdicts = current.classify(d_features.data(), count, 1, false);
+        const auto verdicts = current.classify(d_features.data(), count, 1, false, size);
         for (size_t e = 0; e < count; ++e) {
             const double* features = &d_features[e * size];
             publish(verdicts[e], { features, features + size },
@@ -124,6 +125,7 @@ private:
     const pmt::pmt_t d_examples_key = pmt::mp("examples");
     const pmt::pmt_t d_sample_key = pmt::mp("sample");
     enrolment d_enrolment;
+    const size_t d_stream_size; ///< of an event; a model of series may learn longer ones meanwhile
     std::vector<double> d_features;
 };
 

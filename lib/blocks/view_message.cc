@@ -2,6 +2,8 @@
 
 #include "support/require.h"
 
+#include <numeric>
+
 namespace gr::sparsefusion {
 namespace {
 
@@ -26,20 +28,28 @@ std::vector<double> read_view_message(const pmt::pmt_t& message, const model& ta
 {
     const pmt::pmt_t data = pmt::is_pair(message) ? pmt::cdr(message) : message;
     const size_t parts = taught.is_complex ? 2 : 1;
-    std::vector<double> features(taught.feature_count(), NAN);
-    if (!pmt::is_tuple(data) && !pmt::is_vector(data)) {
-        read_numbers(data, features.size() / parts, taught.is_complex, features.data());
-        return features;
+    const bool is_whole = !pmt::is_tuple(data) && !pmt::is_vector(data);
+    const pmt::pmt_t views = is_whole ? pmt::PMT_NIL : pmt::to_tuple(data);
+    std::vector<size_t> sizes = taught.view_sizes;
+    if (!is_whole)
+        require(pmt::length(views) == sizes.size(), "the event has ", pmt::length(views),
+                " views, but the model has ", sizes.size());
+    if (taught.is_series()) { // its length is its own
+        size_t length =
+            is_whole && pmt::is_uniform_vector(data) ? pmt::length(data) / sizes.size() : 1;
+        for (size_t q = 0; q < sizes.size() && !is_whole; ++q)
+            if (const pmt::pmt_t view = pmt::tuple_ref(views, q); pmt::is_uniform_vector(view))
+                length = std::max(length, pmt::length(view));
+        sizes.assign(sizes.size(), std::max<size_t>(length, 1));
     }
 
-    const pmt::pmt_t views = pmt::to_tuple(data);
-    require(pmt::length(views) == taught.view_sizes.size(), "the event has ", pmt::length(views),
-            " views, but the model has ", taught.view_sizes.size());
-    for (size_t q = 0, first = 0; q < taught.view_sizes.size(); ++q) {
+    std::vector<double> features(parts * std::accumulate(sizes.begin(), sizes.end(), size_t(0)),
+                                 NAN);
+    if (is_whole)
+        read_numbers(data, features.size() / parts, taught.is_complex, features.data());
+    for (size_t q = 0, first = 0; q < sizes.size() && !is_whole; first += parts * sizes[q++])
         if (const pmt::pmt_t view = pmt::tuple_ref(views, q); !pmt::is_null(view))
-            read_numbers(view, taught.view_sizes[q], taught.is_complex, &features[first]);
-        first += parts * taught.view_sizes[q];
-    }
+            read_numbers(view, sizes[q], taught.is_complex, &features[first]);
     return features;
 }
 

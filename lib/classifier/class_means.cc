@@ -20,24 +20,26 @@ class view_means
 public:
     view_means(const model& taught, const classifier_settings& settings, size_t view,
                const std::vector<size_t>& classes, size_t class_count)
-        : d_classes(classes), d_embedding(taught, settings, view),
-          d_points(classes.size(), d_embedding.size()), d_present(classes.size()),
-          d_sums(matrix<double>::Zero(class_count, d_embedding.size())), d_counts(class_count),
-          d_means(class_count, d_embedding.size()),
+        : d_classes(classes), d_weights(weights_within_classes(taught)),
+          d_embedding(taught, settings, view), d_points(classes.size(), d_embedding.size()),
+          d_present(classes.size()), d_sums(matrix<double>::Zero(class_count, d_embedding.size())),
+          d_counts(class_count), d_means(class_count, d_embedding.size()),
           d_offsets(somp::padded<float>(class_count), INFINITY)
     {
         double freedom = 0;
         for (size_t j = 0; j < classes.size(); ++j) {
             d_present[j] = d_embedding(taught.examples[j].features.data(), &d_points(j, 0));
-            d_sums.row(classes[j]) += d_points.row(j).cast<double>();
-            freedom += d_present[j] && d_counts[classes[j]]++ > 0;
+            d_sums.row(classes[j]) += d_weights[j] * d_points.row(j).cast<double>();
+            d_weights[j] *= d_present[j];
+            freedom += d_present[j] && d_counts[classes[j]] > 0;
+            d_counts[classes[j]] += d_weights[j];
         }
         matrix<float> means(d_sums.rows(), d_sums.cols());
         for (size_t c = 0; c < class_count; ++c)
-            means.row(c) = (d_sums.row(c) / std::max<double>(d_counts[c], 1)).cast<float>();
+            means.row(c) = (d_sums.row(c) / std::max(d_counts[c], no_weight)).cast<float>();
         for (size_t j = 0; j < classes.size(); ++j) {
             d_strays.push_back((d_points.row(j) - means.row(classes[j])).squaredNorm());
-            d_variance += d_present[j] ? d_strays[j] / std::max(freedom, 1.0) : 0;
+            d_variance += d_weights[j] * d_strays[j] / std::max(freedom, 1.0);
         }
         for (size_t c = 0; c < class_count; ++c) {
             d_means.set(c, &means(c, 0));
@@ -52,7 +54,7 @@ public:
     struct scratch {
         std::vector<float> similarities; ///< per class
         std::vector<float> offsets;
-        std::vector<size_t> counts;
+        std::vector<double> counts;
         Eigen::RowVectorXf point;
         Eigen::RowVectorXd mean;
     };
@@ -72,9 +74,10 @@ public:
 
 private:
     /// The part of the distance that does not depend on the event.
-    float offset(double squared_mean, size_t count) const
+    float offset(double squared_mean, double count) const
     {
-        return count ? squared_mean + d_variance * (1 - 1.0 / count) : INFINITY;
+        return count > no_weight ? squared_mean + d_variance * std::max(1 - 1 / count, 0.0)
+                                 : INFINITY;
     }
 
     bool compare_point(const std::vector<size_t>& hidden, scratch& work) const
@@ -93,29 +96,32 @@ private:
     {
         work.counts = d_counts;
         for (const size_t example : hidden)
-            work.counts[d_classes[example]] -= d_present[example];
+            work.counts[d_classes[example]] -= d_weights[example];
         for (size_t c = 0; c < d_counts.size(); ++c) {
-            if (work.counts[c] == 0)
+            if (work.counts[c] <= no_weight)
                 work.offsets[c] = INFINITY;
-            if (work.counts[c] == 0 || work.counts[c] == d_counts[c])
+            if (work.counts[c] <= no_weight || work.counts[c] == d_counts[c])
                 continue;
             work.mean = d_sums.row(c);
             for (const size_t example : hidden)
                 if (d_classes[example] == c)
-                    work.mean -= d_points.row(example).cast<double>();
+                    work.mean -= d_weights[example] * d_points.row(example).cast<double>();
             work.mean *= 1.0 / work.counts[c];
             work.similarities[c] = work.mean.dot(work.point.cast<double>());
             work.offsets[c] = offset(work.mean.squaredNorm(), work.counts[c]);
         }
     }
 
+    static constexpr double no_weight = 1e-9; ///< what rounding leaves of a class that is held out
+
     const std::vector<size_t>& d_classes;
+    std::vector<double> d_weights; ///< 0 for an example that lacks the view
     embedding d_embedding;
     matrix<float> d_points; ///< zeros for an example that lacks the view
     std::vector<bool> d_present;
     std::vector<float> d_strays;
     matrix<double> d_sums;
-    std::vector<size_t> d_counts;
+    std::vector<double> d_counts; ///< per class, its examples' weight
     double d_variance = 0;
     somp::dictionary<float> d_means;
     std::vector<float> d_offsets;
@@ -139,8 +145,7 @@ class mean_explainer : public explainer
 public:
     mean_explainer(const model& taught, const classifier_settings& settings)
         : d_classes(class_numbers(taught)),
-          d_typical(1 + *std::max_element(d_classes.begin(), d_classes.end())),
-          d_feature_count(taught.feature_count())
+          d_typical(1 + *std::max_element(d_classes.begin(), d_classes.end()))
     {
         for (size_t q = 0; q < taught.view_sizes.size(); ++q)
             d_views.emplace_back(taught, settings, q, d_classes, d_typical.size());
@@ -156,7 +161,7 @@ public:
         }
     }
 
-    std::vector<verdict> explain(const double* features, size_t count,
+    std::vector<verdict> explain(const double* features, size_t count, size_t size,
                                  const classifier_settings& settings, size_t threads,
                                  bool per_view) const override
     {
@@ -165,7 +170,7 @@ public:
         in_batches(count, batch, threads, [&] {
             return [&, work = view_means::scratch()](size_t first, size_t events) mutable {
                 for (size_t e = first; e < first + events; ++e)
-                    judge(features + e * d_feature_count, settings, per_view, work, verdicts[e]);
+                    judge(features + e * size, settings, per_view, work, verdicts[e]);
             };
         });
         return verdicts;
@@ -228,7 +233,6 @@ private:
 
     std::vector<size_t> d_classes;
     std::vector<size_t> d_typical; ///< per class, the example nearest to its mean
-    size_t d_feature_count;
     std::vector<view_means> d_views;
 };
 

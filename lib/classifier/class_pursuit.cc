@@ -13,20 +13,16 @@ size_t shortlist_length(size_t sparsity) { return sparsity == 1 ? 1 : 128 + 2 * 
 
 template <class T>
 class_pursuit<T>::class_pursuit(const std::vector<view_space<T>>& spaces,
+                                const std::vector<handicap>& handicaps,
                                 const std::vector<size_t>& classes, size_t class_count,
                                 const classifier_settings& settings)
-    : d_spaces(spaces), d_classes(classes), d_class_count(class_count), d_settings(settings),
+    : d_spaces(spaces), d_handicaps(handicaps), d_classes(classes), d_class_count(class_count),
+      d_settings(settings),
       d_atoms(spaces.front().has_gram()
                   ? classes.size()
                   : std::min(classes.size(), shortlist_length(settings.sparsity))),
       d_pursuit(d_atoms, spaces.size(), 1)
 {
-    for (const auto& space : spaces) {
-        std::vector<size_t> both;
-        std::set_union(d_incomplete.begin(), d_incomplete.end(), space.lacking().begin(),
-                       space.lacking().end(), std::back_inserter(both));
-        d_incomplete = std::move(both);
-    }
     if (!spaces.front().has_gram()) {
         d_everyone.emplace(classes.size(), 1);
         d_squares.assign(spaces.size(), std::vector<double>(d_atoms));
@@ -61,8 +57,6 @@ void class_pursuit<T>::pursue(const std::vector<size_t>& hidden)
 template <class T>
 double class_pursuit<T>::shared_weight(size_t example) const
 {
-    if (d_incomplete.empty())
-        return d_total_weight;
     double weight = 0;
     for (size_t q = 0; q < d_spaces.size(); ++q)
         weight += d_spaces[q].has(example) ? d_pursuit.views[q].weight : 0;
@@ -73,7 +67,7 @@ double class_pursuit<T>::shared_weight(size_t example) const
 template <class T>
 double class_pursuit<T>::class_weight_at(size_t k) const
 {
-    if (d_incomplete.empty())
+    if (d_handicaps.empty())
         return d_total_weight;
     const auto& support = d_pursuit.support();
     double weight = 0;
@@ -90,9 +84,9 @@ template <class T>
 void class_pursuit<T>::weigh_examples(somp::selector<T>& among_all,
                                       const std::vector<size_t>& hidden)
 {
-    for (const size_t example : d_incomplete)
+    for (const auto& [example, gain] : d_handicaps)
         if (const double shared = shared_weight(example); shared > 0)
-            among_all.set_gain(example, d_total_weight / shared);
+            among_all.set_gain(example, gain * d_total_weight / shared);
     for (const size_t example : hidden)
         among_all.rule_out(example);
 }
@@ -107,8 +101,8 @@ void class_pursuit<T>::narrow_to_shortlist(const std::vector<size_t>& hidden)
     d_everyone->allow_all();
     weigh_examples(*d_everyone, hidden);
     d_shortlist = d_everyone->leaders(terms, d_atoms);
-    for (size_t atom = 0; atom < d_shortlist.size() && !d_incomplete.empty(); ++atom)
-        d_pursuit.candidates().set_gain(atom, d_total_weight / shared_weight(d_shortlist[atom]));
+    for (size_t atom = 0; atom < d_shortlist.size() && !d_handicaps.empty(); ++atom)
+        d_pursuit.candidates().set_gain(atom, d_everyone->gain(d_shortlist[atom]));
 
     d_rows_used = 0;
     for (size_t q = 0; q < d_spaces.size(); ++q) {

@@ -7,6 +7,12 @@
 
 namespace gr::sparsefusion::classification {
 
+/// An example that lacks a view, or whose weight multiplies its scores by `gain`.
+struct handicap {
+    size_t example;
+    double gain;
+};
+
 /// Sparse-representation classification (Wright and others 2009), with joint sparsity across views
 /// and a kernel (Shekhar and others 2014). After one event's pursuit among the examples, class c
 /// leaves Σ_q w_q ‖y_q − D_q δ_c(x_q)‖², where δ_c zeroes the other classes' coefficients.
@@ -20,8 +26,9 @@ class class_pursuit
 {
 public:
     /// `classes` has each example's class. The weights, sparsity and ridge come from `settings`.
-    class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<size_t>& classes,
-                  size_t class_count, const classifier_settings& settings);
+    class_pursuit(const std::vector<view_space<T>>& spaces, const std::vector<handicap>& handicaps,
+                  const std::vector<size_t>& classes, size_t class_count,
+                  const classifier_settings& settings);
 
     /// A view that is not `present` is left out, and the others share its weight.
     void set_view(size_t q, const T* similarities, bool present);
@@ -45,13 +52,13 @@ private:
     double explained(size_t q, size_t k) const;
 
     const std::vector<view_space<T>>& d_spaces;
+    const std::vector<handicap>& d_handicaps;
     const std::vector<size_t>& d_classes;
     size_t d_class_count;
     const classifier_settings& d_settings;
     size_t d_atoms; ///< all the examples, or the shortlist's length
     somp::pursuit<T> d_pursuit;
-    double d_total_weight = 0;        ///< of the event's views
-    std::vector<size_t> d_incomplete; ///< the examples that lack a view
+    double d_total_weight = 0; ///< of the event's views
 
     // For the shortlist alone.
     std::optional<somp::selector<T>> d_everyone;

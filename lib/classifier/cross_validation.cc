@@ -26,17 +26,6 @@ std::vector<size_t> group_numbers(const model& taught)
     return groups;
 }
 
-/// 0 to count - 1, shuffled alike on every platform, which std::shuffle does not promise.
-std::vector<size_t> scattered(size_t count)
-{
-    std::vector<size_t> order(count);
-    std::iota(order.begin(), order.end(), 0);
-    std::mt19937 random(1);
-    for (size_t n = count; n > 1; --n)
-        std::swap(order[n - 1], order[random() % n]);
-    return order;
-}
-
 /// Holds out examples that `qualify`, each with those that share its key.
 template <class Qualifies>
 std::vector<held_out> leave_out(const std::vector<size_t>& keys, const Qualifies& qualify)
@@ -56,6 +45,16 @@ std::vector<held_out> leave_out(const std::vector<size_t>& keys, const Qualifies
 }
 
 } // namespace
+
+std::vector<size_t> scattered(size_t count)
+{
+    std::vector<size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::mt19937 random(1);
+    for (size_t n = count; n > 1; --n)
+        std::swap(order[n - 1], order[random() % n]);
+    return order;
+}
 
 std::vector<size_t> groups_per_class(const model& taught)
 {
@@ -108,24 +107,52 @@ double mcnemar(double wins, double losses)
     return (wins - losses) / std::sqrt(std::max(wins + losses, 1.0));
 }
 
-std::optional<validation> validate(const std::vector<size_t>& classes,
-                                   const classifier_settings& settings,
-                                   std::shared_ptr<const explainer> tried, const validation& rival,
-                                   const stays_in_race& goes_on)
+truths::truths(const model& taught) : classes(class_numbers(taught))
+{
+    double total = 0, squares = 0;
+    for (const example& known : taught.examples) {
+        total += known.weight;
+        squares += known.weight * known.weight;
+    }
+    for (const example& known : taught.examples)
+        counts.push_back(known.weight * total / squares);
+}
+
+double truths::lost_by(const validation& tried) const
+{
+    double lost = 0;
+    for (size_t n = 0; n < tried.mistakes; ++n)
+        lost += counts[tried.cases[n].example];
+    return lost;
+}
+
+std::optional<validation> race(const truths& truth, const classifier_settings& settings,
+                               std::shared_ptr<const explainer> tried, const validation& rival,
+                               const stays_in_race& goes_on)
 {
     validation result{ settings, std::move(tried), rival.cases, 0, {} };
-    double wins = rival.mistakes, losses = 0;
+    double wins = truth.lost_by(rival), losses = 0;
     result.explainer->explain_held_out(rival.cases, settings, [&](size_t n, const verdict& named) {
         result.verdicts.push_back(named);
-        if (!named.support.empty() && named.nearest == classes[rival.cases[n].example])
+        if (!named.support.empty() && named.nearest == truth.classes[rival.cases[n].example])
             return true;
         std::swap(result.cases[n], result.cases[result.mistakes]);
         std::swap(result.verdicts[n], result.verdicts[result.mistakes]);
-        wins -= n < rival.mistakes;
-        losses += n >= rival.mistakes;
+        const double count = truth.counts[rival.cases[n].example];
+        wins -= n < rival.mistakes ? count : 0;
+        losses += n < rival.mistakes ? 0 : count;
         return goes_on(wins, losses, ++result.mistakes);
     });
     return goes_on(wins, losses, result.mistakes) ? std::optional(std::move(result)) : std::nullopt;
+}
+
+validation validate(const model& taught, const classifier_settings& settings,
+                    std::shared_ptr<const explainer> tried, std::vector<held_out> cases)
+{
+    const validation nobody{ {}, {}, std::move(cases), 0, {} };
+    return race(truths(taught), settings, std::move(tried), nobody,
+                [](double, double, size_t) { return true; })
+        .value_or(nobody);
 }
 
 } // namespace gr::sparsefusion::classification

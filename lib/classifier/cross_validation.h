@@ -12,6 +12,9 @@ std::vector<held_out> leave_group_out(const model& taught);
 /// Examples that play a stranger: each hides its whole class. None if there is one class.
 std::vector<held_out> leave_class_out(const model& taught);
 
+/// 0 to count - 1, shuffled alike on every platform, which std::shuffle does not promise.
+std::vector<size_t> scattered(size_t count);
+
 /// Per class, how many groups its examples come from.
 std::vector<size_t> groups_per_class(const model& taught);
 
@@ -31,14 +34,29 @@ struct validation {
 /// rightly (wins) and those that only its rival does (losses).
 double mcnemar(double wins, double losses);
 
+/// Per example, its class and what it counts for in McNemar's test: its weight, scaled so that the
+/// statistic keeps a variance of about 1 (Kish 1965).
+struct truths {
+    explicit truths(const model& taught);
+
+    /// What a validation's mistakes count for.
+    double lost_by(const validation& tried) const;
+
+    std::vector<size_t> classes;
+    std::vector<double> counts;
+};
+
 /// Takes the most wins and the fewest losses that are still possible, and the mistakes so far.
 using stays_in_race = std::function<bool(double wins, double losses, size_t mistakes)>;
 
 /// Tries `settings` on the rival's cases, and gives nothing as soon as `goes_on` says no. The
 /// rival's mistakes come first, so most hopeless settings cost few cases.
-std::optional<validation> validate(const std::vector<size_t>& classes,
-                                   const classifier_settings& settings,
-                                   std::shared_ptr<const explainer> tried, const validation& rival,
-                                   const stays_in_race& goes_on);
+std::optional<validation> race(const truths& truth, const classifier_settings& settings,
+                               std::shared_ptr<const explainer> tried, const validation& rival,
+                               const stays_in_race& goes_on);
+
+/// Tries `settings` on all the cases.
+validation validate(const model& taught, const classifier_settings& settings,
+                    std::shared_ptr<const explainer> tried, std::vector<held_out> cases);
 
 } // namespace gr::sparsefusion::classification

@@ -2,12 +2,29 @@
 
 #include "classifier/class_means.h"
 #include "classifier/class_pursuit.h"
+#include "classifier/series.h"
 #include "pursuit/batches.h"
 
 #include <unordered_map>
 
 namespace gr::sparsefusion::classification {
 namespace {
+
+template <class T>
+std::vector<handicap> handicaps_of(const std::vector<view_space<T>>& spaces,
+                                   const std::vector<double>& weights)
+{
+    std::vector<handicap> handicaps;
+    for (size_t n = 0; n < weights.size(); ++n) {
+        // As if the example's own ridge were 1/(2w), which is what a weight w does to a regression.
+        const double gain = std::sqrt(3 * weights[n] / (2 * weights[n] + 1));
+        if (std::abs(gain - 1) > 1e-9 ||
+            !std::all_of(spaces.begin(), spaces.end(),
+                         [n](const auto& space) { return space.has(n); }))
+            handicaps.push_back({ n, gain });
+    }
+    return handicaps;
+}
 
 template <class T>
 class kernel_explainer : public explainer
@@ -24,20 +41,20 @@ public:
             settings.sparsity > 1 && d_classes.size() * stride() * views * sizeof(T) <= gram_budget;
         for (size_t q = 0; q < views; ++q)
             d_spaces.emplace_back(taught, settings, q, keep_gram);
+        d_handicaps = handicaps_of(d_spaces, weights_within_classes(taught));
     }
 
-    std::vector<verdict> explain(const double* features, size_t count,
+    std::vector<verdict> explain(const double* features, size_t count, size_t size,
                                  const classifier_settings& settings, size_t threads,
                                  bool per_view) const override
     {
         std::vector<verdict> verdicts(count);
         const size_t batch = somp::batch_size(count, d_spaces.size() * stride() * sizeof(T));
         in_batches(count, batch, threads, [&] {
-            return
-                [&, work = workspace(*this, batch, settings)](size_t first, size_t events) mutable {
-                    explain_batch(work, features + first * d_feature_count, events, per_view,
-                                  &verdicts[first]);
-                };
+            return [&, work = workspace(*this, batch, settings)](size_t first,
+                                                                 size_t events) mutable {
+                explain_batch(work, features + first * size, events, per_view, &verdicts[first]);
+            };
         });
         return verdicts;
     }
@@ -45,7 +62,7 @@ public:
     void explain_held_out(const std::vector<held_out>& cases, const classifier_settings& settings,
                           const reporter& report) const override
     {
-        class_pursuit<T> pursuit(d_spaces, d_classes, d_class_count, settings);
+        class_pursuit<T> pursuit(d_spaces, d_handicaps, d_classes, d_class_count, settings);
         std::vector<buffer<T>> scratch(d_spaces.size());
         verdict result;
         for (size_t n = 0; n < cases.size(); ++n) {
@@ -73,7 +90,8 @@ public:
 private:
     struct workspace {
         workspace(const kernel_explainer& owner, size_t batch, const classifier_settings& settings)
-            : pursuit(owner.d_spaces, owner.d_classes, owner.d_class_count, settings),
+            : pursuit(owner.d_spaces, owner.d_handicaps, owner.d_classes, owner.d_class_count,
+                      settings),
               points(batch * owner.d_feature_count),
               similarities(batch * owner.d_spaces.size() * owner.stride()),
               present(batch * owner.d_spaces.size())
@@ -114,6 +132,7 @@ private:
     size_t d_class_count;
     size_t d_feature_count;
     std::vector<view_space<T>> d_spaces;
+    std::vector<handicap> d_handicaps;
 };
 
 } // namespace
@@ -128,8 +147,23 @@ std::vector<size_t> class_numbers(const model& taught)
     return classes;
 }
 
+std::vector<double> weights_within_classes(const model& taught)
+{
+    const auto classes = class_numbers(taught);
+    std::vector<double> sizes(classes.size()), totals(classes.size()), weights;
+    for (size_t n = 0; n < classes.size(); ++n) {
+        sizes[classes[n]] += 1;
+        totals[classes[n]] += taught.examples[n].weight;
+    }
+    for (size_t n = 0; n < classes.size(); ++n)
+        weights.push_back(taught.examples[n].weight * sizes[classes[n]] / totals[classes[n]]);
+    return weights;
+}
+
 std::unique_ptr<explainer> explainer::make(const model& taught, const classifier_settings& settings)
 {
+    if (taught.is_series())
+        return explainer_of_series(taught, settings);
     if (settings.kernel == kernel_type::mean)
         return explainer_by_class_means(taught, settings);
     if (taught.is_complex && settings.kernel == kernel_type::linear)

@@ -9,10 +9,13 @@ namespace gr::sparsefusion::classification {
 /// Each example's class, numbered as in model::labels().
 std::vector<size_t> class_numbers(const model& taught);
 
+/// Each example's weight over the mean of its class's.
+std::vector<double> weights_within_classes(const model& taught);
+
 /// An example that is explained as if it were new.
 struct held_out {
     size_t example;
-    /// The examples that it may not use, itself included.
+    /// The examples that it may not use, itself included, in order.
     std::shared_ptr<const std::vector<size_t>> hidden;
 };
 
@@ -27,8 +30,8 @@ public:
                                            const classifier_settings& settings);
     virtual ~explainer() = default;
 
-    /// With the weights, sparsity and ridge of `settings`.
-    virtual std::vector<verdict> explain(const double* features, size_t count,
+    /// Events of `size` numbers, with the weights, sparsity and ridge of `settings`.
+    virtual std::vector<verdict> explain(const double* features, size_t count, size_t size,
                                          const classifier_settings& settings, size_t threads,
                                          bool per_view) const = 0;
 

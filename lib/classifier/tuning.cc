@@ -1,6 +1,7 @@
 #include "classifier/tuning.h"
 
 #include "classifier/embedding.h"
+#include "classifier/series.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,7 +38,7 @@ class selection
 {
 public:
     selection(const model& taught, const classifier_settings& first)
-        : d_model(taught), d_classes(class_numbers(taught))
+        : d_model(taught), d_truths(taught)
     {
         d_best.cases = leave_group_out(taught);
         consider(first, -HUGE_VAL);
@@ -53,14 +54,14 @@ public:
         const auto goes_on = [&](double wins, double losses, size_t mistakes) {
             return mcnemar(wins, losses) > lead || (has_margin && mistakes == 0);
         };
-        if (!goes_on(d_best.mistakes, 0, 0) || !d_tried.insert(key_of(candidate)).second)
+        if (!goes_on(d_truths.lost_by(d_best), 0, 0) || !d_tried.insert(key_of(candidate)).second)
             return;
-        auto tried = validate(d_classes, candidate, explainer_for(candidate), d_best, goes_on);
+        auto tried = race(d_truths, candidate, explainer_for(candidate), d_best, goes_on);
         if (!tried)
             return;
         const bool is_faultless = has_margin && tried->mistakes == 0;
         const double margin = is_faultless ? least_margin(*tried) : 0;
-        if (is_faultless && mcnemar(d_best.mistakes, 0) <= lead && margin <= d_margin)
+        if (is_faultless && mcnemar(d_truths.lost_by(d_best), 0) <= lead && margin <= d_margin)
             return;
         d_best = std::move(*tried);
         d_margin = margin;
@@ -70,12 +71,12 @@ public:
     std::vector<double> view_merits() const
     {
         constexpr double least_merit = 0.01; // a view may be the only one left when sensors die
-        std::vector<double> sizes(d_classes.size()), merits(d_model.view_sizes.size());
-        for (const size_t c : d_classes)
+        std::vector<double> sizes(d_truths.classes.size()), merits(d_model.view_sizes.size());
+        for (const size_t c : d_truths.classes)
             sizes[c] += 1;
         for (const held_out& tried : d_best.cases) {
-            const size_t truth = d_classes[tried.example];
-            const double chance = (sizes[truth] - 1) / (d_classes.size() - 1);
+            const size_t truth = d_truths.classes[tried.example];
+            const double chance = (sizes[truth] - 1) / (d_truths.classes.size() - 1);
             for (size_t q = 0; q < merits.size(); ++q)
                 merits[q] += (d_best.explainer->nearest_class(tried, q) == truth) - chance;
         }
@@ -106,7 +107,7 @@ private:
         };
         classifier_settings alone = faultless.settings;
         alone.ridge = 0;
-        std::vector<double> to_own(d_classes.size());
+        std::vector<double> to_own(d_truths.classes.size());
         const auto& cases = faultless.cases;
         faultless.explainer->explain_held_out(cases, alone, [&](size_t n, const verdict& named) {
             to_own[cases[n].example] = distance(named);
@@ -124,7 +125,7 @@ private:
     }
 
     const model& d_model;
-    std::vector<size_t> d_classes;
+    truths d_truths;
     std::set<decltype(key_of({}))> d_tried;
     validation d_best;
     validation d_latest; ///< only its settings and explainer
@@ -270,6 +271,8 @@ validation search(const model& taught, const grid& candidates, bool try_means)
 
 validation choose_settings(const model& taught)
 {
+    if (taught.is_series())
+        return validate_series(taught);
     // The search's Gram matrices stay within 64 MB, however large the model is.
     const size_t most = std::min(1000.0, std::sqrt(16e6 / taught.view_sizes.size()));
     const grid candidates(taught);

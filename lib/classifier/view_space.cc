@@ -20,10 +20,8 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
     d_points.resize(count * size());
     for (size_t j = 0; j < count; ++j) {
         T* point = &d_points[j * size()];
-        if (!embed(taught.examples[j].features.data(), point)) {
-            d_lacking.push_back(j);
+        if (!embed(taught.examples[j].features.data(), point))
             continue;
-        }
         d_atoms.set(j, point);
         d_norms[j] = somp::squared_norm(point, size());
         d_squares[j] = 1;
@@ -34,8 +32,9 @@ view_space<T>::view_space(const model& taught, const classifier_settings& settin
     d_gram.resize(count * stride);
     compare(d_points.data(), count, d_gram.data(), stride);
     d_points = buffer<T>();
-    for (const size_t j : d_lacking)
-        std::fill_n(&d_gram[j * stride], stride, 0);
+    for (size_t j = 0; j < count; ++j)
+        if (!has(j))
+            std::fill_n(&d_gram[j * stride], stride, 0);
 }
 
 template <class T>

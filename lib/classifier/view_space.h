@@ -36,8 +36,6 @@ public:
 
     bool has(size_t example) const { return d_squares[example] > 0; }
 
-    const std::vector<size_t>& lacking() const { return d_lacking; } ///< the examples
-
     /// Each example's similarity to itself: 1, or 0 if it lacks the view.
     const double* squares() const { return d_squares.data(); }
 
@@ -46,7 +44,6 @@ private:
     somp::dictionary<T> d_atoms;
     buffer<float> d_norms; ///< squared; infinite where there is no example
     std::vector<double> d_squares;
-    std::vector<size_t> d_lacking;
     buffer<T> d_gram;
     buffer<T> d_points; ///< the atoms as rows, kept in place of the Gram matrix
 };

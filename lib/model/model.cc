@@ -2,6 +2,7 @@
 
 #include "model/model_checks.h"
 #include "model/radio_recipe.h"
+#include "model/series_recipe.h"
 #include "support/names.h"
 
 #include <numeric>
@@ -22,6 +23,7 @@ void model::learn(example added)
 {
     models::check_example(*this, added);
     models::check_example_count(*this, examples.size() + 1);
+    models::match_lengths(*this, added);
     examples.push_back(std::move(added));
     settings.reset();
 }

@@ -1,5 +1,6 @@
 #include "model/model_checks.h"
 
+#include "model/series_recipe.h"
 #include "support/require.h"
 
 #include <boost/locale/encoding_utf.hpp>
@@ -67,6 +68,9 @@ void check_settings(const classifier_settings& settings, size_t views)
     check_ridge(settings.ridge);
     require(settings.threshold > 0 && settings.threshold < 1, "threshold is ", settings.threshold,
             "; it must lie between 0 and 1");
+    require(settings.sharpness >= 0 && settings.sharpness <= 1e30 &&
+                std::abs(settings.size_bias) <= 1e30,
+            "sharpness and size_bias must be finite, and the first at least 0");
 }
 
 } // namespace
@@ -90,6 +94,11 @@ void check_features(const double* features, size_t count)
 
 void check_feature_count(const model& taught, size_t count)
 {
+    if (const size_t sensors = taught.view_sizes.size(); taught.is_series())
+        return require(count > 0 && count <= most_features && count % sensors == 0,
+                       "the event has ", count,
+                       " numbers, but must have one series for each of the ", sensors,
+                       " sensors, all of one length, and at most ", most_features, " numbers");
     require(count == taught.feature_count(), "the event has ", count,
             " real numbers, but the model's views have ", taught.feature_count());
 }
@@ -100,12 +109,14 @@ void check_example(const model& taught, const example& checked)
     check_features(checked.features.data(), checked.features.size());
     check_text(checked.label, "the label");
     check_text(checked.group, "the group");
+    require(checked.weight >= 1e-30 && checked.weight <= 1e30, "an example's weight is ",
+            checked.weight, "; it must be 1e-30 to 1e30");
 }
 
 void check_example_count(const model& taught, size_t count)
 {
-    const size_t most =
-        std::min(most_examples, most_model_numbers / std::max<size_t>(1, taught.feature_count()));
+    const size_t most = std::min(taught.is_series() ? most_series : most_examples,
+                                 most_model_numbers / std::max<size_t>(1, taught.feature_count()));
     require(count <= most, "the model would hold ", count, " examples; at this size the limit is ",
             most);
 }
@@ -136,8 +147,12 @@ void model::check() const
     using namespace models;
     check_views(view_sizes);
     check_example_count(*this, examples.size());
-    for (const auto& example : examples)
+    if (is_series())
+        check_series_recipe(*this);
+    for (const auto& example : examples) {
         check_example(*this, example);
+        require(example.features.size() == feature_count(), "a series is not padded to view_sizes");
+    }
     require(std::isfinite(sample_rate) && sample_rate >= 0, "sample_rate is ", sample_rate,
             "; it must be finite and at least 0");
     check_text(recipe.name, "the recipe's name");

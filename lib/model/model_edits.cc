@@ -2,6 +2,7 @@
 
 #include "model/example_set.h"
 #include "model/model_checks.h"
+#include "model/series_recipe.h"
 #include "support/require.h"
 
 #include <algorithm>
@@ -35,7 +36,10 @@ void require_same_views(const model& ours, const model& theirs)
     };
     require(ours.recipe.name == theirs.recipe.name, "a model of ", source(theirs),
             " cannot be merged into one of ", source(ours));
-    require(ours.recipe.version == theirs.recipe.version && ours.view_sizes == theirs.view_sizes &&
+    const bool have_one_layout = ours.is_series()
+                                     ? ours.view_sizes.size() == theirs.view_sizes.size()
+                                     : ours.view_sizes == theirs.view_sizes;
+    require(ours.recipe.version == theirs.recipe.version && have_one_layout &&
                 ours.is_complex == theirs.is_complex,
             "the models' views differ in number, size or type");
     for (const char* note : { "view_names", "feature_names" }) {
@@ -50,6 +54,7 @@ void require_same_views(const model& ours, const model& theirs)
 void model::teach(example added)
 {
     models::check_example(*this, added);
+    models::match_lengths(*this, added);
     const auto earlier_labels = labels();
     bool is_known = false;
     for (example& known : examples)
@@ -105,11 +110,13 @@ void model::remove_examples(const std::vector<size_t>& numbers)
 void model::merge(const model& other)
 {
     require_same_views(*this, other);
+    std::vector<example> added = other.examples;
+    for (example& theirs : added)
+        models::match_lengths(*this, theirs);
     const models::example_set ours(*this);
-    std::vector<example> added;
-    for (const example& theirs : other.examples)
-        if (!ours.holds(theirs))
-            added.push_back(theirs);
+    added.erase(std::remove_if(added.begin(), added.end(),
+                               [&](const example& theirs) { return ours.holds(theirs); }),
+                added.end());
     models::check_example_count(*this, examples.size() + added.size());
     std::move(added.begin(), added.end(), std::back_inserter(examples));
     settings.reset();

@@ -40,7 +40,8 @@ json write_settings(const classifier_settings& settings)
     return { { "sparsity", settings.sparsity },       { "kernel", settings.kernel },
              { "standardize", settings.standardize }, { "weights", settings.weights },
              { "widths", settings.widths },           { "ridge", settings.ridge },
-             { "threshold", settings.threshold } };
+             { "threshold", settings.threshold },     { "sharpness", settings.sharpness },
+             { "size_bias", settings.size_bias } };
 }
 
 classifier_settings read_settings(const json& fields)
@@ -51,7 +52,9 @@ classifier_settings read_settings(const json& fields)
              fields.at("weights"),
              fields.at("widths"),
              fields.at("ridge"),
-             fields.at("threshold") };
+             fields.at("threshold"),
+             fields.value("sharpness", 0.0),
+             fields.value("size_bias", 0.0) };
 }
 
 json write_options(const classifier_options& options)
@@ -108,7 +111,7 @@ json parse_within_limits(std::string_view text)
         objects += event == json::parse_event_t::object_start;
         values += event == json::parse_event_t::value || event == json::parse_event_t::array_start;
         require(depth <= 3 && objects <= 16 &&
-                    values <= 2 * most_examples + most_notes + 10 * most_views,
+                    values <= 3 * most_examples + most_notes + 10 * most_views,
                 "it is damaged: its header holds more than a model's can");
         return true;
     });
@@ -121,6 +124,9 @@ model read_fields(const json& fields)
         loaded.view_sizes.push_back(whole_number(size));
     loaded.is_complex = fields.at("complex");
     loaded.examples = read_examples(fields.at("labels"), fields.at("groups"));
+    if (const auto weights = fields.find("example_weights"); weights != fields.end())
+        for (size_t n = 0; n < loaded.examples.size(); ++n)
+            loaded.examples[n].weight = weights->at(n);
     loaded.sample_rate = fields.at("sample_rate");
     const json& recipe = fields.at("recipe");
     require(recipe.at("version").is_number_integer(), "it is damaged: a version is not an integer");
@@ -144,15 +150,19 @@ std::string write_model_header(const model& saved)
     const json recipe{ { "name", saved.recipe.name },
                        { "version", saved.recipe.version },
                        { "settings", saved.recipe.settings } };
-    const json fields{ { "view_sizes", saved.view_sizes },
-                       { "complex", saved.is_complex },
-                       { "labels", labels },
-                       { "groups", groups },
-                       { "sample_rate", saved.sample_rate },
-                       { "recipe", recipe },
-                       { "notes", saved.notes },
-                       { "options", write_options(saved.options) },
-                       { "settings", saved.settings ? write_settings(*saved.settings) : json() } };
+    json fields{ { "view_sizes", saved.view_sizes },
+                 { "complex", saved.is_complex },
+                 { "labels", labels },
+                 { "groups", groups },
+                 { "sample_rate", saved.sample_rate },
+                 { "recipe", recipe },
+                 { "notes", saved.notes },
+                 { "options", write_options(saved.options) },
+                 { "settings", saved.settings ? write_settings(*saved.settings) : json() } };
+    if (std::any_of(saved.examples.begin(), saved.examples.end(),
+                    [](const example& known) { return known.weight != 1; }))
+        for (const auto& example : saved.examples)
+            fields["example_weights"].push_back(example.weight);
     return fields.dump();
 }
 

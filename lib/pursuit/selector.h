@@ -17,6 +17,7 @@ public:
 
     /// Multiplies an atom's scores, until allow_all(). A gain other than 0 needs p = 1.
     void set_gain(size_t atom, real_of<T> gain);
+    real_of<T> gain(size_t atom) const { return d_gains[atom * parts]; }
     void rule_out(size_t atom) { set_gain(atom, 0); }
     void allow_all();
 

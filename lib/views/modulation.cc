@@ -11,8 +11,9 @@
 namespace gr::sparsefusion::views {
 namespace {
 
-/// In independent values. A shorter pulse is a mark of on-off keying.
-constexpr double shortest_interior = 64;
+/// A pulse with fewer independent values is a mark of on-off keying, and one with fewer samples has
+/// too few symbols to show a clock.
+constexpr double fewest_independent = 64, fewest_samples = 384;
 
 /// Kurtoses. FM has 1, or a little more behind a filter; shaped PSK has 1.15 or more, QAM up to 1.6
 /// and OFDM 2.
@@ -167,10 +168,12 @@ modulation measured(const prepared& signal)
     const std::vector<run> runs = unbroken_runs(signal, carrier);
     result.pulses = runs.size();
     result.passband = signal.passband;
+    result.duration = signal.values.size() / signal.rate;
     const auto longest = std::max_element(runs.begin(), runs.end(), [](const run& a, const run& b) {
         return a.length() < b.length();
     });
-    if (longest != runs.end() && longest->length() > shortest_interior * signal.resolution) {
+    if (longest != runs.end() &&
+        longest->length() > std::max(fewest_independent * signal.resolution, fewest_samples)) {
         result.longest = longest->length() / signal.resolution;
         measure_interior(signal, *longest, carrier, result);
     }

@@ -32,6 +32,7 @@ struct modulation {
     size_t pulses = 0;
     double longest = 0;  ///< the independent values in that pulse, if it has an interior
     double passband = 0; ///< Hz
+    double duration = 0; ///< seconds, of what was looked at
 };
 
 modulation measure_modulation(const prepared& signal);

@@ -43,16 +43,25 @@ void append_family(const modulation& found, std::vector<double>& features)
     const auto between = [](double value, double low, double high) {
         return std::clamp(std::log(value / low) / std::log(high / low), 0.0, 1.0);
     };
-    features.insert(
-        features.end(),
-        { 1.5 * between(std::max<size_t>(found.pulses, 1), 4, 24),
-          between(std::max(found.longest, 1.0), 64, 256), 0.5 * found.inside.has_value(),
-          1.0 * (found.clock == clock_type::symbols), 1.5 * (found.clock == clock_type::chirp),
-          1.5 * (found.clock == clock_type::prefix), 1.0 * found.constellation.has_value(),
-          3 * between(inside.kurtosis, 1, 2.5), inside.carrier, between(inside.tones, 1, 4),
-          between(inside.width, 10e3, 60e3), 0.5 * std::min(moments[0], 1.0),
-          4 * between(std::max(moments[2], 1.0), 1, 2),
-          1.5 * between(found.passband, 300e3, 1.2e6) * (found.longest < 400) });
+    const auto clock_is = [&](clock_type clock) { return found.clock == clock ? 1.0 : 0.0; };
+    const double is_brief = 1 - between(found.duration, 200e-6, 500e-6);
+    const std::array<double, models::family_view_size> family{
+        1.5 * between(std::max<size_t>(found.pulses, 1), 4, 24), // keying
+        between(std::max(found.longest, 1.0), 64, 256),
+        found.inside ? 0.5 : 0,
+        clock_is(clock_type::symbols),
+        1.5 * clock_is(clock_type::chirp),
+        1.5 * clock_is(clock_type::prefix),
+        found.constellation ? 1.0 : 0,
+        3 * between(std::max(inside.kurtosis, 1.0), 1, 2.5), // FM, PSK, QAM or OFDM
+        inside.carrier,                                      // AM
+        between(inside.tones, 1, 4),                         // FSK or a programme
+        between(inside.width, 10e3, 60e3),                   // narrow or broadcast FM
+        0.5 * std::min(moments[0], 1.0),                     // BPSK, whose envelope is like QAM's
+        4 * between(std::max(moments[2], 1.0), 1, 2),        // PSK or QAM
+        1.5 * is_brief * between(found.passband, 300e3, 1.2e6), // ADS-B
+    };
+    features.insert(features.end(), family.begin(), family.end());
 }
 
 } // namespace

@@ -23,12 +23,3 @@ using models::require_signal_views;
 inline model empty_model(double sample_rate) { return models::empty_radio_model(sample_rate); }
 
 } // namespace gr::sparsefusion::views
-
-namespace gr::sparsefusion::events { // TRANSITIONAL
-struct viewer {
-    static constexpr size_t most_samples = views::most_samples;
-    std::vector<double> describe(const baseband& signal) { return views::describe(signal); }
-};
-using views::empty_model;
-using views::require_signal_views;
-} // namespace gr::sparsefusion::events

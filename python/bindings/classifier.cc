@@ -18,10 +18,11 @@ struct verdict_table {
     py::array_t<int64_t> support;
     py::array_t<int64_t> example;
     py::array_t<double> example_residuals;
+    py::array_t<double> probabilities;
 };
 
 verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& verdicts,
-                       bool per_view)
+                       bool per_view, bool with_probabilities)
 {
     const size_t count = verdicts.size(), classes = fitted.labels().size();
     const size_t views = per_view ? fitted.taught().view_sizes.size() : 0;
@@ -35,7 +36,8 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
                          py::array_t<double>({ count, classes, views }),
                          py::array_t<int64_t>({ count, sparsity }),
                          py::array_t<int64_t>(py::ssize_t(count)),
-                         py::array_t<double>({ count, views }) };
+                         py::array_t<double>({ count, views }),
+                         py::array_t<double>({ count, with_probabilities ? classes : 0 }) };
     std::fill_n(table.example_residuals.mutable_data(), count * views, NAN);
     std::fill_n(table.support.mutable_data(), count * sparsity, -1);
     for (size_t n = 0; n < count; ++n) {
@@ -50,6 +52,8 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
         copy(result.view_residuals, table.view_residuals, classes * views);
         copy(result.support, table.support, sparsity);
         table.example.mutable_data()[n] = result.example ? int64_t(*result.example) : -1;
+        if (with_probabilities)
+            copy(fitted.probabilities(result), table.probabilities, classes);
         if (per_view)
             copy(result.example_residuals, table.example_residuals, views);
     }
@@ -57,7 +61,7 @@ verdict_table tabulate(const classifier& fitted, const std::vector<verdict>& ver
 }
 
 verdict_table classify_rows(const classifier& fitted, const py::object& features, int threads,
-                            bool per_view)
+                            bool per_view, bool probabilities)
 {
     const feature_rows rows(fitted.taught(), features);
     const double* values = rows.row(0);
@@ -65,9 +69,10 @@ verdict_table classify_rows(const classifier& fitted, const py::object& features
         fitted,
         [&] {
             const py::gil_scoped_release released;
-            return fitted.classify(values, rows.count, checked_threads(threads), per_view);
+            return fitted.classify(values, rows.count, checked_threads(threads), per_view,
+                                   rows.size);
         }(),
-        per_view);
+        per_view, probabilities);
 }
 
 classifier fit_released(model taught)
@@ -89,6 +94,7 @@ const binding classifier_binding([](py::module_& m) {
         .def_readonly("example", &table::example, "The nearest class's likest example, or -1.")
         .def_readonly("example_residuals", &table::example_residuals,
                       "(events, views): what that example alone leaves unexplained in each view.")
+        .def_readonly("probabilities", &table::probabilities, "(events, classes), if asked for.")
         .def_readonly("support", &table::support,
                       "(events, sparsity): the examples chosen, in order; -1 after an early stop.");
 
@@ -97,7 +103,7 @@ const binding classifier_binding([](py::module_& m) {
         .def(py::init(&fit_released), py::arg("model"),
              "Chooses the settings from the examples, unless the model has them.")
         .def("classify", classify_rows, py::arg("features"), py::arg("threads") = 1,
-             py::arg("per_view") = true,
+             py::arg("per_view") = true, py::arg("probabilities") = false,
              "Classifies one event or rows of them. A view with a NaN is left out. The verdicts "
              "do not depend on threads; 0 takes every core. Without per_view, view_residuals is "
              "empty, which saves memory.")

@@ -20,6 +20,8 @@ struct __attribute__((visibility("hidden"))) feature_rows {
         require(values.ndim() <= 2, "features has ", values.ndim(),
                 " dimensions; it must be one event or rows of events");
         const size_t columns = values.shape(values.ndim() - 1);
+        if (taught.is_series() && columns > 0 && columns % taught.view_sizes.size() == 0)
+            size = columns;
         const size_t expected = taught.is_complex ? size / 2 : size;
         require(columns == expected, "an event has ", columns,
                 " features, but the model's views have ", expected);

@@ -68,15 +68,25 @@ py::object feature_table(const model& taught)
     return table.attr("view")(taught.is_complex ? "complex128" : "float64");
 }
 
-auto texts_of(std::string example::*field)
+template <class Field>
+auto column_of(Field example::*field)
 {
     return [field](const model& taught) {
-        std::vector<std::string> all;
+        std::vector<Field> all;
         all.reserve(taught.examples.size());
         for (const auto& example : taught.examples)
             all.push_back(example.*field);
         return all;
     };
+}
+
+void set_example_weights(model& taught, const std::vector<double>& weights)
+{
+    require(weights.size() == taught.examples.size(), "there are ", weights.size(), " weights for ",
+            taught.examples.size(), " examples");
+    for (size_t n = 0; n < weights.size(); ++n)
+        taught.examples[n].weight = weights[n];
+    taught.settings.reset();
 }
 
 void bind_model_parts(py::module_& m)
@@ -118,6 +128,8 @@ void bind_model_parts(py::module_& m)
         .def_readwrite("weights", &settings::weights)
         .def_readwrite("widths", &settings::widths, "Per view, the Gaussian's squared width.")
         .def_readwrite("ridge", &settings::ridge)
+        .def_readwrite("sharpness", &settings::sharpness, "Log-odds per unit of residual.")
+        .def_readwrite("size_bias", &settings::size_bias)
         .def_readwrite("threshold", &settings::threshold,
                        "The strangeness at which the score is 0.5.");
 
@@ -125,6 +137,19 @@ void bind_model_parts(py::module_& m)
         .def_readwrite("name", &view_recipe::name, "Empty for the user's own views.")
         .def_readwrite("version", &view_recipe::version)
         .def_readwrite("settings", &view_recipe::settings);
+}
+
+void bind_model_makers(py::module_& m)
+{
+    m.def("series_model", &series_model, py::arg("sensors"), py::arg("length"),
+          "A Model of raw series: an event has one per sensor, side by side, of any one length.");
+    m.def(
+        "open_model",
+        [](const py::object& name) {
+            return open_model(py::bytes(py::module_::import("os").attr("fsencode")(name)));
+        },
+        py::arg("name"),
+        "'' has no examples yet, 'common' is the starter model, and any other name is a file.");
 }
 
 /// OSError picks its subclass, such as FileNotFoundError, from the error's number.
@@ -179,6 +204,7 @@ const binding model_binding([](py::module_& m) {
         .def_readonly("view_sizes", &model::view_sizes)
         .def_readonly("is_complex", &model::is_complex)
         .def_property_readonly("is_radio", &model::is_radio, "Whether it names radio signals.")
+        .def_property_readonly("is_series", &model::is_series, "Whether its views are raw series.")
         .def_readwrite("sample_rate", &model::sample_rate, "Hz; 0 without a stream.")
         .def_readwrite("recipe", &model::recipe)
         .def_readwrite("notes", &model::notes, "Named lists of text. Assign a whole dict.")
@@ -191,18 +217,14 @@ const binding model_binding([](py::module_& m) {
             "A copy of the chosen settings, or None. Set None after changing the options.")
         .def_property_readonly("labels", &model::labels, "The classes, by first appearance.")
         .def_property_readonly("features", feature_table, "A copy of the examples, one per row.")
-        .def_property_readonly("example_labels", texts_of(&example::label))
-        .def_property_readonly("example_groups", texts_of(&example::group))
+        .def_property_readonly("example_labels", column_of(&example::label))
+        .def_property_readonly("example_groups", column_of(&example::group))
+        .def_property("example_weights", column_of(&example::weight), set_example_weights,
+                      "One per example, above 0. Assign a whole list.")
         .def(py::pickle(
             [](const model& saved) { return py::bytes(models::encode_model(saved)); },
             [](const py::bytes& bytes) { return models::decode_model(std::string(bytes)); }));
-    m.def(
-        "open_model",
-        [](const py::object& name) {
-            return open_model(py::bytes(py::module_::import("os").attr("fsencode")(name)));
-        },
-        py::arg("name"),
-        "'' has no examples yet, 'common' is the starter model, and any other name is a file.");
+    bind_model_makers(m);
 });
 
 } // namespace

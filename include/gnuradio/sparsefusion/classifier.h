@@ -54,9 +54,13 @@ public:
 
     /// Classifies `count` events, whose features follow each other. Much faster per event.
     /// The verdicts do not depend on `threads`; 0 takes every core. Without `per_view` they have no
-    /// view_residuals, which saves memory, and may have no example_residuals.
+    /// view_residuals, which saves memory, and may have no example_residuals. `size` is for series:
+    /// the numbers in each event, if they are not as many as in an example.
     std::vector<verdict> classify(const double* features, size_t count, size_t threads = 1,
-                                  bool per_view = true) const;
+                                  bool per_view = true, size_t size = 0) const;
+
+    /// Per class, a probability: a softmax of the residuals, fitted to held-out examples.
+    std::vector<double> probabilities(const verdict& named) const;
 
 private:
     struct state;

@@ -18,6 +18,9 @@ struct example {
     /// The recording that it came from. Examples of one group are near copies, so none is used to
     /// vouch for another when settings are chosen. Empty: a group of its own.
     std::string group;
+    /// Above 0. If weights differ, a class is as likely beforehand as its examples' total says, and
+    /// within a class a light example counts for less.
+    double weight = 1;
 };
 
 /// How two views are compared.
@@ -61,6 +64,8 @@ struct classifier_settings {
     std::vector<double> widths;  ///< per view, the squared distance at which a Gaussian is 1/e
     double ridge = 0;            ///< added to the diagonal of the least-squares problems
     double threshold = 0.5;      ///< the largest strangeness of a known event
+    double sharpness = 0;        ///< log-odds per unit of residual; 0 until it is fitted
+    double size_bias = 0;        ///< with weights, log-odds per natural logarithm of a class's size
 };
 
 /// What made the features. A reader compares it with its own before it trusts the examples.
@@ -108,6 +113,9 @@ struct SPARSEFUSION_API model {
     /// Whether it names radio signals, by views that the library computes.
     bool is_radio() const;
 
+    /// Whether its views are raw series, one per sensor, as series_model says.
+    bool is_series() const;
+
     /// The length of an example's `features`.
     size_t feature_count() const;
 
@@ -131,5 +139,11 @@ struct SPARSEFUSION_API model {
     /// that is no model, is damaged or comes from a newer format.
     static model load(const std::string& path);
 };
+
+/// A model whose events are raw series, one per sensor and all of one length, side by side.
+///
+/// Events may have any length. `view_sizes` grows to the longest, and a shorter one ends in NaN. A
+/// sensor with any other NaN is dead in that event.
+SPARSEFUSION_API model series_model(size_t sensors, size_t length);
 
 } // namespace gr::sparsefusion

@@ -15,7 +15,9 @@ namespace gr::sparsefusion {
 ///
 /// Each event gets a dictionary on `events`, with `id`, `label` (nil for a stranger), `score`,
 /// `examples` (those that explained it), and `sample` for a stream's item or a PDU's own entries.
-/// `enrol` takes {label, id}, {label} for the latest event, a PDU with a label, and {save: path}.
+/// `enrol` teaches, corrects and saves the model, as signal_classifier's does.
+///
+/// With a series_model a view is one sensor's raw series. Those of a message may have any length.
 class SPARSEFUSION_API somp_classifier : virtual public gr::sync_block
 {
 public:

@@ -2,8 +2,10 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -63,12 +65,17 @@ def _cross_validate(examples: Examples, folds: Sequence[set[str]], labels: Seque
         for fold in folds:
             held_out = [example for example in examples.all if example.group in fold]
             learnt = (example for example in examples.all if example.group not in fold)
-            features = np.array([example.features[0] for example in held_out])
-            verdicts = examples.classifier(learnt).classify(features, threads=0)  # freed before the next
-            for example, verdict in zip(held_out, verdicts.labels, strict=True):
+            verdicts = _verdicts(examples.classifier(learnt), held_out)  # freed before the next
+            for example, verdict in zip(held_out, verdicts, strict=True):
                 confusion[places[example.label], places[verdict]] += 1
             count(1)
     return confusion
+
+
+def _verdicts(classifier: Any, events: Sequence[Example]) -> Iterator[str | None]:
+    """Series may differ in length, so each run of one length is a batch."""
+    for _, rows in groupby((event.features[0] for event in events), key=len):
+        yield from classifier.classify(np.array(list(rows)), threads=0, per_view=False).labels
 
 
 def _print_confusion(labels: Sequence[str], confusion: np.ndarray) -> None:

@@ -1,8 +1,7 @@
 """Labelled examples for train and evaluate: from folders of recordings, from annotations, or from tables."""
 
 from argparse import Namespace
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from ..recordings import Annotation, Recording
 from . import console
-from .events import UNKNOWN
 from .inputs import Input, find_inputs, find_tables, options_from
-from .labels import spelt_alike
+from .labels import spelt_alike, storable
+from .series import labelled_series, side_by_side
+from .stretches import group_of, labelled_stretches
 from .tuning import Tuning, require_radio
 from .workers import Batch
 
@@ -46,12 +45,14 @@ class Examples:
 
 def gather(arguments: Namespace) -> Examples:
     if tables := find_tables(arguments.examples):
-        return _from_tables(tables, arguments.label, arguments.group)
+        return _from_tables(tables, arguments.label, arguments.group, arguments.series)
     if arguments.group:
         raise ValueError("--group is for tables; each recording is a group already")
     inputs = find_inputs(arguments.examples, arguments)
     if inputs[0].is_live:
         raise ValueError("examples must be files, since standard input has no labels")
+    if arguments.series:
+        return _from_series(inputs, arguments)
     batch = Batch(ExamplesJob(options_from(arguments, Tuning)), inputs, arguments)
     found: list[Example] = []
     rates = []
@@ -75,75 +76,65 @@ class ExamplesJob:
     tuning: Tuning
 
     def __call__(self, source: Input) -> tuple[float, list[Example]]:
-        """An example holds one transmitter, so the first channel is enough."""
         recording = source.open()
+        if not recording.is_complex:
+            raise ValueError("is real-valued; give --series for sensors, or --iq for pairs of I and Q")
         rate = require_radio(recording)
         self.tuning.decimation(recording)
-        if len(recording.channels) > 1:
-            recording = recording.pick([0])
-        group = _storable(str(source.paths[0].resolve()))  # a save drops its folders
         examples = []
-        for label, stretch, band in _labelled_stretches(source, recording):
-            chunks = (chunk[:, 0].astype(np.complex64, copy=False) for chunk in recording.chunks(*stretch))
-            examples.append(
-                Example(label, group, _native.signal_examples(chunks, rate, band or self.tuning.band))
+        for stretch in labelled_stretches(source, recording, round(MARGIN_S * rate)):
+            chunks = (
+                part.astype(np.complex64, copy=False) for part in recording.chunks(stretch.first, stretch.end)
             )
+            # An array separates what overlaps, and the annotated source need not be the strongest.
+            during = stretch.marked if len(recording.channels) > 1 else None
+            features = _native.signal_examples(chunks, rate, stretch.band or self.tuning.band, during)
+            examples.append(Example(stretch.label, group_of(source), features))
         return rate, examples
 
 
-def _labelled_stretches(
-    source: Input, recording: Recording
-) -> Iterator[tuple[str, tuple[int, int], tuple[float, float] | None]]:
-    """A label, the first sample and the end of its stretch, and its band."""
-    if source.subfolder.parts:
-        yield _storable(source.subfolder.parts[0]), (0, recording.length), None
-        return
-    notes = [note for note in recording.annotations if note.label and not _marks_a_stranger(note)]
-    if not notes:
-        raise ValueError("has no label: put it in FOLDER/<label>/, or give it annotations with core:label")
-    margin = round(MARGIN_S * require_radio(recording))
-    seams = [*(capture.sample for capture in recording.captures), recording.length]
-    starts = sorted([recording.length, *(note.sample for note in notes)])
-    ends = sorted([0, *(note.sample + (note.count or 1) for note in notes)])
-    for note in notes:
-        if note.sample >= recording.length:
-            raise ValueError(
-                f"the annotation {note.label!r} starts at sample {note.sample}, after the data ends"
-            )
-        # As SigMF has it, an annotation with no length lasts to the end of its capture.
-        end = note.sample + note.count if note.count else seams[bisect_right(seams, note.sample)]
-        # Widened by the margin, but not into another annotation.
-        first = max(note.sample - margin, ends[bisect_right(ends, note.sample) - 1])
-        last = min(end + margin, starts[bisect_left(starts, min(end, recording.length))])
-        yield note.label or "", (first, last), note.band
+def _from_series(inputs: Sequence[Input], arguments: Namespace) -> Examples:
+    batch = Batch(labelled_series, inputs, arguments)
+    found = [(source, series) for source, events in batch for series in events]
+    if not found:
+        raise console.AlreadyReportedError
+    first = found[0][1]
+    model = _native.series_model(len(first.sensors), first.values.shape[1])
+    model.sample_rate, model.notes = first.rate or 0, {"channels": list(first.sensors)}
+    examples = []
+    for (source, series), label in zip(found, spelt_alike(series.label for _, series in found), strict=True):
+        with console.concerning(source.name):
+            examples.append(Example(label, group_of(source), series.for_model(first.sensors, first.rate)))
+    return Examples(model, examples, batch.status)
 
 
-def _marks_a_stranger(note: Annotation) -> bool:
-    return note.label == UNKNOWN and note.fields.get("core:generator") == console.PROGRAM
-
-
-def _storable(name: str) -> str:
-    """A file's name need not be UTF-8, but a model's text is."""
-    return name.encode(errors="replace").decode()
-
-
-def _from_tables(paths: Sequence[Path], label_name: str | None, group_name: str | None) -> Examples:
+def _from_tables(
+    paths: Sequence[Path], label_name: str | None, group_name: str | None, are_series: bool
+) -> Examples:
     from .features import find_groups, find_labels, read_views
 
     views = read_views(paths)
     labels, label_columns = find_labels(views, label_name)
     groups = find_groups(views, group_name, label_columns)
     taken = list(zip(label_columns, groups.columns, strict=True))
-    columns = [view.feature_columns(*own) for view, own in zip(views, taken, strict=True)]
-    features = np.hstack([view.features(chosen) for view, chosen in zip(views, columns, strict=True)])
-    model = _native.Model([len(chosen) for chosen in columns])
-    notes = {"view_names": [_storable(view.path.stem) for view in views]}
+    columns = [
+        view.feature_columns(*own, are_series=are_series) for view, own in zip(views, taken, strict=True)
+    ]
+    tables = [view.features(chosen, are_series) for view, chosen in zip(views, columns, strict=True)]
+    features = side_by_side(tables) if are_series else np.hstack(tables)
+    sizes = [len(chosen) for chosen in columns]
+    model = _native.series_model(len(sizes), max(sizes)) if are_series else _native.Model(sizes)
+    notes = {"view_names": [storable(view.path.stem) for view in views]}
     if label_name:
         notes["label_name"] = [label_name]
+    if are_series:  # their columns are not known by name, so these must be
+        notes["other_columns"] = [
+            view.table.names[c] for view, own in zip(views, taken, strict=True) for c in own if c is not None
+        ]
     names = [
         [view.table.names[column] for column in chosen] for view, chosen in zip(views, columns, strict=True)
     ]
-    if all(
+    if not are_series and all(
         view.table.has_header and len(set(own)) == len(own) for view, own in zip(views, names, strict=True)
     ):
         notes["feature_names"] = [name for own in names for name in own]

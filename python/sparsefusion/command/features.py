@@ -37,10 +37,14 @@ class View:
     def column_named(self, names: Sequence[str]) -> int | None:
         return next((self._columns[name] for name in map(str.casefold, names) if name in self._columns), None)
 
-    def feature_columns(self, *taken: int | None) -> list[int]:
+    def feature_columns(self, *taken: int | None, are_series: bool = False) -> list[int]:
         """Numbers, other than those taken, a recording's or subject's, and the rows' index or time."""
         table, others = self.table, {*taken, *(self._columns.get(name) for name in GROUP_NAMES)}
-        columns = [c for c, is_numeric in enumerate(table.is_numeric) if is_numeric and c not in others]
+        # The last columns of series are empty but for the longest few.
+        counted = [
+            own or (are_series and table.cells[c].dtype.kind == "f") for c, own in enumerate(table.is_numeric)
+        ]
+        columns = [c for c, is_numeric in enumerate(counted) if is_numeric and c not in others]
         return [column for column in columns if not _marks_rows(table, column)]
 
     def say_what_is_set_aside(self, used: Sequence[int | None], suggest_group: bool) -> None:
@@ -54,14 +58,15 @@ class View:
             words += f"; if rows that share a value belong together, give --group {name}"
         console.note(words)
 
-    def features(self, columns: Sequence[int]) -> np.ndarray:
-        """A row may be empty, as from a dead sensor, but not partly so."""
+    def features(self, columns: Sequence[int], may_end_early: bool = False) -> np.ndarray:
+        """A row may be empty, as from a dead sensor, but not partly so, unless it is a short series."""
         with console.concerning(self.path):
             if not columns:
                 raise ValueError("holds no features")
             values = self.table.numbers(columns, allow_missing=True)
             missing = np.isnan(values)
-            for row, place in np.argwhere(missing & ~missing.all(axis=1, keepdims=True))[:1]:
+            ended = np.logical_and.accumulate(missing[:, ::-1], axis=1)[:, ::-1]
+            for row, place in np.argwhere(missing & ~(ended if may_end_early else ended[:, :1]))[:1]:
                 raise ValueError(f"{self.table.place(row, columns[place])} has no value")
         return values
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import _native
 from . import console
+from .labels import storable
 from .model_files import require_destination, save_model
 
 WORDS = {
@@ -88,7 +89,7 @@ def _undo(path: Path) -> None:
 def _as_spelt_in(model: Any, label: str) -> str:
     """A typed é may be one sign where the model, from a folder's name, has two."""
     spellings = {unicodedata.normalize("NFC", own): own for own in model.labels}
-    label = label.encode(errors="replace").decode()
+    label = storable(label)
     return label if label in model.labels else spellings.get(unicodedata.normalize("NFC", label), label)
 
 

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from .._native import Classifier, Model
+from .._native import Classifier, Model, series_model
 from .labels import restore_classes, store_classes, unknown_label_for
+from .series import padded_series
 from .validation import validated
 
 Array = np.ndarray
@@ -41,20 +43,34 @@ class _Examples:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.sample_weights: list[float] = model.example_weights
+        self.class_weight: Any = None  # "balanced", or by the labels' texts
         self._classifier: Classifier | None = None
 
-    def learn(self, features: Array, labels: list[str], groups: list[str] | str) -> None:
+    def learn(self, features: Array, labels: list[str], groups: list[str] | str, weights: Array) -> None:
         self.model.learn(features, labels, groups)
+        self.sample_weights += weights.tolist()
         self._classifier = None
 
     def classifier(self) -> Classifier:
         if self._classifier is None:
+            if self.model.settings is None:
+                self.model.example_weights = self._weights()
             self._classifier = Classifier(self.model)
             self.model.settings = self._classifier.settings
         return self._classifier
 
+    def _weights(self) -> list[float]:
+        if self.class_weight is None:
+            return self.sample_weights
+        labels = self.model.example_labels
+        if self.class_weight == "balanced":
+            return (compute_sample_weight("balanced", labels) * self.sample_weights).tolist()
+        pairs = zip(labels, self.sample_weights, strict=True)
+        return [self.class_weight.get(label, 1) * weight for label, weight in pairs]
+
     def __getstate__(self) -> dict[str, Any]:
-        return {"model": self.model, "_classifier": None}
+        return self.__dict__ | {"_classifier": None}
 
 
 class SompClassifier(ClassifierMixin, BaseEstimator):
@@ -67,12 +83,15 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     view_sizes : the columns in each view. None: one view, or the second axis of a 3-D X.
+    series : X holds raw series: (events, sensors, time), or a list of arrays (sensors, time) of any
+        lengths. A sensor with a NaN is dead. The four settings that follow then do not apply.
     sparsity : the most examples that explain one event.
     kernel : "gaussian" compares views by distance, "linear" by angle, and "mean" by the mean
         distance to all of a class's examples, which suits noisy features and needs no pursuit.
     weights : one per view.
     standardize : whether to centre and scale each feature first.
         Each of these four is chosen from the examples when it is None or "auto".
+    class_weight : "balanced" makes all classes equally likely beforehand; or a weight per label.
     strangers : whether `predict` gives `unknown_label_` to an event that is unlike every class.
     unknown_label : that label. None: "unknown" among texts, and -1 (or lower, if taken) among numbers.
     threads : for predictions, which do not depend on it. 0 takes every core.
@@ -88,31 +107,50 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         self,
         view_sizes: Sequence[int] | None = None,
         *,
+        series: bool = False,
         sparsity: int | str | None = None,
         kernel: str | None = None,
         weights: Sequence[float] | str | None = None,
         standardize: bool | str | None = None,
+        class_weight: dict[Any, float] | str | None = None,
         strangers: bool = False,
         unknown_label: Any = None,
         threads: int = 1,
     ) -> None:
         self.view_sizes = view_sizes
+        self.series = series
         self.sparsity = sparsity
         self.kernel = kernel
         self.weights = weights
         self.standardize = standardize
+        self.class_weight = class_weight
         self.strangers = strangers
         self.unknown_label = unknown_label
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> "SompClassifier":
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> "SompClassifier":
         """Learns the examples. Those with one value in `groups`, such as a recording, are near copies."""
         self.__dict__.pop("classes_", None)
-        self.partial_fit(X, y, groups=groups)._examples.classifier()
+        self.partial_fit(X, y, groups=groups, sample_weight=sample_weight)
+        named = set(self.class_weight) if isinstance(self.class_weight, dict) else set()
+        if (strays := named - set(self.classes_)) and not named >= set(self.classes_):  # a slip, not a fold
+            raise ValueError(f"class_weight names {strays}, which y does not hold")
+        self._examples.classifier()
         return self
 
     def partial_fit(
-        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, groups: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> "SompClassifier":
         """Adds examples, of known classes or new ones. `classes` may name some that are yet to come."""
         first = not self.__sklearn_is_fitted__()
@@ -131,8 +169,12 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         # A class keeps its text even when a later batch turns integers into floats.
         texts = dict(zip(all_classes, all_classes.astype(str), strict=True)) | ({} if first else self._texts)
         examples = _Examples(self._empty_model(view_sizes, features)) if first else self._examples
-        group_names = "" if groups is None else column_or_1d(groups).astype(str).tolist()
-        examples.learn(features, [texts[label] for label in labels], group_names)
+        kept, weights = self._weighed(labels, sample_weight)
+        group_names = "" if groups is None else column_or_1d(groups).astype(str)[kept].tolist()
+        examples.learn(features[kept], [texts[label] for label in labels[kept]], group_names, weights[kept])
+        examples.class_weight = self.class_weight
+        if isinstance(self.class_weight, dict):
+            examples.class_weight = {text: self.class_weight.get(label, 1) for label, text in texts.items()}
         self._examples: _Examples = examples
         self._texts: dict[Any, str] = texts
         self.classes_: Array = all_classes
@@ -142,6 +184,11 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         """The class of each event."""
         verdicts = self._classify(X, per_view=False)
         return self._labels(verdicts)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Each class's probability, calibrated on held-out examples. It takes no account of strangers."""
+        verdicts = self._classify(X, per_view=False, probabilities=True)
+        return self._by_class(verdicts.probabilities, absent=0)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The share of each event that each class explains. For two classes, the second's lead."""
@@ -172,7 +219,8 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         model = Model.load(path)
         options, notes = model.options, model.notes
         loaded = cls(
-            model.view_sizes,
+            None if model.is_series else model.view_sizes,
+            series=model.is_series,
             sparsity=options.sparsity,
             kernel=options.kernel,
             weights=options.weights or None,
@@ -186,7 +234,7 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         loaded._examples = _Examples(model)
         loaded._texts = dict(zip(classes, texts, strict=True))
         loaded.classes_ = np.sort(classes)
-        loaded.n_features_in_ = sum(model.view_sizes)
+        loaded.n_features_in_ = len(model.view_sizes) if model.is_series else sum(model.view_sizes)
         if "feature_names" in notes:
             loaded.feature_names_in_ = np.array(notes["feature_names"], object)
         return loaded
@@ -206,8 +254,29 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._examples.classifier()
 
+    def _weighed(self, labels: Array, sample_weight: ArrayLike | None) -> tuple[Any, Array]:
+        """The rows that have any weight, and all the rows' own weights."""
+        weights = np.ones(len(labels)) if sample_weight is None else np.asarray(sample_weight, float)
+        weights = np.full(len(labels), weights) if weights.ndim == 0 else weights
+        if weights.shape != labels.shape or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(
+                f"sample_weight must hold a finite weight from 0 for each of the {len(labels)} rows"
+            )
+        kept = weights > 0
+        if isinstance(self.class_weight, dict):
+            kept &= np.array([self.class_weight.get(label, 1) != 0 for label in labels])
+        elif self.class_weight not in (None, "balanced"):
+            raise ValueError(f"class_weight is {self.class_weight!r}; it must be 'balanced', a dict or None")
+        if not kept.any():
+            raise ValueError("every row's weight is zero")
+        return slice(None) if kept.all() else kept, weights
+
     def _empty_model(self, view_sizes: list[int], features: Array) -> Model:
-        model = Model(view_sizes, np.iscomplexobj(features))
+        model = (
+            series_model(len(view_sizes), view_sizes[0])
+            if self.series
+            else Model(view_sizes, np.iscomplexobj(features))
+        )
         for name, allowed in _CHOSEN.items():
             value = getattr(self, name)
             if value is None or (isinstance(value, str) and value == "auto"):
@@ -221,6 +290,12 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
 
     def _features(self, X: Any, first: bool) -> tuple[Array, list[int]]:
         """Checked rows with the views side by side, and the views' sizes."""
+        if self.series if first else self._examples.model.is_series:
+            if first and self.view_sizes is not None:
+                raise ValueError("view_sizes does not apply to series; give X as (events, sensors, time)")
+            series = padded_series(X, None if first else self.n_features_in_)
+            self.n_features_in_: int = series.shape[1]
+            return series.reshape(len(series), -1), [series.shape[2]] * series.shape[1]
         sizes = self.view_sizes if first else self._examples.model.view_sizes
         sizes = None if sizes is None else _view_sizes(sizes)
         if len(shape := X.shape if hasattr(X, "shape") else np.asarray(X).shape) == 3:
@@ -237,16 +312,17 @@ class SompClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"row {lost.argmax()} of X holds a NaN in every view; it needs a whole one")
         return features, sizes
 
-    def _classify(self, X: ArrayLike, per_view: bool) -> Any:
+    def _classify(self, X: ArrayLike, per_view: bool, probabilities: bool = False) -> Any:
         classifier = self._fitted()
-        return classifier.classify(self._features(X, first=False)[0], self.threads, per_view)
+        return classifier.classify(self._features(X, first=False)[0], self.threads, per_view, probabilities)
 
-    def _by_class(self, residuals: Array) -> Array:
+    def _by_class(self, residuals: Array, absent: float | None = None) -> Array:
         """From the model's order to that of `classes_`. A class with no examples comes last of all."""
         column = {text: index for index, text in enumerate(self._fitted().labels)}
         columns = np.array([column.get(self._texts[label], -1) for label in self.classes_])
         ordered = residuals[:, columns]
-        ordered[:, columns < 0] = 2
+        if (columns < 0).any():
+            ordered[:, columns < 0] = np.nanmax(residuals, initial=1) + 1 if absent is None else absent
         return ordered
 
     def _labels(self, verdicts: Any) -> Array:

@@ -46,8 +46,8 @@ BOOST_AUTO_TEST_CASE(a_validation_that_stops_early_decides_as_a_full_count_does)
     validation best;
     best.cases = leave_group_out(taught);
     const auto challenge = [&](const classifier_settings& settings, double lead) {
-        return validate(
-            class_numbers(taught), settings, explainer::make(taught, settings), best,
+        return race(
+            truths(taught), settings, explainer::make(taught, settings), best,
             [&](double wins, double losses, size_t) { return mcnemar(wins, losses) > lead; });
     };
     const auto drawn = [&] {

@@ -24,6 +24,7 @@ def _add_train(commands: Any) -> None:
         "train examples -o devices.model",
         "train annotated.sigmf-meta -o devices.model",
         "train sound.csv vibration.csv --label fault -o faults.model",
+        "train gestures --series -o gestures.model",
     )
     _add_examples(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the model file")
@@ -75,6 +76,9 @@ def _add_examples(parser: argparse.ArgumentParser) -> None:
         "--group",
         metavar="COLUMN",
         help="in tables: rows with one value there are held out together, as by recording or subject",
+    )
+    parser.add_argument(
+        "--series", action="store_true", help="the recordings, or the tables' rows, are raw series of sensors"
     )
     add_tuning(parser.add_argument_group("radio channel"))
     add_reading(parser)
