@@ -16,6 +16,7 @@ from .tuning import Tuning, require_radio
 BINS = 1024
 MOST_BOXES = 5000
 LEAST_BOX = 0.011  # so that a brief or narrow event shows inside its box
+FAINTEST_BOX = 0.08
 MOST_TAGS = 150  # more would hide the waterfall
 SPOKE_DEGREES = 6.5  # that a name takes on the compass
 WHOLE = Rectangle(0, 0, 1, 1)
@@ -64,6 +65,12 @@ class BandMap:
         ]
         wanted = [(each, each[0].place, letter_width * (len(each[1]) + 1.5)) for each in named[:MOST_TAGS]]
         return [(*each, place) for each, place in look.place_tags(wanted, height, WHOLE)]
+
+    @property
+    def box_opacity(self) -> float:
+        """Boxes that would cover the waterfall many times over are drawn faintly."""
+        layers = sum(box.place.width * box.place.height for box in self.boxes)
+        return max(1 / max(layers, 1), FAINTEST_BOX)
 
     def spokes(self) -> list[tuple[Emitter, float, str, float]]:
         """Each emitter with a bearing, its azimuth, its name if there is room, and that name's angle."""

@@ -19,7 +19,8 @@ from ..recordings.units import format_quantity
 from . import console
 from .inputs import Input
 from .options.scanning import REPLAY_FORMATS
-from .outputs import keep_copy, replacing, staging
+from .outputs import keep_copy, replacing
+from .staging import staging
 from .tuning import require_radio
 
 STANDARD_OUTPUT = Path("-")

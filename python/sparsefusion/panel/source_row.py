@@ -16,6 +16,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 SPAN_DB = 80
 ACTIVE_DB = 6  # a port that is this far above its recent quiet carries a transmission
 QUIET_READINGS = 100  # that is the least level among so many readings
+FAINTEST_DB = 20  # under the last event, a separator's port carries only noise until it goes idle
 VERDICT_WAIT_S = 0.5  # a transmission's name comes within this time of its end
 LABEL_STYLE = "font-size: 13pt; font-weight: bold"
 STRANGER_STYLE = "font-size: 13pt; font-style: italic"
@@ -81,7 +82,8 @@ class SourceRow(QWidget):
         self._levels.append(level)
         if verdict is None or verdict.start is None or verdict.duration is None or verdict.continuous:
             return
-        if began > verdict.start + verdict.duration and level > min(self._levels) + ACTIVE_DB:
+        least = max(min(self._levels) + ACTIVE_DB, (verdict.level or 0) - FAINTEST_DB)
+        if began > verdict.start + verdict.duration and level > least:
             self._unnamed_until = seconds + VERDICT_WAIT_S
             self._write("…", STRANGER_STYLE, "listening")
         elif 0 < self._unnamed_until < seconds:

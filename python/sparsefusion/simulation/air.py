@@ -67,7 +67,7 @@ def ring(antennas: int, frequency: float) -> np.ndarray:
     """The positions on a circle that suits this frequency, clockwise from the boresight."""
     radius = SPACING * LIGHT / frequency / (2 * np.sin(np.pi / max(antennas, 2)))
     angles = 2 * np.pi * np.arange(antennas) / antennas
-    return radius * np.column_stack([np.cos(angles), -np.sin(angles), 0 * angles])
+    return radius * np.column_stack([np.cos(angles), 0 - np.sin(angles), 0 * angles])
 
 
 def steering(positions: np.ndarray, frequency: float, azimuth: float, elevation: float = 0.0) -> np.ndarray:

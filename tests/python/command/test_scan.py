@@ -83,6 +83,11 @@ def test_events_are_chosen_by_label_source_and_channel(run, model):
         assert events(run(f"scan --json {options} --model", model, path)) == chosen
 
 
+def test_workers_print_what_one_process_does(run):
+    in_turn("x", "power-meter"), in_turn("y", "tyre-sensor")
+    assert run("scan . -j 2") == run("scan . -j 1")
+
+
 def test_a_long_event_is_printed_before_a_short_one_that_ends_first(run):
     rng = np.random.default_rng(0)
     samples = transmission(rng, "thermometer", offset_hz=-60e3, margin_s=0.3)

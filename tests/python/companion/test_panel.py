@@ -84,15 +84,15 @@ def test_a_row_drops_the_last_name_while_something_else_is_sent():
     source = blocks.vector_source_c([])
     graph.connect(source, block)
 
-    def name_after(amplitude, tenths=1, **verdict):
-        source.set_data([amplitude] * 1000 * tenths)
+    def name_after(amplitude, **verdict):
+        source.set_data([amplitude] * 1000)
         graph.run()
         if verdict:
             block._post(pmt.intern("events"), pmt.to_pmt({"id": 0, "score": 1.0, "source": 0, **verdict}))
         block.refresh()
         return block.widget.rows[0].label.text()
 
-    name_after(0.01)
+    name_after(0)
     assert name_after(1, label="bell", start=0.1, duration=0.1) == "bell"
     assert name_after(0.01) == "bell"
     assert name_after(1) == "…"

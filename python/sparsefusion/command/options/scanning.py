@@ -10,6 +10,7 @@ from . import values
 from .shared import RECORDINGS, add_command, add_reading, add_report, add_running, add_tuning
 
 REPLAY_FORMATS = ("cu8", "cs8", "cs16", "cf32")
+IQ_RECORDINGS = "SigMF, raw IQ, WAV or .npy files, folders of them, or - for standard input"
 MODEL = "from train, or `common` for the starter model"
 GEOMETRY = "circle:RADIUS or line:SPACING in metres, or a file of positions, or one from calibrate"
 
@@ -44,7 +45,7 @@ def _add_scan(commands: Any) -> None:
         "scan archive --csv --annotate annotated --resume > events.csv",
         f"rtl_sdr -f 433.92M -s 1M - | {PROGRAM} scan - --format cu8 --rate 1M --replay - | rtl_433 -r cu8:-",
     )
-    parser.add_argument("recordings", nargs="+", metavar="RECORDING", help=RECORDINGS)
+    parser.add_argument("recordings", nargs="+", metavar="RECORDING", help=IQ_RECORDINGS)
     parser.add_argument("--model", metavar="MODEL", help=f"name the events: {MODEL}")
     _add_scanning(parser)
 
