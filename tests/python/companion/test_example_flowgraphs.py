@@ -10,7 +10,8 @@ import pytest
 import yaml
 from companion_support import EXAMPLES, free_address, in_background, keep_forever, running, teach, wait_until
 from gnuradio import blocks, gr, sparsefusion
-from gnuradio.sparsefusion.simulation import heart, household, machine
+from gnuradio.sparsefusion.simulation import air, band, heart, household, machine
+from PyQt5.QtTest import QTest
 
 FLOWGRAPHS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(EXAMPLES.glob("*.grc"))}
 
@@ -74,8 +75,71 @@ def test_compiles_and_says_what_to_watch(compiled, name):
     assert FLOWGRAPHS[name]["options"]["parameters"]["comment"]
 
 
-def test_fm_stations_each_give_a_clean_tone(build):
-    graph = build("fm_stations")
+@pytest.fixture(scope="module")
+def short_band():
+    """The crowded band's first turn, which takes a third of the time to make."""
+    heard = band.crowded_band(
+        seconds=band.TURN_SECONDS, positions=sparsefusion.AntennaArray.circle(5, 0.25).positions
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(band, "crowded_band", lambda *_, **__: heard)
+        yield heard
+
+
+def test_the_whole_band_is_placed_and_named_and_can_be_renamed(build, short_band):
+    graph = build("whole_band")
+    panel, truth = graph.panel.widget, {sent.emitter: sent for sent in short_band.transmissions}.values()
+
+    def shown_as(sent):
+        placed = (
+            each for each in panel.roster if air.degrees_apart(each.latest["azimuth"], sent.azimuth) < 8
+        )
+        return next((emitter for emitter in placed if emitter.name == sent.label), None)
+
+    with running(graph):
+        wait_until(lambda: all(map(shown_as, truth)))
+        panel.pick(shown_as(next(sent for sent in truth if sent.label == "hopper")))
+        QTest.keyClicks(panel.controls.name, "drone\r")
+        wait_until(lambda: "drone" in graph.scanner.taught().labels)
+        panel.controls.undo_button.click()
+        wait_until(lambda: "drone" not in graph.scanner.taught().labels)
+
+
+def test_only_the_doorbells_pulses_reach_the_decoder(build, short_band):
+    graph = build("one_label")
+    sink = tap(graph, "pulses")
+    with running(graph):
+        wait_until(lambda: sink.nitems_read(0) > 100_000)
+    envelope = np.convolve(sink.data(), np.ones(10), "same")
+    widths = np.diff(np.flatnonzero(np.diff(envelope > envelope.max() / 2)))[::2] / 250e3
+    assert len(widths) >= 6 * 24
+    assert np.minimum(abs(widths - 300e-6), abs(widths - 900e-6)).max() < 50e-6
+
+
+def test_aircraft_replies_are_played_one_by_one(build):
+    graph = build("aircraft_replies")
+    sink = tap(graph, "pulses")
+    with running(graph):
+        wait_until(lambda: sink.nitems_read(0) > 100_000)
+    envelope = np.array(sink.data())
+    pulses = np.flatnonzero(envelope > 0.4 * np.percentile(envelope, 99))
+    replies = np.split(pulses, np.flatnonzero(np.diff(pulses) > 24) + 1)
+    lengths = np.array([reply[-1] - reply[0] for reply in replies]) / 2.4  # in µs
+    assert np.mean(np.minimum(abs(lengths - 64), abs(lengths - 120)) < 3) > 0.9
+
+
+def test_the_beacons_appear_once_the_jammer_is_cancelled(build):
+    graph = build("cancel_jammer")
+    sinks = [tap(graph, plot) for plot in ("before", "after")]
+    with running(graph):
+        before, after = np.abs(np.fft.fft(next_samples(sinks, 20_000, 500))) ** 2  # 500 Hz per bin
+    assert sorted(after.argsort()[-2:]) == [60, 390]
+    assert np.median(after) < 1e-4 * np.median(before)
+
+
+@pytest.mark.parametrize("name", ["fm_stations", "fm_echoes"])
+def test_fm_stations_each_give_a_clean_tone(build, name):
+    graph = build(name)
     sinks = [tap(graph, plot) for plot in ("garble", "station_0", "station_1")]
     with running(graph):
         audio = next_samples(sinks, 4800, 24_000)
@@ -113,7 +177,7 @@ def test_colliding_bursts_are_separated_and_named(build):
     assert_each_device_has_a_port(verdicts)
     assert max(v.start for v in verdicts[:3]) < min(v.start + v.duration for v in verdicts[:3])
     rows = graph.panel.widget.rows
-    assert sorted(row.label.text() for row in rows) == sorted(["", *household.NAMES])
+    assert sorted(row.latest.name for row in rows if row.latest) == sorted(household.NAMES)
     assert [row.level.text() for row in rows if not row.label.text()] == ["idle"]
 
 
@@ -125,7 +189,7 @@ def test_an_event_named_in_the_panel_names_the_next_one_like_it(build, tmp_path)
         assert first.label is None
         teach(panel, first, "front door")
         verdicts = first_verdicts(graph, 4)
-        panel.teacher.save(tmp_path / "taught.model")
+        panel.teacher.save_button.save(tmp_path / "taught.model")
         wait_until(lambda: panel.teacher.status.text() == "Saved taught.model")
     assert [verdict.label for verdict in verdicts[1:]] == [None, None, "front door"]
     assert sparsefusion.Model.load(tmp_path / "taught.model").labels == ["front door"]
@@ -204,12 +268,13 @@ def test_zeromq_stays_on_loopback(compiled, name):
         ("usrp", ["channels=list(range(0,2))", "set_center_freq(freq, 1)", "set_gain(gain, 1)"]),
         ("rtlsdr", ["driver=rtlsdr", "set_sample_rate(0, samp_rate)", "set_frequency(0, freq)"]),
         ("kraken_sdr", ["krakensdr_source('127.0.0.1', 5000, 5001, 5, (freq / 1e6), [gain] * 5, False)"]),
+        ("kraken_sdr_v2", ["source('127.0.0.1', 8091, 8092, 5, (freq / 1e6), gain, True, True, False)"]),
     ],
 )
 def test_radios_are_set_up_through_their_own_definitions(compiled, name, calls):
     """These are never run."""
     source = (compiled / f"{name}.py").read_text()
-    assert [call for call in calls if call not in source] == []
+    assert [call for call in (*calls, "live=True") if call not in source] == []
 
 
 def test_one_separated_example_of_each_device_is_enough(build):

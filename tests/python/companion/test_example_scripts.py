@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from companion_support import EXAMPLES, free_address, in_background
 from gnuradio import soapy, uhd
-from gnuradio.sparsefusion.simulation import household
+from gnuradio.sparsefusion.simulation import aircraft, household
 
 SCRIPTS = EXAMPLES / "python"
 
@@ -35,8 +35,35 @@ def assert_each_device_has_a_port(text, at_least):
     assert len({port for port, _ in pairs}) == 3
 
 
-def test_fm_stations(run):
-    tones, shares = numbers(r"(\d+) Hz, with ([\d.]+)%", run("fm_stations")).T
+def test_whole_band(run):
+    heard = re.findall(r"([\d.]+) MHz +(\d+)° +source (\d+) +(.+)", run("whole_band"))
+    for shared in "FM link", "QPSK link":
+        frequencies, azimuths, sources = np.array([row[:3] for row in heard if row[3] == shared], float).T
+        assert np.ptp(frequencies) < 0.01
+        assert len(set(azimuths)) == len(set(sources)) == 2
+
+
+def test_one_label(run):
+    garbled, codes = (line.split(":")[1].split() for line in run("one_label").splitlines())
+    assert codes == 6 * codes[:1]
+    assert codes[0] not in garbled
+
+
+def test_aircraft_replies(run, tmp_path):
+    run("aircraft_replies")
+    words = ["dump1090-mutability", "--ifile", tmp_path / "sky_2400k.cu8", "--raw", "--no-fix"]
+    decoded = set(re.findall(r"\*(\w+);", subprocess.check_output(words, text=True).lower()))
+    sent = {reply.message for reply in aircraft.sky(seconds=0.1).transmissions if reply.message}
+    assert len(decoded & sent) > 0.9 * len(sent)
+
+
+def test_cancel_jammer(run):
+    assert run("cancel_jammer").splitlines() == ["before:", f"after: {' '.join(household.NAMES)}"]
+
+
+@pytest.mark.parametrize("name", ["fm_stations", "fm_echoes"])
+def test_fm_stations(run, name):
+    tones, shares = numbers(r"(\d+) Hz, with ([\d.]+)%", run(name)).T
     assert sorted(tones) == [440, 1000]
     assert min(shares) > 99
 
@@ -94,7 +121,7 @@ def test_zeromq(run):
 
 
 def test_the_radios_script_offers_each_radio(run):
-    assert "{usrp,rtlsdr,kraken}" in run("radios", "--help")
+    assert "{usrp,rtlsdr,kraken,kraken2}" in run("radios", "--help")
 
 
 @pytest.mark.parametrize(("function", "source"), [("usrp", uhd.usrp_source), ("rtlsdr", soapy.source)])
