@@ -1,4 +1,4 @@
-"""Draws docs/images: the demo, and the flowgraph and panel of examples/colliding_bursts.grc.
+"""Draws docs/images: the demo, the report, a flowgraph and both panels. The report needs Chromium.
 
 xvfb-run -a -s '-screen 0 1600x1200x24' ./gr-sparsefusion python scripts/screenshots.py
 """
@@ -8,27 +8,27 @@ import runpy
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import gi
 from gnuradio import gr
+from gnuradio.sparsefusion.simulation import band
 from PIL import Image
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication
 
-ROOT = Path(__file__).parent.parent
-EXAMPLE = ROOT / "examples/colliding_bursts.grc"
+ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs/images"
 
 
-def draw_flowgraph(image: Path, folder: str) -> str:
-    """Returns the path of the program that Companion generates from it."""
+def companion() -> Any:
     gi.require_versions({"Gtk": "3.0", "PangoCairo": "1.0"})
     # isort: off
     from gnuradio.grc.gui.Platform import Platform  # first, or Companion's imports go in a circle
     from gnuradio.grc.gui.Application import Application
-    from gnuradio.grc.gui.Utils import make_screenshot
     # isort: on
 
     version = (gr.major_version(), gr.api_version(), gr.minor_version())
@@ -36,41 +36,68 @@ def draw_flowgraph(image: Path, folder: str) -> str:
         version=gr.version(), version_parts=version, prefs=gr.prefs(), install_prefix=gr.prefix()
     )
     platform.build_library()
-    companion = Application([], platform)
-    companion.register()
-    companion.activate()
-    flowgraph, program = platform.load_and_generate_flow_graph(str(EXAMPLE), folder)
+    application = Application([], platform)
+    application.register()
+    application.activate()
+    return platform
+
+
+def generate(platform: Any, example: str, image: str | None = None) -> Any:
+    """Draws the flowgraph, and returns the top block that Companion generates from it."""
+    from gnuradio.grc.gui.Utils import make_screenshot
+
+    flowgraph, program = platform.load_and_generate_flow_graph(str(ROOT / f"examples/{example}.grc"), ".")
     flowgraph.update()
-    make_screenshot(flowgraph, str(image))
-    return program
+    if image:
+        make_screenshot(flowgraph, image)
+    return runpy.run_path(program)[example]()
 
 
-def draw_panel(image: Path, program: str) -> None:
-    """Waits for the third collision, so that the list has events and every spectrum is live."""
-    application = QApplication(["screenshots"])
-    graph = runpy.run_path(program)[EXAMPLE.stem]()
-    panel = graph.panel.widget
-    graph.resize(880, 680)
+def draw_window(graph: Any, size: tuple[int, int], is_ready: Callable[[Any], bool], image: str) -> None:
+    graph.resize(*size)
     graph.show()
     graph.start()
-    while len(panel.events.verdicts) < 6 or sum(row.level.text() != "idle" for row in panel.rows) < 3:
+    while not is_ready(graph.panel):
         QTest.qWait(10)
-    graph.grab().save(str(image))
+    graph.panel.widget.grab().save(image)
     graph.close()
-    application.quit()
 
 
-def shrink(image: Path) -> None:
-    Image.open(image).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(image, optimize=True)
+def has_a_full_waterfall(panel: Any) -> bool:
+    return panel.seconds() > 6.55
+
+
+def has_named_each_device_twice(panel: Any) -> bool:
+    return len(panel.widget.events.verdicts) >= 6
+
+
+def draw_report(image: str) -> None:
+    recording = band.crowded_band().save("band")
+    command("scan", recording, "--model", band.model_file(), "--report", "band.html")
+    offline = [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--no-proxy-server",
+        "--disable-background-networking",
+    ]
+    picture = ["--window-size=1400,900", "--hide-scrollbars", f"--screenshot={image}"]
+    page = Path("band.html").absolute().as_uri()
+    subprocess.run(["chromium", "--headless", "--no-sandbox", *offline, *picture, page], check=True)
+
+
+def command(*words: object) -> None:
+    subprocess.run([sys.executable, "-m", "gnuradio.sparsefusion", *map(str, words)], check=True)
 
 
 with TemporaryDirectory() as home:
     # Companion's default look, whatever the user's own settings are.
     os.environ.update(HOME=home, XDG_CONFIG_HOME=home, XDG_CACHE_HOME=home)
-    draw_panel(IMAGES / "panel.png", draw_flowgraph(IMAGES / "flowgraph.png", home))
-    subprocess.run(
-        [sys.executable, "-m", "gnuradio.sparsefusion", "demo", "-o", f"{home}/demo.png"], check=True
-    )
-    shutil.copyfile(f"{home}/demo.png", IMAGES / "demo.png")
-for name in "demo.png", "flowgraph.png", "panel.png":
-    shrink(IMAGES / name)
+    os.chdir(home)
+    platform, application = companion(), QApplication(["screenshots"])
+    graphs = generate(platform, "whole_band", "flowgraph.png"), generate(platform, "colliding_bursts")
+    draw_window(graphs[0], (1320, 800), has_a_full_waterfall, "panel.png")
+    draw_window(graphs[1], (880, 680), has_named_each_device_twice, "source-panel.png")
+    draw_report("report.png")
+    command("demo", "-o", "demo.png")
+    for path in Path().glob("*.png"):
+        Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        shutil.copy(path, IMAGES)
