@@ -123,6 +123,11 @@ class Roster:
         emitter.hear(event)
         return emitter
 
+    def forget_votes(self) -> None:
+        """For when the model has changed: each emitter keeps its name only until its next event."""
+        for emitter in self:
+            emitter.rename(*emitter.identity)
+
     def by_frequency(self) -> list[Emitter]:
         return sorted(self, key=lambda emitter: emitter.latest["offset"])
 

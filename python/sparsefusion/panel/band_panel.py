@@ -65,6 +65,7 @@ class BandPanel(QWidget):
         for view in self.waterfall, self.compass:
             view.picked.connect(lambda: self.controls.name.setFocus())
         self.table.clicked.connect(lambda: self.controls.name.setFocus())
+        self.controls.renamed.connect(self.roster.forget_votes)
         self.controls.renamed.connect(self._list)
 
     def advance(self, seconds: float, rows: np.ndarray, events: Sequence[Event]) -> None:

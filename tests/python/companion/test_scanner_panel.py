@@ -145,6 +145,13 @@ def test_a_name_is_corrected_on_the_same_event_and_undone(bench):
     assert not bench.controls.undo_button.isEnabled()
 
 
+def test_after_a_lesson_another_emitter_takes_the_name_with_its_next_event(bench):
+    for _ in range(5):
+        bench.hear(2, kind=0)
+    bench.name(bench.hear(1, kind=0), "bell")
+    assert bench.hear(2, label="bell").name == "bell"
+
+
 def test_an_event_that_the_scanner_has_forgotten_is_taught_by_its_samples_or_not_at_all(bench):
     with_samples, without = bench.hear(1), bench.hear(2, has_samples=False)
     bench.hear(3, id=2000)
