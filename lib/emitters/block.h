@@ -26,7 +26,7 @@ struct pause_rule {
     }
 
     /// Shorter gaps are keying, and count in a transmission's level.
-    int64_t keying_gap() const { return std::llround(4e-3 * sample_rate); }
+    int64_t keying_gap() const { return std::llround(8e-3 * sample_rate); }
 };
 
 /// The stretch of the stream that is being looked at, some 30 ms, and what is known of the

@@ -40,10 +40,24 @@ struct stretch {
     double residual; ///< as a ratio to a channel's noise
 };
 
-/// A fragment's own column follows a moving emitter. The track's is better if it knows much more.
-const response& best_column(const track& owner, const fragment& piece)
+/// Where a track's power lies, leaving out what a receiver at another distance would not hear or
+/// would hear otherwise: skirts that are under the noise, and what lies far from the bulk of it.
+occupancy measured_place(const block& now, const track& ended)
 {
-    return 2 * owner.heard.variance() < piece.heard.variance() ? owner.heard : piece.heard;
+    constexpr float least_share_of_peak = 1.0 / 30;        // for signals that are themselves weak
+    constexpr double bulks_of_reach = 3, least_reach = 16; // bins
+    spectrum clear = ended.energies;
+    const double on_time = ended.energy / ended.power(now.pause.keying_gap());
+    const row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
+                                .min(least_share_of_peak * clear.values.maxCoeff());
+    clear.values = (clear.values > least).select(clear.values, 0);
+    const occupancy first(clear);
+    const double reach = std::max(bulks_of_reach * first.bulk, least_reach);
+    const span near =
+        span{ std::lround(first.centre - reach), std::lround(first.centre + reach) }.within(
+            clear.bins);
+    return near.length() == clear.bins.length() ? first
+                                                : occupancy({ near, clear.in(near, now.bins()) });
 }
 
 class cutter
@@ -65,9 +79,9 @@ public:
 
     /// A filter of the `wanted` half width in bins, or down to `least` where a neighbour is in the
     /// way. Its rate is at least `oversampling` times its width.
-    passband filter(double wanted, double least, double oversampling) const
+    passband filter(int64_t centre, double wanted, double least, double oversampling) const
     {
-        const int64_t centre = std::lround(d_ended.place.centre);
+
         for (const track* other : d_others) {
             const span core = other->place.core.beside(d_ended.place.core, d_now.bins());
             if (level_tolerance * other->level > d_ended.level &&
@@ -94,7 +108,7 @@ public:
         std::vector<presence> all, active;
         for (const fragment& own : d_ended.fragments)
             if (level_tolerance * own.level > d_ended.level || &own == &d_ended.fragments.front())
-                all.push_back({ &best_column(d_ended, own), own.when, own.level / noise, true });
+                all.push_back({ &own.heard, own.when, own.level / noise, true });
         const presence first = all.front();
         for (const track* other : d_others)
             if (misalignment(other->heard.direction, d_ended.heard.direction) > least_misalignment)
@@ -105,7 +119,7 @@ public:
                         if (const double power =
                                 piece.level * piece.place.share_in(bins, d_now.bins()) / noise;
                             power > least_interference)
-                            all.push_back({ &best_column(*other, piece), on, power, false });
+                            all.push_back({ &piece.heard, on, power, false });
         std::stable_sort(all.begin(), all.end(), [](const presence& a, const presence& b) {
             return a.when.begin < b.when.begin;
         });
@@ -171,16 +185,15 @@ public:
     }
 
     /// Within the bandwidth, after separation.
-    double snr(double power) const
+    double snr(double power, const occupancy& place) const
     {
-        const span band = d_ended.place.core.length() < d_now.bins() ? d_ended.place.core
-                                                                     : span{ 0, d_now.bins() };
+        const span band = place.core.length() < d_now.bins() ? place.core : span{ 0, d_now.bins() };
         double residual = 0;
         int64_t time = d_ended.when.begin;
         for (const stretch& part : schedule(band, d_ended.when))
             residual +=
                 part.residual * (part.end - std::exchange(time, part.end)) / d_ended.when.length();
-        return power / (residual * values_in(d_now.floor, band).mean() * d_ended.place.width);
+        return power / (residual * values_in(d_now.floor, band).mean() * place.width);
     }
 
 private:
@@ -195,14 +208,16 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
                      const finder_settings& settings)
 {
     const cutter cut(now, ended, others);
-    const occupancy& place = ended.place;
+    const occupancy place = measured_place(now, ended);
     const double bin_width = now.pause.bin_width;
-    const double occupied =
-        std::max(place.centre - place.occupied.begin, place.occupied.end - place.centre);
+    const double occupied = std::max(place.centre - ended.place.occupied.begin,
+                                     ended.place.occupied.end - place.centre);
     const double viewed_width =
         std::max(viewed_half_width * place.width, least_viewed_half_width / bin_width);
-    const passband viewed = cut.filter(viewed_width, tightest_half_width * place.width, 2);
+    const passband viewed =
+        cut.filter(std::lround(place.centre), viewed_width, tightest_half_width * place.width, 2);
     const passband whole = cut.filter(
+        std::lround(place.centre),
         std::max({ signal_margin * occupied, viewed_width, least_signal_half_width / bin_width }),
         occupied, signal_margin);
 
@@ -220,7 +235,7 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
         std::round(std::remainder(place.centre - now.bins() / 2.0, now.bins()) * bin_width * 8) / 8;
     result.bandwidth = place.width * bin_width;
     result.power = power * gain * gain;
-    result.snr = cut.snr(power);
+    result.snr = cut.snr(power, place);
     for (const std::complex<double> value : response)
         result.response.push_back(value / response.norm());
     result.response_variance = ended.heard.variance();

@@ -2,6 +2,7 @@
 
 #include "detection/noise_floor.h"
 #include "emitters/cutout.h"
+#include "emitters/reparting.h"
 #include "emitters/roster.h"
 #include "emitters/search.h"
 #include "support/require.h"
@@ -119,7 +120,9 @@ void finder::state::advance(bool is_last, std::vector<transmission>& found)
     if (auto total = measure())
         novelties = search(now, std::move(*total), columns, tracks, shed);
     shed.count += tracks.associate(now, std::move(novelties));
-    report(tracks.close(now, is_last), found);
+    const std::vector<track*> complete = tracks.close(now, is_last);
+    part_again(now, complete, tracks.open(), columns);
+    report(complete, found);
 }
 
 /// The block's powers, with the floor and the gains brought up to date. Nothing until there is

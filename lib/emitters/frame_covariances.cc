@@ -57,6 +57,19 @@ occupied_subspace frame_covariances::subspace(double spread) const
     return { active / count, d_observations * count, spread, 1 };
 }
 
+bool frame_covariances::keep_rank(Eigen::Index rank) const
+{
+    const size_t quarter = d_frames.size() / 4;
+    for (size_t first = 0; first < 4 * quarter; first += quarter) {
+        spatial_matrix sum = d_frames[first];
+        for (size_t frame = first + 1; frame < first + quarter; ++frame)
+            sum += d_frames[frame];
+        if (occupied_subspace(sum / quarter, d_observations * quarter, 1).rank() < rank)
+            return false;
+    }
+    return true;
+}
+
 bool frame_covariances::all_lie_in(const occupied_subspace& subspace) const
 {
     const auto others = static_cast<double>(d_frames[0].rows() - subspace.rank());

@@ -18,6 +18,9 @@ public:
     /// Whether no frame holds a packet too short to show in the block's covariance.
     bool all_lie_in(const occupied_subspace& subspace) const;
 
+    /// Whether each quarter of the block has this rank.
+    bool keep_rank(Eigen::Index rank) const;
+
 private:
     std::vector<spatial_matrix> d_frames;
     double d_observations; ///< in a frame

@@ -78,17 +78,25 @@ private:
 };
 
 /// The values from `first` for as long as the same emitters seem to be on, and no others.
-span steady_stretch(const scene& heard, const span& first, const occupied_subspace& subspace)
+span steady_stretch(const scene& heard, const span& first, const occupied_subspace& subspace,
+                    const spatial_matrix& weights)
 {
     const double observations = first.length() / heard.filter->oversampling();
     const double most = occupied_subspace::noise_edge(heard.rows.rows(), observations);
+    const auto power_in = [&](const spatial_matrix& covariance) {
+        double power = 0;
+        for (Eigen::Index i = 0; i < weights.cols(); ++i)
+            power += quadratic_form(covariance, weights.col(i));
+        return power;
+    };
+    const double least = power_in(heard.covariance(first)) / level_tolerance;
     span stretch = first;
     while (stretch.end + first.length() <=
            std::min(heard.rows.cols(), first.begin + longest_stretch)) {
         const spatial_matrix next = heard.covariance({ stretch.end, stretch.end + first.length() });
         // A full subspace shows no arrival, so there a departure ends the stretch.
         if (subspace.is_full() ? !occupied_subspace(next, observations, 1).is_full()
-                               : subspace.power_outside(next) > most)
+                               : subspace.power_outside(next) > most || power_in(next) < least)
             break;
         stretch.end += first.length();
     }
@@ -138,7 +146,8 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
         scene_knowledge known;
         known.sources = weights.cols();
         known.noise_power = 1;
-        const auto found = d_estimator(result.outputs(weights, values), known);
+        const auto found = (here.values.length() > 0 ? d_for_segments : d_for_blocks)(
+            result.outputs(weights, values), known);
         if (found.mixing.cols() == weights.cols())
             if (const spatial_matrix unmixing = inverse(found.mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
@@ -181,8 +190,8 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
         const occupied_subspace& subspace = *subspaces[index];
         scene::segment& here = result.segments[index];
         here.members = subspace.members(result.emitters, candidates);
-        complete(subspace, result, here, [&](const spatial_matrix&) {
-            return steady_stretch(result, here.values, subspace);
+        complete(subspace, result, here, [&](const spatial_matrix& weights) {
+            return steady_stretch(result, here.values, subspace, weights);
         });
     };
 
@@ -226,6 +235,20 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
     polish_columns(result, subspaces, known);
 }
 
+std::vector<response> resolver::part(const block& now, const span& bins, const span& when)
+{
+    block then = now;
+    then.heard =
+        when.within({ when.begin, when.begin + longest_stretch * now.bins() / bins.length() });
+    scene result;
+    result.load_rows(then, bins);
+    const span all{ 0, result.rows.cols() };
+    scene::segment whole;
+    complete({ result.covariance(all), all.length() / result.filter->oversampling(), 1 }, result,
+             whole, [&](const spatial_matrix&) { return all; });
+    return std::move(result.emitters);
+}
+
 scene resolver::resolve(const block& now, const span& bins, const row_array& excess,
                         std::vector<response> known)
 {
@@ -240,7 +263,11 @@ scene resolver::resolve(const block& now, const span& bins, const row_array& exc
         result.emitters,
         most_certain_first(result.emitters, indices_below(result.emitters.size())));
 
-    if (subspace.is_full() || !frames.all_lie_in(subspace)) {
+    const std::vector<size_t> settled = subspace.well_parted(result.emitters, whole.members);
+    // Pairs that take turns would look dependent to joint diagonalization on the whole block.
+    const bool may_take_turns = subspace.rank() > static_cast<Eigen::Index>(settled.size()) + 2 &&
+                                !frames.keep_rank(subspace.rank());
+    if (subspace.is_full() || may_take_turns || !frames.all_lie_in(subspace)) {
         walk(now, bins, spread, result);
         std::vector<size_t> heard = all_members(result);
         if (static_cast<Eigen::Index>(heard.size()) > subspace.rank())
@@ -248,8 +275,11 @@ scene resolver::resolve(const block& now, const span& bins, const row_array& exc
         // Those too weak for a segment show in the block.
         heard.insert(heard.end(), whole.members.begin(), whole.members.end());
         whole.members = subspace.members(result.emitters, heard);
+        if (!may_take_turns)
+            whole.members = subspace.well_parted(result.emitters, whole.members);
+    } else {
+        whole.members = settled;
     }
-    whole.members = subspace.well_parted(result.emitters, whole.members);
     complete(subspace, result, whole, [&](const spatial_matrix& weights) {
         result.load_rows(now, bins);
         return active_stretch(result, weights);

@@ -22,6 +22,9 @@ public:
     scene resolve(const block& now, const span& bins, const row_array& excess,
                   std::vector<response> known);
 
+    /// The columns of all the emitters in some samples of the past, with nothing known of them.
+    std::vector<response> part(const block& now, const span& bins, const span& when);
+
 private:
     void walk(const block& now, const span& bins, double spread, scene& result);
 
@@ -35,7 +38,10 @@ private:
     void recall(scene& result, const scene::segment& here, size_t newcomers) const;
 
     const roster& d_roster;
-    estimator<sample> d_estimator{ { method::automatic } };
+    /// A walk meets thousands of collisions a second, and polishes their columns afterwards.
+    estimator<sample> d_for_segments{ { method::automatic } };
+    estimator<sample> d_for_blocks{ { method::automatic, solver::automatic,
+                                      refinement::likelihood } };
 };
 
 } // namespace gr::sparsefusion::events

@@ -168,14 +168,16 @@ void response::update(const spatial_vector& measured, const spatial_matrix& nois
         }
     const double energy = direction.squaredNorm();
     direction *= 1 / std::sqrt(energy);
-    error *= 1 / energy;
+    // Rounding must not leave a negative variance.
+    error = ((error + error.adjoint()) * (0.5 / energy)).eval();
+    error.diagonal() = error.diagonal().real().cwiseMax(0).array() + 1e-12;
 }
 
 void interference::add(const response& emitter, double power)
 {
     if (d_covariance.size() == 0)
         d_covariance.setIdentity(d_channels, d_channels);
-    d_covariance += power * emitter.error;
+    d_covariance += power / std::max(emitter.variance(), 1.0) * emitter.error;
     add_outer(d_covariance, emitter.direction, power);
 }
 
@@ -188,7 +190,9 @@ interference::beam_weights interference::beam_for(const response& wanted, double
     whitened *= 1 / whitened.squaredNorm();
     finish_solving(root, whitened);
     spatial_vector weights = whitened;
-    const double residual = quadratic_form(d_covariance, weights);
+    const double residual = std::max(quadratic_form(d_covariance, weights), 1.0);
+    if (!std::isfinite(residual)) // columns so nearly parallel that rounding decides
+        return { wanted.direction, quadratic_form(d_covariance, wanted.direction) };
     return { std::move(weights), residual };
 }
 

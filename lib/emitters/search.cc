@@ -9,6 +9,10 @@ constexpr double null_depth = 100;
 /// Crosstalk is allowed at this many times its expected power.
 constexpr double leakage_allowance = 3;
 
+/// A power ratio (25 dB). A beam that raises the noise by more lies between columns that are under
+/// 2° apart, and hears only their errors.
+constexpr float highest_noise_gain = 300;
+
 /// A beam for each emitter, where one matrix serves for the whole block.
 std::vector<beam_view> views_of(const block& now, const span& bins, const scene& resolved)
 {
@@ -68,8 +72,9 @@ std::vector<novelty> search(const block& now, power_plane total, resolver& colum
         }
         shedding none;
         for (const beam_view& view : views_of(now, lobe, resolved))
-            for (novelty& found : listen(now, view, tracks.open(), none))
-                result.push_back(std::move(found));
+            if (view.floor[0] < highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
+                for (novelty& found : listen(now, view, tracks.open(), none))
+                    result.push_back(std::move(found));
     }
     return result;
 }

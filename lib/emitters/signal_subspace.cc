@@ -18,6 +18,9 @@ constexpr double most_credited = 300, most_credited_to_newcomers = 50;
 /// A column's error may reach this many times its variance.
 constexpr double fault_allowance = 6;
 
+/// As a ratio to the noise. Less is no evidence of a column at all.
+constexpr double least_power = 0.01;
+
 /// Takes the `taken` orthonormal vectors out of `vector`.
 void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
 {
@@ -153,7 +156,7 @@ spatial_vector occupied_subspace::signal_part(const spatial_vector& weights) con
 response occupied_subspace::heard_by(const spatial_vector& weights) const
 {
     return { signal_part(weights).normalized(),
-             spatial_matrix::Zero(weights.size(), weights.size()) };
+             spatial_matrix::Identity(weights.size(), weights.size()) };
 }
 
 std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
@@ -170,10 +173,10 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
 
     std::vector<response> before;
     for (size_t k = 0; k < members.size() && count > 1; ++k)
-        before.push_back(emitters[members[k]]);
+        before.emplace_back(emitters[members[k]]).error *= k + newcomers < members.size();
     std::vector<double> powers(count);
     for (Eigen::Index k = 0; k < count; ++k)
-        powers[k] = signals(k, k).real() > 0 ? signals(k, k).real() : 0;
+        powers[k] = signals(k, k).real() > least_power ? signals(k, k).real() : 0;
     for (Eigen::Index k = 0; k < count; ++k) {
         if (powers[k] == 0)
             continue;

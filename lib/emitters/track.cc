@@ -14,6 +14,14 @@ void track::add(fragment next, int bins)
         level = next.level;
         heard = next.heard;
     }
+    // A column that is known much better also serves for what ran into it without a break.
+    int64_t begin = next.when.begin;
+    for (auto old = fragments.rbegin(); old != fragments.rend() && old->when.end >= begin &&
+                                        4 * next.heard.variance() < old->heard.variance();
+         ++old) {
+        old->heard = next.heard;
+        begin = old->when.begin;
+    }
     when = is_first ? next.when : when.joined(next.when);
     energy += next.energy();
     energies.add(next.shape, static_cast<float>(next.counted.length()), bins);

@@ -24,6 +24,7 @@ struct track {
     std::vector<uint64_t> lies_on;
 
     bool continues = false; ///< an earlier interval has been reported
+    bool is_parted_again = false;
     std::optional<uint64_t> source;
 
     void add(fragment next, int bins);

@@ -13,6 +13,12 @@ constexpr size_t most_tracks = 4096;
 /// In Hz: the widest shift of the FSK that is in use, and so the farthest that a tone is sought.
 constexpr double widest_shift = 300e3;
 
+/// A column with no more variance than this is tested as strictly as the model allows.
+constexpr double well_known_variance = 1e-3;
+
+/// sin² of the angle between two columns. Across a pause no more is put down to their errors.
+constexpr double widest_misalignment = 0.1;
+
 /// How well a fragment fits a track, as the share of their bands that they have in common. 0 unless
 /// it comes within the pause, at the track's frequency and level and from its direction.
 double likeness(const block& now, const track& open, const novelty& next, int64_t pause)
@@ -25,7 +31,9 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     const int64_t common = core.within(open.reach).length();
     if (common == 0 || (gap > 0 && gap > now.pause(open.place.width)) ||
         std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
-        !open.heard.is_like(found.heard))
+        !open.heard.is_like(found.heard) ||
+        (gap > 0 &&
+         misalignment(open.heard.direction, found.heard.direction) > widest_misalignment))
         return 0;
     return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
 }
@@ -79,7 +87,8 @@ std::vector<response> tracker::known_in(const block& now, const span& bins) cons
 {
     std::vector<response> known;
     for (const track& each : d_open)
-        if (each.energies.bins.beside(bins, now.bins()).gap_to(bins) < 0)
+        if (each.energies.bins.beside(bins, now.bins()).gap_to(bins) < 0 &&
+            (each.when.end > now.heard.begin || each.heard.variance() < well_known_variance))
             known.emplace_back(each.heard).age();
     return known;
 }
