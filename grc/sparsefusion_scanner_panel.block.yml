@@ -46,7 +46,7 @@ outputs:
 
 asserts:
 - ${ sample_rate > 0 }
-- ${ 1 <= history <= 3600 }
+- ${ 1 <= history <= 240 }
 - ${ 0.01 <= update_time <= 60 }
 
 templates:

@@ -12,7 +12,7 @@ from ..overview.roster import Emitter
 from .labels import use_small_print
 
 CLICK_DEGREES = 8  # a click picks the nearest bearing within this
-UNPICKED_OPACITY = 0.4
+UNPICKED_OPACITY = 0.6
 
 
 class Compass(QWidget):
@@ -91,6 +91,8 @@ class Compass(QWidget):
         painter.setPen(colour)
         painter.setBrush(colour)
         painter.drawEllipse(self.point(azimuth), 3, 3)
+        if not name_length:  # so many meet here that lines would hide the names
+            return
         colour.setAlphaF(1 if is_picked else 0.4)
         painter.setPen(QPen(colour, 2 if is_picked else 1))
         tip = self.point(azimuth, -min(12 + name_length, self._radius()))

@@ -20,7 +20,7 @@ class scanner_panel(PanelBlock):
 
     sample_rate: in Hz.
     center_frequency: in Hz, for when the events do not tell.
-    history: the seconds that the waterfall shows.
+    history: the seconds that the waterfall shows, from 1 to 240.
     update_time: the seconds between two drawings.
     """
 
@@ -31,8 +31,8 @@ class scanner_panel(PanelBlock):
         history: float = 4.0,
         update_time: float = 0.1,
     ) -> None:
-        if not 1 <= history <= 3600:
-            raise ValueError(f"history is {history}, but must be from 1 to 3600 seconds")
+        if not 1 <= history <= ROWS:  # a row's spectrum can cover a second
+            raise ValueError(f"history is {history}, but must be from 1 to {ROWS} seconds")
         super().__init__(sample_rate, 1, True, BINS, center_frequency, "signals", history / ROWS)
         self._sample_rate = sample_rate
         self._told_frequency: float | None = None

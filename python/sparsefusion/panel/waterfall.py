@@ -113,7 +113,7 @@ class Waterfall(QWidget):
         painter.drawImage(QRectF(*plot), QImage(self._pixels.tobytes(), BINS, ROWS, QImage.Format_RGB32))
         boxes = [(mark, self.box(mark)) for mark in self.marks]
         for mark, box in boxes:
-            painter.setOpacity(self._opacity(mark))
+            painter.setOpacity(1 if self._stands_out(mark) else UNPICKED_OPACITY)
             painter.setPen(QPen(QColor(mark.emitter.colour), 2 if mark.emitter is self._pick else 1))
             painter.drawRect(QRectF(*box).toRect())
         self._draw_tags(painter, plot, boxes)
@@ -123,8 +123,8 @@ class Waterfall(QWidget):
         line = self.fontMetrics().height()
         return Rectangle(2.6 * line, 1.3 * line, self.width() - 3 * line, self.height() - 1.8 * line)
 
-    def _opacity(self, mark: Mark) -> float:
-        return 1 if self._pick in (None, mark.emitter) else UNPICKED_OPACITY
+    def _stands_out(self, mark: Mark) -> bool:
+        return self._pick in (None, mark.emitter)
 
     def _draw_axes(self, painter: QPainter, plot: Rectangle) -> None:
         metrics = self.fontMetrics()
@@ -150,8 +150,10 @@ class Waterfall(QWidget):
                 place = box._replace(top=rest) if is_station else box
                 wanted.append((mark, place, metrics.horizontalAdvance(names[mark.emitter]) + 8))
         self.tags = list(look.place_tags(wanted[:MOST_TAGS], metrics.height(), plot))
-        painter.setPen(QColor(look.BACKGROUND))
+        painter.setOpacity(1)
         for mark, tag in self.tags:
-            painter.setOpacity(self._opacity(mark))
-            painter.fillRect(QRectF(*tag), QColor(mark.emitter.colour))
+            colour = mark.emitter.colour
+            paper, ink = (colour, look.BACKGROUND) if self._stands_out(mark) else (look.SURFACE, colour)
+            painter.fillRect(QRectF(*tag), QColor(paper))
+            painter.setPen(QColor(ink))
             painter.drawText(QPointF(tag.left + 4, tag.top + metrics.ascent()), names[mark.emitter])
