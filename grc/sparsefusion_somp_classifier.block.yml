@@ -110,7 +110,7 @@ documentation: |-
 
   Model File: saved by SompClassifier in Python, by "gr-sparsefusion train" on feature tables, or by this block. Leave it empty to start with no examples and teach while it runs.
 
-  View Sizes: each view's length, as in the model.
+  View Sizes: each view's length, as in the model. With a model of raw series, a view is one sensor's series, and those in a message may have any length.
 
   Events From: one vector stream per view (up to 12), or messages on "views". A message is a PDU or its data alone: a vector with the views side by side, or a tuple of views. A view that is nil or holds a NaN is left out, so a dead sensor does not stop the others.
 
@@ -118,6 +118,6 @@ documentation: |-
 
   Sends on "events": a dictionary per event, with id, label (nil for a stranger), score (0 to 1) and examples (those that explained it). It also has sample, the item's number in the stream, or the PDU's own entries.
 
-  Takes on "enrol": {label, id} names a recent event, and {label} the latest; a PDU with a label is learnt as it is; {save: path} saves the model.
+  Takes on "enrol": {label, id} names a recent event, and {label} the latest; a PDU with a label is learnt as it is; {rename: old, to: new}, {remove: label}, {merge: path} and {undo: True} correct the model; {save: path} saves it.
 
 file_format: 1

@@ -235,14 +235,16 @@ private:
     size_t d_atoms;
 };
 
-/// Not where a class has several examples of one group, whose mean no held-out example would try.
+/// Not where no held-out example could show a mean's faults: with one class, or with a class that
+/// has several examples of one group.
 bool may_use_means(const model& taught)
 {
     const auto classes = class_numbers(taught), counts = groups_per_class(taught);
     std::vector<size_t> seen(counts.size());
-    return !taught.options.kernel && !taught.options.sparsity && !taught.options.ridge &&
-           std::none_of(classes.begin(), classes.end(),
-                        [&](size_t c) { return counts[c] == 1 && ++seen[c] > 1; });
+    return counts.size() > 1 && !taught.options.kernel && !taught.options.sparsity &&
+           !taught.options.ridge && std::none_of(classes.begin(), classes.end(), [&](size_t c) {
+               return counts[c] == 1 && ++seen[c] > 1;
+           });
 }
 
 validation search(const model& taught, const grid& candidates, bool try_means)

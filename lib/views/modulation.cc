@@ -75,13 +75,14 @@ double line_power(samples values)
            (1 - chance);
 }
 
-/// The values at the peaks of the clock's line, by Catmull-Rom interpolation.
-samples symbols_at(const samples& values, const line& clock)
+/// The values a share `phase` of a symbol after the peaks of the clock's line, by Catmull-Rom
+/// interpolation.
+samples symbols_at(const samples& values, const line& clock, double phase)
 {
     const double period = 1 / clock.frequency;
     samples symbols;
-    for (double at = (2 - std::arg(clock.amplitude) / (2 * M_PI)) * period; at + 3 < values.size();
-         at += period) {
+    for (double at = (2 + phase - std::arg(clock.amplitude) / (2 * M_PI)) * period;
+         at + 3 < values.size(); at += period) {
         const sample* x = &values[static_cast<size_t>(at) - 1];
         const float t = at - std::floor(at);
         symbols.push_back(x[1] + 0.5F * t *
@@ -95,9 +96,16 @@ samples symbols_at(const samples& values, const line& clock)
 /// Circular noise adds nothing to E s² and E s⁴, and a known amount to the other moments.
 std::array<double, 3> constellation_of(const stretch& signal, const line& clock)
 {
-    samples symbols = symbols_at(signal.values, clock);
+    // Square pulses have the line's peaks at their edges. The middles always hold more power.
+    samples symbols = symbols_at(signal.values, clock, 0),
+            others = symbols_at(signal.values, clock, 0.5);
+    const auto mean_power = [](const samples& values) {
+        return events::sum(events::powers(values)) / values.size();
+    };
+    if (mean_power(others) > mean_power(symbols))
+        symbols = std::move(others);
     const series power = events::powers(symbols);
-    const double own = std::max(events::sum(power) / power.size() - signal.noise, 0.1);
+    const double own = std::max(mean_power(symbols) - signal.noise, 0.1);
     std::array<double, 3> moments{ 0, 0, kurtosis(power, signal.noise, 1) };
     for (int squarings = 1; squarings <= 2; ++squarings) {
         for (sample& symbol : symbols)
@@ -155,7 +163,8 @@ void measure_interior(const prepared& signal, const run& pulse, double carrier, 
     if (!clock)
         return;
     const auto moments = constellation_of(inner, *clock);
-    if (carrier < least_for_am && (envelope > most_for_fm || moments[1] > 0.5)) {
+    if (carrier < least_for_am && moments[2] < least_for_ofdm &&
+        (envelope > most_for_fm || moments[1] > 0.5)) {
         result.constellation = moments;
         found(clock_type::symbols, clock->frequency);
     }
