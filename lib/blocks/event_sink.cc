@@ -202,11 +202,13 @@ void event_sink::scan(stretch& next)
             row += step;
         publish_heard();
     }
-    if (next.ends_stream) {
-        for (tagged_listener& stream : d_streams)
+    for (tagged_listener& stream : d_streams) {
+        if (next.ends_stream)
             stream.listener().finish();
-        publish_heard();
+        else if (d_queue.is_empty()) // so that no verdict waits for more samples
+            stream.listener().catch_up();
     }
+    publish_heard();
 }
 
 void event_sink::shed()

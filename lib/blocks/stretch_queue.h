@@ -40,6 +40,9 @@ public:
     /// the queue is paused, and keeps what it holds.
     std::optional<stretch> next();
 
+    /// For the worker: whether there is no stretch after its own.
+    bool is_empty() const { return d_held == d_in_work; }
+
     void pause(bool is_paused);
     const std::atomic<bool>& is_paused() const { return d_is_paused; }
 

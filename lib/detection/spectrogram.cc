@@ -23,10 +23,10 @@ void zero_unusable(sample* values, int64_t count)
 
 } // namespace
 
-spectrogram::spectrogram(int channels, int bins, int64_t kept_frames, int64_t kept_hops)
-    : d_bins(bins), d_kept_frames(kept_frames), d_ring_length(power_of_two_from(kept_hops) * hop()),
+spectrogram::spectrogram(int channels, int bins, int64_t kept_frames, int64_t step)
+    : d_bins(bins), d_kept_frames(kept_frames), d_step(step), d_ring_length(power_of_two_from(2 * step) * hop()),
       d_transform(bins), d_samples(channels * d_ring_length),
-      d_spectra(kept_frames * channels * bins), d_offsets(channels)
+      d_spectra(channels * bins, kept_frames + 2 * step), d_offsets(channels)
 {
     const series window = hann(bins);
     const double scale = 1 / std::sqrt(dot(window, window) * bins);
@@ -39,6 +39,8 @@ spectrogram::spectrogram(int channels, int bins, int64_t kept_frames, int64_t ke
 void spectrogram::restart()
 {
     d_received = d_frames = 0;
+    d_seen_samples = d_seen_frames = {};
+    d_spectra.clear();
     for (int channel = 0; channel < channels(); ++channel) {
         std::fill_n(hop_samples(channel, -1), hop(), sample());
         d_offsets[channel] = {};
@@ -63,6 +65,7 @@ void spectrogram::append(const sample* const* input, size_t count)
 void spectrogram::transform(bool to_the_end, size_t threads)
 {
     const span hops{ d_frames, to_the_end ? (d_received - 1) / hop() + 2 : d_received / hop() };
+    d_spectra.extend_to(hops.end);
     in_batches(channels(), 1, threads, [&] {
         return [&](size_t channel, size_t) {
             clean(static_cast<int>(channel), hops);
@@ -70,6 +73,14 @@ void spectrogram::transform(bool to_the_end, size_t threads)
         };
     });
     d_frames = hops.end;
+}
+
+void spectrogram::publish(int64_t first_needed)
+{
+    const int64_t written = std::max(d_frames * hop(), d_received);
+    d_seen_samples = { written + d_step * hop() - d_ring_length, d_received };
+    d_seen_frames = { std::max({ d_seen_frames.begin, first_needed, d_frames - d_kept_frames }), d_frames };
+    d_spectra.forget_before(d_seen_frames.begin);
 }
 
 /// Exact zeros are an idle port, and stay zeros.
@@ -108,15 +119,8 @@ void spectrogram::transform_channel(int channel, const span& hops)
                 reinterpret_cast<float*>(&tapered[half * hop()]),
                 reinterpret_cast<const float*>(hop_samples(channel, index - 1 + half)),
                 &d_window[half * d_bins], d_bins);
-        d_transform(tapered.data(), &d_spectra[frame_place(index, channel)]);
+        d_transform(tapered.data(), d_spectra[index] + channel * d_bins);
     }
-}
-
-span spectrogram::kept_samples() const
-{
-    const int64_t cleaned = d_frames * hop();
-    return { std::max<int64_t>(std::max(cleaned, d_received) - d_ring_length, 0),
-             std::min(cleaned, d_received) };
 }
 
 void spectrogram::read(int channel, const span& when, sample* output) const

@@ -2,6 +2,7 @@
 
 #include "detection/noise_floor.h"
 #include "emitters/cutout.h"
+#include "emitters/realigner.h"
 #include "emitters/reparting.h"
 #include "emitters/roster.h"
 #include "emitters/search.h"
@@ -21,6 +22,9 @@ constexpr int64_t margin_hops = 3;
 
 /// Fewer frames than this cannot tell a signal from the noise.
 constexpr int64_t least_frames = 4;
+
+/// A block of fewer samples, over all channels, takes little longer than starting a thread.
+constexpr int64_t least_threaded_block = 1 << 15;
 
 /// Bins of about 1 kHz; finer at low rates, and coarser where a frame would leave the cache.
 int bins_for(double sample_rate)
@@ -54,7 +58,12 @@ spectrogram past_for(const finder_settings& settings)
     const int bins = bins_for(settings.sample_rate);
     const int64_t frames = frames_per_block(settings.sample_rate);
     const int64_t longest = tracker::longest_track(interval_for(settings)) + pause_for(settings)(1);
-    return { settings.channels, bins, longest / (bins / 2) + 2 * frames, 2 * frames };
+    return { settings.channels, bins, longest / (bins / 2) + 2 * frames, frames + 1 };
+}
+
+size_t thread_count(const finder_settings& settings)
+{
+    return settings.threads > 0 ? settings.threads : std::thread::hardware_concurrency();
 }
 
 const finder_settings& checked(const finder_settings& settings)
@@ -77,23 +86,41 @@ void finder_settings::check() const
             ", but must be above 0 and at most the interval, ", interval, " seconds");
 }
 
+/// A block goes through two stages: it is aligned and transformed, and then it is searched. With
+/// threads, one block is searched while the caller's thread gathers and transforms the next.
 struct finder::state {
     finder_settings settings;
     uint64_t origin; ///< the number of the spectrogram's first sample
     spectrogram past;
+    bool is_pipelined;
+
+    // The first stage's.
+    std::optional<realigner> line;
+    int64_t received = 0;
+    shedding wanted; ///< for the next search, with the count after the last
+
+    // The second's.
     block now;
     noise_floor floor;
     roster emitters;
     resolver columns{ emitters };
     tracker tracks;
     shedding shed;
+    std::vector<transmission> ended;
+    std::future<void> searching; ///< last, since its destructor waits for what uses the rest
 
     state(const finder_settings& settings, uint64_t position)
         : settings(checked(settings)), origin(position), past(past_for(settings)),
+          is_pipelined(thread_count(settings) > 1 &&
+                       block_length() * settings.channels >= least_threaded_block),
           now{ past, pause_for(settings), {}, {}, {}, {}, column<double>::Ones(settings.channels) },
           emitters(settings.channels), tracks(interval_for(settings))
     {
+        if (settings.channels > 1)
+            line.emplace(settings.channels, block_length() + past.hop());
     }
+
+    int64_t block_length() const { return frames_per_block(settings.sample_rate) * past.hop(); }
 
     /// The frame that follows the next block. Frame 0 is half empty, and is not looked at.
     int64_t next_block_end() const
@@ -103,26 +130,62 @@ struct finder::state {
     }
 
     void advance(bool is_last, std::vector<transmission>& found);
+    void collect(std::vector<transmission>& found);
+    void turn_to_next_block(bool is_last);
+    void search_block(bool is_last);
     std::optional<power_plane> measure();
     void report(const std::vector<track*>& complete, std::vector<transmission>& found);
 };
 
 void finder::state::advance(bool is_last, std::vector<transmission>& found)
 {
-    past.transform(is_last, settings.threads);
-    const int64_t hop = past.hop(), end = past.received() / hop;
+    if (line)
+        line->pass_on(past);
+    past.transform(is_last, is_pipelined ? thread_count(settings) - 1 : 1);
+    collect(found);
+    turn_to_next_block(is_last);
+    if (is_pipelined && !is_last) {
+        searching = std::async(std::launch::async, [this] { search_block(false); });
+    } else {
+        search_block(is_last);
+        collect(found);
+    }
+}
+
+/// Waits for the search, if there is one.
+void finder::state::collect(std::vector<transmission>& found)
+{
+    if (searching.valid())
+        searching.get();
+    std::move(ended.begin(), ended.end(), std::back_inserter(found));
+    ended.clear();
+    wanted.count = shed.count;
+}
+
+void finder::state::turn_to_next_block(bool is_last)
+{
+    const int64_t hop = past.hop(), end = received / hop;
     now.frames = { std::max<int64_t>(end - frames_per_block(settings.sample_rate), 1), end };
     now.heard = { now.frames.begin > 1 ? now.frames.begin * hop : 0,
-                  is_last ? past.received() : (end - 1) * hop };
+                  is_last ? received : (end - 1) * hop };
     now.fresh = { now.fresh.end, is_last ? now.heard.end : now.heard.end - margin_hops * hop };
+    shed.least_snr = wanted.least_snr;
 
+    int64_t first_needed = now.heard.begin;
+    for (const track& open : tracks.open())
+        first_needed = std::min(first_needed, open.when.begin);
+    past.publish(first_needed / hop - margin_hops);
+}
+
+void finder::state::search_block(bool is_last)
+{
     std::vector<novelty> novelties;
     if (auto total = measure())
         novelties = search(now, std::move(*total), columns, tracks, shed);
     shed.count += tracks.associate(now, std::move(novelties));
     const std::vector<track*> complete = tracks.close(now, is_last);
     part_again(now, complete, tracks.open(), columns);
-    report(complete, found);
+    report(complete, ended);
 }
 
 /// The block's powers, with the floor and the gains brought up to date. Nothing until there is
@@ -149,7 +212,7 @@ void finder::state::report(const std::vector<track*>& complete, std::vector<tran
 {
     const size_t first = found.size();
     found.resize(first + complete.size());
-    in_batches(complete.size(), 1, settings.threads, [&] {
+    in_batches(complete.size(), 1, is_pipelined ? settings.threads : 1, [&] {
         return [&](size_t i, size_t) {
             found[first + i] = cut_out(now, *complete[i], tracks, settings);
         };
@@ -178,38 +241,59 @@ const finder_settings& finder::settings() const { return d_state->settings; }
 
 size_t finder::room() const
 {
-    return d_state->next_block_end() * d_state->past.hop() - d_state->past.received();
+    return d_state->next_block_end() * d_state->past.hop() - d_state->received;
 }
 
 void finder::feed(const sample* const* channels, size_t count, std::vector<transmission>& found)
 {
-    std::vector<const sample*> rest(channels, channels + d_state->settings.channels);
+    state& s = *d_state;
+    std::vector<const sample*> rest(channels, channels + s.settings.channels);
     while (count > 0) {
         const size_t taken = std::min(count, room());
-        d_state->past.append(rest.data(), taken);
+        if (s.line)
+            s.line->append(rest.data(), taken);
+        else
+            s.past.append(rest.data(), taken);
+        s.received += static_cast<int64_t>(taken);
         if (room() == 0)
-            d_state->advance(false, found);
+            s.advance(false, found);
         for (const sample*& channel : rest)
             channel += taken;
         count -= taken;
     }
+    if (s.searching.valid() &&
+        s.searching.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        s.collect(found);
 }
+
+void finder::catch_up(std::vector<transmission>& found) { d_state->collect(found); }
 
 void finder::finish(std::vector<transmission>& found)
 {
     state& s = *d_state;
-    if (s.past.received() == 0)
+    if (s.received == 0)
         return;
     s.advance(true, found);
-    s.origin += s.past.received();
+    s.origin += std::exchange(s.received, 0);
+    if (s.line)
+        s.line->restart();
     s.past.restart();
     s.tracks.clear();
     s.floor = {};
     s.now.fresh = {};
 }
 
-void finder::shed_below(double snr) { d_state->shed.least_snr = snr; }
+void finder::shed_below(double snr) { d_state->wanted.least_snr = snr; }
 
-uint64_t finder::passed_over() const { return d_state->shed.count; }
+uint64_t finder::passed_over() const { return d_state->wanted.count; }
+
+double finder::largest_lag() const
+{
+    if (!d_state->line)
+        return 0;
+    const std::vector<double>& delays = d_state->line->delays();
+    const auto [least, most] = std::minmax_element(delays.begin(), delays.end());
+    return *most - *least;
+}
 
 } // namespace gr::sparsefusion::events

@@ -36,7 +36,11 @@ public:
     size_t room() const;
 
     /// Takes `count` samples of each channel, and appends the transmissions that they complete.
+    /// With threads, those of the last block may be left for a later call.
     void feed(const sample* const* channels, size_t count, std::vector<transmission>& found);
+
+    /// Waits for the other threads, and appends what they have completed.
+    void catch_up(std::vector<transmission>& found);
 
     /// Appends those under way. What is fed next is unrelated to the past, though emitters keep
     /// their numbers.
@@ -47,6 +51,9 @@ public:
 
     /// How many signals were passed over so far, for shed_below or for want of capacity.
     uint64_t passed_over() const;
+
+    /// By how many samples the channels were found to be out of step. They are put back in step.
+    double largest_lag() const;
 
 private:
     struct state;

@@ -39,6 +39,8 @@ struct band_scanner::state {
             if (listener.heard().size() >= most_unnamed)
                 name_heard();
         }
+        if (count == 0)
+            listener.catch_up();
         return take();
     }
 

@@ -14,6 +14,9 @@ namespace {
 /// half a sample, a resampler by one, and recorders round times to the microsecond.
 constexpr double clock_slack_samples = 2, clock_slack_seconds = 2e-6;
 
+/// In samples. Receivers in sync differ by less, through their filters and sampling phases.
+constexpr double lost_sync = 2;
+
 /// Of a power ratio, which is kept between -300 and 300 dB so that it can be written down.
 double decibels(double ratio) { return 10 * std::log10(std::clamp(ratio, 1e-30, 1e30)); }
 
@@ -68,6 +71,12 @@ void listener::finish()
     collect();
 }
 
+void listener::catch_up()
+{
+    d_finder->catch_up(d_found);
+    collect();
+}
+
 void listener::skip(uint64_t count)
 {
     if (count > 0)
@@ -114,6 +123,7 @@ void listener::set_frequency(std::optional<double> frequency)
     require(std::isfinite(frequency.value_or(0)), "frequency must be finite");
     if (frequency == d_settings.frequency)
         return;
+    catch_up();
     if (d_settings.frequency) // to learn the frequency is no retune
         finish();
     d_settings.frequency = frequency;
@@ -124,6 +134,7 @@ void listener::set_array(std::optional<antenna_array> array)
 {
     if (array)
         array->check_channels(d_settings.channels);
+    catch_up();
     if (d_settings.array && (!array || array->positions() != d_settings.array->positions()))
         finish();
     d_settings.array = std::move(array);
@@ -133,6 +144,7 @@ void listener::set_array(std::optional<antenna_array> array)
 void listener::set_time(double seconds)
 {
     require(std::isfinite(seconds), "the time must be finite");
+    catch_up();
     const double slack =
         std::max(clock_slack_samples / d_settings.sample_rate, clock_slack_seconds);
     if (d_clock && std::abs(seconds - seconds_at(d_position, *d_clock)) > slack)
@@ -174,6 +186,11 @@ void listener::collect()
     if (d_finder->passed_over() > 0 && !std::exchange(d_warned_of_capacity, true))
         d_warnings.emplace_back("more signals are on the air than can be followed at once, so the "
                                 "weakest are left out");
+    if (d_finder->largest_lag() >= lost_sync && !std::exchange(d_warned_of_lag, true))
+        d_warnings.push_back(
+            "the channels are out of step by " +
+            std::to_string(std::lround(d_finder->largest_lag())) +
+            " samples; they were realigned, but bearings may need a new calibration");
 }
 
 scan_event listener::describe(events::transmission& found) const

@@ -36,6 +36,8 @@ public:
 
     void feed(const std::complex<float>* const* channels, size_t count);
     void finish();
+    /// Waits for the events that other threads are still completing.
+    void catch_up();
     void skip(uint64_t count);
 
     void set_sample_rate(double sample_rate);
@@ -85,6 +87,7 @@ private:
     bool d_is_geometry_checked = false;
     bool d_warned_of_geometry = false;
     bool d_warned_of_capacity = false;
+    bool d_warned_of_lag = false;
     std::vector<std::string> d_warnings;
 };
 

@@ -30,7 +30,8 @@ public:
     ~band_scanner();
 
     /// Takes `count` samples from each channel's own buffer. Returns the events that have ended
-    /// since the last were returned.
+    /// since the last were returned. With threads, the very latest may be left for the next call,
+    /// which waits for them if it has no samples.
     std::vector<scan_event> feed(const std::complex<float>* const* channels, size_t count);
 
     /// The same from one buffer, which holds a sample of each channel in turn, as files do.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <gnuradio/sparsefusion/matrix.h>
+
+#include <vector>
+
+// Finds the whole samples by which receivers have lost sync, among any number of sources.
+//
+// Two channels' cross spectrum is whitened (the phase transform; Knapp and Carter 1976) and cut
+// into subbands, so that each mostly holds one source. A subband's phases add up at the true lag,
+// whatever that source's direction, and the subbands then vote.
+namespace gr::sparsefusion {
+
+/// The longest lag that is found, and the samples that this takes. Fewer find a quarter of their
+/// number.
+constexpr Eigen::Index longest_lag = 4096, samples_for_lags = 4 * longest_lag;
+constexpr Eigen::Index fewest_samples_for_lags = 2048;
+
+/// By how many samples a channel lags the first live one.
+struct lag_estimate {
+    /// Whole samples, and 0 unless the vote is clear. It cannot see a lag of under some 30 samples,
+    /// or the inverse of the signals' bandwidth.
+    double lost = 0;
+    /// What is left, by the slope of the phases. Two sources that overlap give a slope too, so in
+    /// a channel that lost nothing this is only a reason to ask find_delays.
+    double skew = 0;
+    double skew_error = HUGE_VAL; ///< one standard deviation
+};
+
+/// Looks at the last samples of `channels`, a power of two of them.
+std::vector<lag_estimate> vote_on_lags(const matrix_view<std::complex<float>>& channels);
+
+} // namespace gr::sparsefusion
