@@ -40,6 +40,7 @@ inline events::spectrogram spectrogram_of(const samples& stream)
     const sample* channel = stream.data();
     past.append(&channel, stream.size());
     past.transform(true);
+    past.publish();
     return past;
 }
 
