@@ -105,7 +105,8 @@ float highest_ripple(const power_plane& plane, const row_array& excess, const sp
            line_width;
 }
 
-/// `excess` is over the background, and in units of it. Peaks must stand above `least`.
+} // namespace
+
 void cut_at_valleys(const span& run, const row_array& excess, float least, std::vector<span>& lobes)
 {
     const auto at = [&](int64_t bin) {
@@ -128,8 +129,6 @@ void cut_at_valleys(const span& run, const row_array& excess, float least, std::
     }
     lobes.push_back({ begin, run.end });
 }
-
-} // namespace
 
 power_plane::power_plane(const span& bins, plane_array cells)
     : bins(bins), cells(std::move(cells)), mean(mean_of_rows(this->cells, 0, this->cells.rows()))

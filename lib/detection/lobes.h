@@ -22,4 +22,9 @@ struct power_plane {
 std::vector<span> find_lobes(const power_plane& plane, const row_array& background, int channels,
                              bool is_circle);
 
+/// Appends the parts of a run of bins, cut at each valley that lies 8 dB under a peak on either
+/// side. `excess` is over the background, and the peaks must clear that depth by `least`.
+void cut_at_valleys(const span& run, const row_array& excess, float least,
+                    std::vector<span>& lobes);
+
 } // namespace gr::sparsefusion::events

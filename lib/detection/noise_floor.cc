@@ -88,9 +88,9 @@ float noise_ceiling(const spectrogram& past, const span& frames, const power_pla
     for (Eigen::Index i = 0; i < mean.size(); ++i)
         if (mean[i] > standing_out * levels[((filter.bins.begin + i) & (past.bins() - 1)) / width])
             filter.gains[i] = 0;
-    const double passed = (filter.gains.square() * mean).sum();
-    const double independent = passed * passed / (filter.gains.square() * mean).square().sum();
-    if (!(independent > 1))
+    const row_array shape = filter.gains.square() * (mean / levels.maxCoeff());
+    const double independent = shape.sum() * shape.sum() / shape.square().sum();
+    if (!(independent > 1 && independent < 2.0 * mean.size()))
         return HUGE_VALF;
 
     constexpr int64_t enough_values = 8192;

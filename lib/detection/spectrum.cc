@@ -132,7 +132,7 @@ occupancy::occupancy(const spectrum& signal)
     for (size_t tail = 1; tail < tails.size(); ++tail)
         width += (length - below[tail] - above[tail]) / (tails.size() - 1);
     width = std::max(width, 2.0); // a carrier's, through the window
-    bulk = length - below.back() - above.back();
+
     centre = signal.bins.middle() + (below.back() - above.back()) / 2;
     core = span{ std::lround(centre - width / 2), std::lround(centre + width / 2) + 1 }.widened(1);
     occupied = span{ signal.bins.begin + static_cast<int64_t>(below[0]),

@@ -38,7 +38,7 @@ struct occupancy {
     /// The mean of the widths that hold 80%, 90%, 95% and 97.5%. Any one share would make the
     /// width jump when a carrier or a tone holds just that share.
     double width = 0;
-    double bulk = 0; ///< the width that holds 80%
+
     span core;     ///< that width about the centre, and a bin more on either side
     span occupied; ///< holds 99%, as the ITU defines a signal's occupied bandwidth
 

@@ -1,6 +1,7 @@
 #include "emitters/cutout.h"
 
 #include "detection/bursts.h"
+#include "emitters/main_lobes.h"
 #include "kernels/combine.h"
 #include "support/row_pointers.h"
 
@@ -39,26 +40,6 @@ struct stretch {
     spatial_vector weights;
     double residual; ///< as a ratio to a channel's noise
 };
-
-/// Where a track's power lies, leaving out what a receiver at another distance would not hear or
-/// would hear otherwise: skirts that are under the noise, and what lies far from the bulk of it.
-occupancy measured_place(const block& now, const track& ended)
-{
-    constexpr float least_share_of_peak = 1.0 / 30;        // for signals that are themselves weak
-    constexpr double bulks_of_reach = 3, least_reach = 16; // bins
-    spectrum clear = ended.energies;
-    const double on_time = ended.energy / ended.power(now.pause.keying_gap());
-    const row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
-                                .min(least_share_of_peak * clear.values.maxCoeff());
-    clear.values = (clear.values > least).select(clear.values, 0);
-    const occupancy first(clear);
-    const double reach = std::max(bulks_of_reach * first.bulk, least_reach);
-    const span near =
-        span{ std::lround(first.centre - reach), std::lround(first.centre + reach) }.within(
-            clear.bins);
-    return near.length() == clear.bins.length() ? first
-                                                : occupancy({ near, clear.in(near, now.bins()) });
-}
 
 class cutter
 {
@@ -208,7 +189,7 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
                      const finder_settings& settings)
 {
     const cutter cut(now, ended, others);
-    const occupancy place = measured_place(now, ended);
+    const occupancy place = main_lobes(now, ended);
     const double bin_width = now.pause.bin_width;
     const double occupied = std::max(place.centre - ended.place.occupied.begin,
                                      ended.place.occupied.end - place.centre);

@@ -1,0 +1,41 @@
+#include "emitters/main_lobes.h"
+
+#include "detection/lobes.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// A power ratio. A signal that is itself weak keeps what is within this of its peak.
+constexpr float weak_signal_range = 30;
+
+/// As shares of the energy: the most that a minor lobe holds, and that all of them do. Beyond that
+/// the spectrum is one ragged lobe.
+constexpr double minor_lobe = 0.08, all_minor_lobes = 0.2;
+
+} // namespace
+
+occupancy main_lobes(const block& now, const track& ended)
+{
+    spectrum clear = ended.energies;
+    const double on_time = ended.energy / ended.power(now.pause.keying_gap());
+    const row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
+                                .min(clear.values.maxCoeff() / weak_signal_range);
+    clear.values = (clear.values > least).select(clear.values, 0);
+
+    std::vector<span> lobes;
+    cut_at_valleys({ 0, clear.values.size() }, clear.values, 0, lobes);
+    const double total = clear.total();
+    const auto energy_in = [&](const span& bins) {
+        return clear.values.segment(bins.begin, bins.length()).sum();
+    };
+    span major{ clear.values.size(), 0 };
+    for (const span& lobe : lobes)
+        if (energy_in(lobe) > minor_lobe * total)
+            major = major.joined(lobe);
+    if (major.length() == 0 || energy_in(major) < (1 - all_minor_lobes) * total)
+        return occupancy(clear);
+    return occupancy(
+        { major.shifted(clear.bins.begin), clear.values.segment(major.begin, major.length()) });
+}
+
+} // namespace gr::sparsefusion::events
