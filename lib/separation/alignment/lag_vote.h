@@ -1,8 +1,6 @@
 #pragma once
 
-#include <gnuradio/sparsefusion/matrix.h>
-
-#include <vector>
+#include "separation/alignment/lags.h"
 
 // Finds the whole samples by which receivers have lost sync, among any number of sources.
 //
@@ -11,9 +9,8 @@
 // whatever that source's direction, and the subbands then vote.
 namespace gr::sparsefusion {
 
-/// The longest lag that is found, and the samples that this takes. Fewer find a quarter of their
-/// number.
-constexpr Eigen::Index longest_lag = 4096, samples_for_lags = 4 * longest_lag;
+/// The samples that finding the longest lag takes. Fewer find a quarter of their number.
+constexpr Eigen::Index samples_for_lags = 4 * longest_lag;
 constexpr Eigen::Index fewest_samples_for_lags = 2048;
 
 /// By how many samples a channel lags the first live one.
