@@ -75,7 +75,9 @@ bool filter_stage::consider(const raw_window& window, const matrix_view<sample>&
             fewest_samples_for_filters(d_settings.taps, channels))
         return false;
     const Index tested = std::min(in_step.cols(), std::max<Index>(tested_values / channels, 4096));
-    if (d_settings.taps == 0 && !shows_echoes(in_step.rightCols(tested))) {
+    // An alarm is confirmed on the whole window, since a fit costs so much more.
+    if (d_settings.taps == 0 &&
+        !(shows_echoes(in_step.rightCols(tested)) && shows_echoes(in_step))) {
         d_rest_left = std::min(d_rest, longest_test_rest);
         d_rest = 2 * d_rest_left + 1;
         return false;
@@ -93,10 +95,23 @@ bool filter_stage::consider(const raw_window& window, const matrix_view<sample>&
     d_flat_fits = fits_to_settle - 1;
     const Index rest = std::min(2 * d_rest + 1, longest_fit_rest);
     start_afresh();
-    if (!refit(window, false))
+    if (!(is_more_than_skew(in_step, delays) && refit(window, false)))
         d_tracker.reset();
     d_rest_left = d_rest = is_active() ? 0 : rest;
     return is_active();
+}
+
+// Filters are fitted to channels that still have their small delays, which look like echoes.
+bool filter_stage::is_more_than_skew(const matrix_view<sample>& in_step,
+                                     const std::vector<double>& delays) const
+{
+    if (d_settings.taps > 0 || inverts() || delays == d_delays)
+        return true;
+    try {
+        return fit_radio_filters(in_step, {}, {}).has_echoes;
+    } catch (const std::invalid_argument&) {
+        return false;
+    }
 }
 
 // Whitened by the covariance of the window last fitted, the same scene gives the same again, with
@@ -143,8 +158,8 @@ bool filter_stage::refit(const raw_window& window, bool steady)
     const bool is_silent =
         std::none_of(ports.begin(), ports.end(), [](const auto& one) { return one.live; });
     // Power inversion needs no source told from another, so the test alone decides for it.
-    const bool inverts = d_settings.cancelled && d_settings.cancelled->empty();
-    if (d_settings.taps > 0 || (!is_silent && (scene.has_echoes || inverts)))
+
+    if (d_settings.taps > 0 || (!is_silent && (scene.has_echoes || inverts())))
         d_flat_fits = 0;
     else if (!is_silent || d_flat_fits == fits_to_settle - 1)
         ++d_flat_fits;
@@ -183,7 +198,7 @@ void filter_stage::set_filters()
             d_live.push_back(p);
             bank.push_back(source.unmixing);
             keeps_mean.push_back(source.owns_mean);
-        } else if (!d_settings.cancelled->empty() && !lists(*d_settings.cancelled, p)) {
+        } else if (!inverts() && !lists(*d_settings.cancelled, p)) {
             for (size_t i = 0; i < bank.size(); ++i)
                 bank[i] +=
                     with_reach(cascade(source.unmixing, source.mixing.row(i)), reach_of(bank[i]));

@@ -68,6 +68,9 @@ public:
 private:
     /// The window less its delays, with `reach` more samples on either side.
     matrix_view<sample> shifted(const raw_window& window, Index reach);
+    bool inverts() const { return d_settings.cancelled && d_settings.cancelled->empty(); }
+    bool is_more_than_skew(const matrix_view<sample>& in_step,
+                           const std::vector<double>& delays) const;
     bool is_steady(const moments<sample>& measured) const;
     bool refit(const raw_window& window, bool steady);
     void set_filters();

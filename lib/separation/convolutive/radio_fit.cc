@@ -60,6 +60,23 @@ multichannel_filter shaping_filter(const column<double>& gains, Index delay, Ind
     return filter;
 }
 
+/// Over one window, independent sources correlate a little by chance, so a weak one's regression
+/// takes in some of a strong one's paths. This takes out of each source's paths what the stronger
+/// sources' filters pass of them.
+void remove_chance_likeness(std::vector<radio_source>& strongest_first)
+{
+    for (size_t k = 1; k < strongest_first.size(); ++k)
+        for (size_t j = 0; j < k; ++j) {
+            const radio_source& stronger = strongest_first[j];
+            multichannel_filter& paths = strongest_first[k].mixing;
+            multichannel_filter passed = multichannel_filter::Zero(1, paths.cols());
+            for (Index i = 0; i < paths.rows(); ++i)
+                passed +=
+                    with_reach(cascade(stronger.unmixing.row(i), paths.row(i)), reach_of(paths));
+            paths -= with_reach(cascade(stronger.mixing, passed), reach_of(paths));
+        }
+}
+
 class radio_problem
 {
 public:
@@ -95,6 +112,7 @@ public:
         }
         std::stable_sort(fit.sources.begin(), fit.sources.end(),
                          [](const auto& a, const auto& b) { return a.power > b.power; });
+        remove_chance_likeness(fit.sources);
         if (d_options.sources > 0)
             fit.sources.resize(d_options.sources);
         return fit;

@@ -1,0 +1,133 @@
+"""The separator and canceller blocks among echoes."""
+
+import numpy as np
+import pmt
+import pytest
+from gnuradio import blocks, gr, sparsefusion
+from gnuradio.sparsefusion.simulation import echoes, scenes
+from graph_support import messages
+from scipy import signal
+
+WINDOW = 16_384
+
+
+def run(block, received, most_items=1 << 20):
+    """The outputs, and the mixing messages."""
+    graph, store = gr.top_block(), blocks.message_debug()
+    sinks = [blocks.vector_sink_c() for _ in range(block.output_signature().max_streams())]
+    for port, samples in enumerate(received):
+        graph.connect(blocks.vector_source_c(samples), (block, port))
+    for port, sink in enumerate(sinks):
+        graph.connect((block, port), sink)
+    graph.msg_connect(block, "mixing", store, "store")
+    graph.run(most_items)
+    return np.array([sink.data() for sink in sinks], np.complex64), list(map(pmt.to_python, messages(store)))
+
+
+def separate(received, most_items=1 << 20, **settings):
+    return run(sparsefusion.separator_cc(len(received), **settings), received, most_items)
+
+
+@pytest.fixture(scope="module")
+def links():
+    return echoes.SCENES["two links"](np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("name", echoes.SCENES)
+def test_sources_are_counted_and_come_out_near_the_ideal(name):
+    scene = echoes.SCENES[name](np.random.default_rng(0))
+    outputs, _ = separate(scene.received)
+    late = slice(3 * WINDOW, None)
+    live = outputs[outputs.any(axis=1), late]
+    ideal = [min(echoes.recovered_db(scene.received[:, late], one[late]), 20) for one in scene.sources]
+    assert len(live) == len(scene.sources)
+    assert max(ideal - echoes.matched_db(live, scene.sources[:, late])) < 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_fm_stations_demodulate_cleanly(seed):
+    outputs, _ = separate(echoes.fm_stations(np.random.default_rng(seed)).received)
+    stations = outputs[outputs.any(axis=1), 200:-200]
+    assert len(stations) == 2
+    for tone in 1000, 1700:
+        assert max(echoes.sinad_db(station, tone) for station in stations) > 30
+
+
+def test_values_do_not_depend_on_how_the_stream_is_cut(links):
+    received = links.received[:, : 2 * WINDOW + 30].copy()
+    received[1, 20_000] = np.nan
+    whole, _ = separate(received)
+    assert whole.shape == received.shape
+    assert np.isfinite(whole).all()
+    assert np.array_equal(whole, separate(received, 97)[0])
+
+
+def test_the_message_carries_the_filters(links):
+    outputs, (*_, last) = separate(links.received, taps=41)
+    filters, start = np.array(last["unmixing_filters"]), last["sample"]
+    assert filters.shape == (4, 4, 41)
+    for port in last["ports"]:
+        wanted = signal.oaconvolve(links.received, filters[port], "same", axes=1).sum(axis=0)
+        assert np.allclose(outputs[port, start:-20], wanted[start:-20] + last["offsets"][port], atol=1e-3)
+        turns = np.exp(-2j * np.pi * last["frequencies"][port] * np.arange(-20, 21))
+        assert np.allclose(last["unmixing"][port], filters[port] @ turns, atol=1e-3)
+
+
+def test_one_tap_is_one_matrix(links):
+    _, estimates = separate(links.received[:, :WINDOW], taps=1)
+    assert estimates
+    assert all("unmixing_filters" not in estimate for estimate in estimates)
+
+
+def test_a_source_gets_its_port_back_after_a_pause():
+    rng = np.random.default_rng(0)
+    on_air = np.repeat([1, 1, 0, 0, 1, 1], WINDOW)
+    waves = [scenes.qpsk(rng)[: len(on_air)] * on_air, scenes.fm(rng)[: len(on_air)]]
+    scene = echoes.indoors(rng, waves, 3, 2)
+    outputs, _ = separate(scene.received)
+    assert sorted(outputs.any(axis=1)) == [False, True, True]
+    assert outputs[:, 2 * WINDOW : 4 * WINDOW].any(axis=1).sum() == 1
+    assert echoes.matched_db(outputs, scene.sources).min() > 17
+
+
+def test_filters_follow_channels_that_are_far_out_of_step(links):
+    received = np.array([np.roll(row, lag) for row, lag in zip(links.received, (0, 50, -40, 0), strict=True)])
+    outputs, _ = separate(received)
+    assert echoes.matched_db(outputs[:, WINDOW:-100], links.sources[:, WINDOW:-100]).min() > 18
+
+
+def test_one_matrix_takes_over_when_the_echoes_end(links):
+    flat = scenes.white(np.random.default_rng(0), 4, 2) @ links.sources
+    flat += 0.05 * scenes.white(np.random.default_rng(1), *flat.shape)
+    _, estimates = separate(np.hstack([links.received[:, : 2 * WINDOW], flat]))
+    assert "unmixing_filters" in estimates[0]
+    assert "unmixing_filters" not in estimates[-1]
+
+
+def test_the_canceller_keeps_a_signal_below_the_noise():
+    scene = echoes.unlike_receivers(np.random.default_rng(0), wanted_db=-30)
+    cleaned, _ = run(sparsefusion.canceller_cc(4), scene.received)
+    assert cleaned[:, 200:-200].var(axis=1).max() < 2 * 10**-2.5
+    ideal = echoes.recovered_db(scene.received, scene.sources[1])
+    assert echoes.recovered_db(cleaned[:, 200:-200], scene.sources[1, 200:-200]) > ideal - 1
+
+
+def test_the_canceller_removes_only_the_source_asked_for():
+    rng = np.random.default_rng(0)
+    scene = echoes.indoors(rng, [scenes.fm(rng), scenes.qpsk(rng)], 3, 2, first_gain_db=15)
+    cleaned, _ = run(sparsefusion.canceller_cc(3, sources=1), scene.received)
+    assert min(echoes.recovered_db(one[200:-200], scene.sources[1, 200:-200]) for one in cleaned) > 12
+
+
+@pytest.mark.parametrize(
+    ("block", "settings", "message"),
+    [
+        ("separator_cc", {"taps": 2}, "taps is 2"),
+        ("separator_cc", {"taps": 201, "window": 4096}, "window is 4096"),
+        ("separator_cc", {"taps": 33, "causal": True}, "causal"),
+        ("separator_ff", {"taps": 33}, "real"),
+    ],
+)
+def test_bad_lengths_are_refused(block, settings, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(sparsefusion, block)(4, **settings)
