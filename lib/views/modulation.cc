@@ -15,10 +15,6 @@ namespace {
 /// too few symbols to show a clock.
 constexpr double fewest_independent = 64, fewest_samples = 384;
 
-/// Kurtoses. FM has 1, or a little more behind a filter; shaped PSK has 1.15 or more, QAM up to 1.6
-/// and OFDM 2.
-constexpr double most_for_fm = 1.08, least_for_ofdm = 1.65;
-
 /// Of the power. PSK and QAM have no carrier.
 constexpr double least_for_am = 0.5;
 
@@ -140,7 +136,7 @@ void measure_interior(const prepared& signal, const run& pulse, double carrier, 
         kurtosis(events::powers(inner.values), inner.noise, inner.resolution), 0.9, 10.0);
     const tone_meter tones(inner.values);
     result.inside = { inner.width * signal.rate, envelope, carrier,
-                      tones.kurtosis(2 * inner.resolution) };
+                      tones.kurtosis(2 * inner.resolution), inner.noise };
     const auto found = [&](clock_type clock, double rate) {
         result.clock = clock;
         result.symbol_rate = rate * signal.rate;

@@ -7,6 +7,10 @@
 
 namespace gr::sparsefusion::views {
 
+/// Kurtoses. FM has 1, or a little more behind a filter; shaped PSK has 1.15 or more, QAM up to 1.6
+/// and OFDM 2.
+constexpr double most_for_fm = 1.08, least_for_ofdm = 1.65;
+
 /// The periodicity by which a signal showed its symbol rate.
 enum class clock_type { none, keying, symbols, chirp, prefix };
 
@@ -22,6 +26,7 @@ struct modulation {
         double carrier;  ///< the share of the power that one line holds
         /// The kurtosis of the frequency, as tone_meter has it; of FSK, in the symbols' middles.
         double tones;
+        double noise; ///< its share of the power
     };
     std::optional<interior> inside;
 

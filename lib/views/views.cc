@@ -17,18 +17,23 @@ constexpr double envelope_tolerance = 0.13; // FM and shaped PSK are 0.17 apart
 constexpr double tones_tolerance = 0.35;    // two tones and four are 0.49 apart
 constexpr std::array<double, 3> constellation_tolerances{ 0.5, 0.45, 0.2 };
 
-/// A view that was not measured is missing, so that a faint event is not refused for it.
+/// A view that could not be measured is missing, so that a faint event is not refused for it. A
+/// long and clean FM programme surely has no symbols, and gets a rate of 1.
 void append_parameters(const modulation& found, std::vector<double>& features)
 {
     const bool is_digital = found.clock != clock_type::none && found.clock != clock_type::keying;
     const bool is_fsk = found.clock == clock_type::symbols && !found.constellation;
     const auto inside = found.inside.value_or(modulation::interior());
+    constexpr double most_noise = 0.1, least_values = 2000, most_carrier = 0.3, gaussian = 2;
+    const bool is_plain = found.clock == clock_type::none && found.longest > least_values &&
+                          inside.noise < most_noise && inside.carrier < most_carrier;
     const auto append = [&](bool is_known, double value, double tolerance) {
         features.push_back(is_known ? std::log(value) / tolerance : NAN);
     };
-    append(is_digital, found.symbol_rate.value_or(1), rate_tolerance);
+    append(is_digital || (is_plain && inside.kurtosis <= most_for_fm),
+           found.symbol_rate.value_or(1), rate_tolerance);
     append(is_digital, inside.width, width_tolerance);
-    append(is_digital, inside.kurtosis, envelope_tolerance);
+    append(is_digital || is_plain, std::min(inside.kurtosis, gaussian), envelope_tolerance);
     append(is_fsk, inside.tones, tones_tolerance);
     for (size_t i = 0; i < constellation_tolerances.size(); ++i)
         features.push_back(
@@ -38,7 +43,7 @@ void append_parameters(const modulation& found, std::vector<double>& features)
 /// The kind of modulation at any rate, for the starter model. A step of one parts two kinds.
 void append_family(const modulation& found, std::vector<double>& features)
 {
-    const auto inside = found.inside.value_or(modulation::interior{ 1, 1, 1, 3 });
+    const auto inside = found.inside.value_or(modulation::interior{ 1, 1, 1, 3, 0 });
     const auto moments = found.constellation.value_or(std::array<double, 3>{ 0, 0, 1 });
     const auto between = [](double value, double low, double high) {
         return std::clamp(std::log(value / low) / std::log(high / low), 0.0, 1.0);

@@ -86,3 +86,16 @@ def test_a_model_of_the_first_release_keeps_its_examples_and_goes_on_learning(tm
     for device in devices:
         samples = transmitters.heard(rng, transmitters.DEVICES[device](rng, RATE), RATE, 20)
         assert event_in(samples, tmp_path / "m").label == device
+
+
+def test_a_programme_is_not_taken_for_symbols_of_the_same_width():
+    rng, model = np.random.default_rng(3), sf.signal_model(RATE)
+
+    def programme():
+        wave = transmitters.CONTINUOUS["FM"](rng, RATE, 0.2)
+        return transmitters.heard(rng, wave, RATE, 15)
+
+    model.learn(sf.signal_examples(programme(), RATE), "FM")
+    assert event_in(programme(), model).label == "FM"
+    for kind in "QPSK", "FSK", "4-FSK":
+        assert "symbol rate" in event_in(recording(rng, kind), model).disagreeing
