@@ -10,9 +10,10 @@ namespace gr::sparsefusion::views {
 namespace {
 
 // The views of a digital signal's parameters are in units of these tolerances: a difference of one
-// makes a stranger. The first four are in natural logarithms.
+// makes a stranger. All but the last are in natural logarithms.
 constexpr double rate_tolerance = 0.07;     // a cheap clock is off by 3%
 constexpr double width_tolerance = 0.3;     // uneven bits narrow FSK by up to 20%
+constexpr double programme_tolerance = 1;   // FM's width follows its loudness
 constexpr double envelope_tolerance = 0.13; // FM and shaped PSK are 0.17 apart
 constexpr double tones_tolerance = 0.35;    // two tones and four are 0.49 apart
 constexpr std::array<double, 3> constellation_tolerances{ 0.5, 0.45, 0.2 };
@@ -30,9 +31,9 @@ void append_parameters(const modulation& found, std::vector<double>& features)
     const auto append = [&](bool is_known, double value, double tolerance) {
         features.push_back(is_known ? std::log(value) / tolerance : NAN);
     };
-    append(is_digital || (is_plain && inside.kurtosis <= most_for_fm),
-           found.symbol_rate.value_or(1), rate_tolerance);
-    append(is_digital, inside.width, width_tolerance);
+    const bool is_fm = is_plain && inside.kurtosis <= most_for_fm;
+    append(is_digital || is_fm, found.symbol_rate.value_or(1), rate_tolerance);
+    append(is_digital || is_fm, inside.width, is_fm ? programme_tolerance : width_tolerance);
     append(is_digital || is_plain, std::min(inside.kurtosis, gaussian), envelope_tolerance);
     append(is_fsk, inside.tones, tones_tolerance);
     for (size_t i = 0; i < constellation_tolerances.size(); ++i)

@@ -187,3 +187,20 @@ def test_teaching_an_event_again_replaces_its_label():
     for label in "dorbell", "doorbell":
         model.teach([1, np.nan], label)
     assert model.example_labels == ["doorbell"]
+
+
+def test_every_edit_of_a_live_classifier_can_be_undone():
+    live, states = sf.LiveClassifier(small("aab")), []
+    for edit in (
+        lambda: live.teach([[0], [7]], "c"),
+        lambda: live.rename("b", "a"),
+        lambda: live.remove_examples([1]),
+        lambda: live.merge(small("d")),
+        lambda: live.remove_label("c"),
+    ):
+        states.append("".join(live.settled().model.example_labels))
+        edit()
+    assert (states, live.settled().labels) == (["aab", "cabc", "caac", "cac", "cacd"], ["a", "d"])
+    for state in reversed(states):
+        live.undo()
+        assert "".join(live.settled().model.example_labels) == state
