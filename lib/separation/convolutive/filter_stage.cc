@@ -12,7 +12,9 @@ namespace {
 
 /// The test costs about what solving for a matrix does, and a fit a hundred times that. So many
 /// windows between them keep either to a small share of the work.
-constexpr Index longest_test_rest = 15, longest_fit_rest = 255;
+constexpr Index longest_test_rest = 15, longest_refusal_rest = 255;
+/// While the covariance shows no change, another fit only polishes the filters.
+constexpr Index longest_fit_rest = 4095;
 /// Samples in all channels that the test is shown.
 constexpr Index tested_values = 1 << 15;
 /// Fits in a row that are averaged before the rests begin, or that find no echoes before one
@@ -93,7 +95,7 @@ bool filter_stage::consider(const raw_window& window, const matrix_view<sample>&
     for (const int port : in_use.source_ports)
         d_tracker->reserve(port, in_use.unmixing.row(port).transpose());
     d_flat_fits = fits_to_settle - 1;
-    const Index rest = std::min(2 * d_rest + 1, longest_fit_rest);
+    const Index rest = std::min(2 * d_rest + 1, longest_refusal_rest);
     start_afresh();
     if (!(is_more_than_skew(in_step, delays) && refit(window, false)))
         d_tracker.reset();
@@ -141,7 +143,7 @@ bool filter_stage::follow(const raw_window& window, const moments<sample>& measu
     if (!refit(window, steady))
         return false;
     d_steady_fits = steady ? d_steady_fits + 1 : 1;
-    d_rest = d_steady_fits < fits_to_settle ? 0 : std::min(4 * d_rest + 3, longest_fit_rest);
+    d_rest = d_steady_fits < fits_to_settle ? 0 : std::min(16 * d_rest + 15, longest_fit_rest);
     d_rest_left = d_rest;
     return true;
 }

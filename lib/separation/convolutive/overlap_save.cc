@@ -1,9 +1,16 @@
 #include "separation/convolutive/overlap_save.h"
 
+#include "kernels/spectral_products.h"
+
 #include <volk/volk.h>
+
+#include <cstdint>
 
 namespace gr::sparsefusion::convolutive {
 namespace {
+
+/// In bytes. A block that lies so in its row is transformed where it is.
+constexpr uintptr_t fourier_alignment = 16;
 
 /// The overlaps then take a quarter of a block at most.
 Index block_size_for(Index reach)
@@ -35,8 +42,12 @@ void overlap_save::transform(const matrix_view<sample>& rows, Index first, sampl
     if (to - from < d_size)
         std::fill(d_block.begin(), d_block.end(), 0);
     for (Index i = 0; i < rows.rows(); ++i) {
-        std::copy_n(rows.row(i).data() + from, to - from, &d_block[from - start]);
-        d_forward(d_block.data(), out + i * d_size);
+        const sample* block = rows.row(i).data() + from;
+        if (to - from < d_size || reinterpret_cast<uintptr_t>(block) % fourier_alignment != 0) {
+            std::copy_n(block, to - from, &d_block[from - start]);
+            block = d_block.data();
+        }
+        d_forward(block, out + i * d_size);
     }
 }
 
@@ -69,12 +80,7 @@ void overlap_save::taps_of(const sample* spectrum, Index reach, sample* taps)
 void overlap_save::filter(const sample* block, const sample* responses, Index rows, sample* out,
                           Index count, sample offset)
 {
-    volk_32fc_x2_multiply_32fc(d_sum.data(), block, responses, d_size);
-    for (Index i = 1; i < rows; ++i) {
-        volk_32fc_x2_multiply_32fc(d_block.data(), block + i * d_size, responses + i * d_size,
-                                   d_size);
-        add_to(d_sum.data(), d_block.data(), d_size);
-    }
+    kernels::spectral_products(block, responses, rows, d_size, d_sum.data());
     d_sum[0] += offset;
     d_backward(d_sum.data(), d_block.data());
     std::copy_n(&d_block[d_reach], count, out);

@@ -1,23 +1,42 @@
 #include "separation/convolutive/triangular_whitening.h"
 
 #include "kernels/combine.h"
+#include "kernels/inner_products.h"
 #include "linalg/decompositions.h"
 #include "support/require.h"
 #include "support/row_pointers.h"
 
 namespace gr::sparsefusion::convolutive {
 
+// By bordering, a few rows at a time, so that nearly all the work is in the tuned kernels. For new
+// rows [C D] of the covariance, the factor's are [B K] with B = C L⁻ᴴ and K Kᴴ = D − B Bᴴ, and the
+// inverse's are K⁻¹ [−B L⁻¹ I].
 triangular_whitening::triangular_whitening(const matrix<wide_sample>& covariance)
-    : factor(cholesky(covariance).value_or(matrix<wide_sample>())),
-      inverse(matrix<wide_sample>::Zero(factor.rows(), factor.rows()))
+    : factor(matrix<wide_sample>::Zero(covariance.rows(), covariance.rows())), inverse(factor)
 {
-    require(factor.size() > 0, "the samples are too degenerate to fit filters to");
-    // Forward substitution, with each row made from those above it.
-    const auto rows = kernels::rows_of(inverse);
-    for (Index i = 0; i < factor.rows(); ++i) {
-        kernels::combine<wide_sample>(&factor(i, 0), rows, i, &rows[i], 1, i);
-        inverse(i, i) = -1;
-        inverse.row(i).head(i + 1) /= -factor(i, i).real();
+    constexpr Index border = 8;
+    for (Index done = 0; done < covariance.rows(); done += border) {
+        const Index count = std::min(border, covariance.rows() - done);
+        matrix<wide_sample> side(count, done), explained(count, count);
+        matrix<wide_sample> rows = matrix<wide_sample>::Zero(count, done + count);
+        explained.setZero();
+        if (done > 0) {
+            kernels::inner_products<wide_sample>(
+                kernels::rows_of(covariance.middleRows(done, count)), count,
+                kernels::rows_of(inverse), done, done, side.data());
+            kernels::gram<wide_sample>(kernels::rows_of(side), count, done, explained.data());
+            kernels::combine<wide_sample>(side.data(), kernels::rows_of(inverse), done,
+                                          kernels::rows_of(rows), count, done);
+        }
+        const auto corner =
+            cholesky<wide_sample>(covariance.block(done, done, count, count) - explained);
+        require(corner.has_value(), "the samples are too degenerate to fit filters to");
+        rows.rightCols(count).diagonal().setConstant(-1);
+        factor.block(done, 0, count, done) = side;
+        factor.block(done, done, count, count) = *corner;
+        const matrix<wide_sample> scaling =
+            sparsefusion::inverse(*corner).triangularView<Eigen::Lower>();
+        inverse.block(done, 0, count, done + count) = -product(scaling, rows);
     }
 }
 

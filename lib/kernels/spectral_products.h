@@ -1,0 +1,14 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+
+namespace gr::sparsefusion::kernels {
+
+/// For `rows` spectra of `size` bins that lie one after another, with `size` a multiple of 8:
+///
+///     sums[f] = Σ_i a[i * size + f] · b[i * size + f]
+void spectral_products(const std::complex<float>* a, const std::complex<float>* b, size_t rows,
+                       size_t size, std::complex<float>* sums);
+
+} // namespace gr::sparsefusion::kernels
