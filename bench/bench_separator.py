@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from flowgraphs import BUFFER, block_rates
+from flowgraphs import block_rates
 from gnuradio import blocks, sparsefusion
-from gnuradio.sparsefusion.simulation import scenes
+from gnuradio.sparsefusion.simulation import fading, scenes
 from measure import table
 
 SAMPLES = 160_000_000  # over all channels, per run
@@ -30,9 +30,13 @@ def bursts(channels: int) -> np.ndarray:
     return scenes.receive(rng, keyed, channels).received
 
 
-def beside_stock(
-    name: str, received: np.ndarray, shorter: int = 1, buffer: int = BUFFER, **settings: object
-) -> list[object]:
+def faded(name: str) -> np.ndarray:
+    """Forwards and then backwards, so that the channel does not jump where the loop closes."""
+    received = fading.SCENES[name](rng, scenes.LENGTH).received
+    return np.hstack([received, received[:, ::-1]])
+
+
+def beside_stock(name: str, received: np.ndarray, shorter: int = 1, **settings: object) -> list[object]:
     """Both blocks have an output per channel."""
     channels, kind = len(received), "cc" if np.iscomplexobj(received) else "ff"
     ours, stock = block_rates(
@@ -40,7 +44,6 @@ def beside_stock(
         SAMPLES // channels // shorter,
         partial(getattr(sparsefusion, f"separator_{kind}"), channels, **settings),
         partial(getattr(blocks, f"multiply_matrix_{kind}"), received[:, :channels].tolist()),
-        buffer=buffer,
     )
     return [name, channels, ours, stock, f"{ours / stock:.1f}x"]
 
@@ -53,12 +56,14 @@ def other_cases() -> Iterator[list[object]]:
     yield beside_stock("steady, window of 163,840", scene(4), 2, window=163_840)
 
 
-def cases_at_defaults(buffer: int) -> Iterator[list[object]]:
+def cases_at_defaults() -> Iterator[list[object]]:
     for channels in 2, 4, 5, 8, 16:
-        yield beside_stock("steady", scene(channels), buffer=buffer)
-    yield beside_stock("skewed channels", scene(5, skew=1.5), 2, buffer)
-    yield beside_stock("moving", scene(4, turns=0.25), 4, buffer)
-    yield beside_stock("bursts", bursts(5), 4, buffer)
+        yield beside_stock("steady", scene(channels))
+    yield beside_stock("skewed channels", scene(5, skew=1.5), 2)
+    yield beside_stock("moving", scene(4, turns=0.25), 4)
+    for name in "two fading", "deep fades":
+        yield beside_stock(name, faded(name), 8)
+    yield beside_stock("bursts", bursts(5), 4)
 
 
 def every_window() -> Iterator[list[object]]:
@@ -73,12 +78,7 @@ def every_window() -> Iterator[list[object]]:
 
 def run() -> None:
     header = "Scene", "Channels", "Separator", "Multiply by Matrix", "Lead"
-    for buffers, buffer in ("as they come", 0), ("made long for every block", BUFFER):
-        table(
-            f"separator_cc at its defaults, with buffers {buffers} (MS/s per channel)",
-            header,
-            cases_at_defaults(buffer),
-        )
+    table("separator_cc at its defaults, with equal buffers (MS/s per channel)", header, cases_at_defaults())
     table("Other sizes (MS/s per channel)", header, other_cases())
     header = "Method", "separator_cc", "covariance_cc"
     table("Each method on 4 moving channels, solving every window (MS/s)", header, every_window())

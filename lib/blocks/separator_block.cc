@@ -156,11 +156,11 @@ private:
 
     void announce_estimate()
     {
-        if (d_core->report().incoherent)
+        if (!d_core->filters() && d_core->report().incoherent)
             warn_once(
                 "the channels are not coherent: each has a strong signal that matches no "
                 "other. Separation needs receivers that share a clock and a local oscillator");
-        if (d_core->report().overloaded)
+        if (!d_core->filters() && d_core->report().overloaded)
             warn_once("there are more sources than channels, so the outputs are still mixtures. "
                       "Filter the band down to fewer signals, or add antennas");
         if (pmt::is_null(this->message_subscribers(d_mixing_port)))

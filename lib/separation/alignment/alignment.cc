@@ -89,14 +89,19 @@ delay_fit descend_from(const live_channels& live, const occupied_bands& bands,
     return fit;
 }
 
+/// A descent reaches a minimum from this many samples away, so a nearer proposal adds nothing; and
+/// two minima whose costs differ by fewer nats than the second are one.
+constexpr double descent_reach = 0.75, same_cost = 0.01;
+
 /// Replaces `best` if a descent from `proposal` does better.
 bool try_proposal(const live_channels& live, const occupied_bands& bands,
-                  const column<double>& proposal, delay_fit& best, double least_move = 0.75)
+                  const column<double>& proposal, delay_fit& best,
+                  double least_move = descent_reach)
 {
     if ((proposal - best.delays).cwiseAbs().maxCoeff() < least_move)
         return false;
     const delay_fit fit = descend_from(live, bands, proposal);
-    const bool better = fit.cost < best.cost - 0.01;
+    const bool better = fit.cost < best.cost - same_cost;
     if (better)
         best = fit;
     return better;

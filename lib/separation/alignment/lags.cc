@@ -15,16 +15,23 @@ constexpr float better_peak = 4, significant_peak = 40;
 /// Channels whose squared correlation is above this are in step: no peak could be 6 dB higher.
 constexpr double in_step_correlation = 1 / better_peak;
 
+/// The channels' squared correlation at one lag. It is taken in short blocks, since over a long
+/// one fading can cancel it, and a periodic signal would then peak a period away.
 template <class T>
-bool is_in_step(const matrix_view<T>& centred, Eigen::Index channel, Eigen::Index reference,
-                Eigen::Index lag)
+double correlation_at(const matrix_view<T>& centred, Eigen::Index channel, Eigen::Index reference,
+                      Eigen::Index lag)
 {
-    const Eigen::Index length = centred.cols() - std::abs(lag);
-    return length > 0 &&
-           std::norm(cross_covariance<T>(
-               centred.block(channel, std::max<Eigen::Index>(lag, 0), 1, length),
-               centred.block(reference, std::max<Eigen::Index>(-lag, 0), 1, length))(0, 0)) >
-               in_step_correlation;
+    using Eigen::Index;
+    constexpr Index block = 512;
+    const Index length = centred.cols() - std::abs(lag);
+    double sum = 0;
+    for (Index t = 0; t < length; t += block) {
+        const Index count = std::min(block, length - t);
+        sum += count * std::norm(cross_covariance<T>(
+                           centred.block(channel, std::max<Index>(lag, 0) + t, 1, count),
+                           centred.block(reference, std::max<Index>(-lag, 0) + t, 1, count))(0, 0));
+    }
+    return sum / length;
 }
 
 } // namespace
@@ -61,7 +68,9 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
     bool changed = false;
     for (size_t k = 1; k < live.size(); ++k) {
         const Index channel = live[k], present = lags[channel] - lags[live[0]];
-        if (std::abs(present) > reach || is_in_step<T>(rows, channel, live[0], present))
+        const double now =
+            std::abs(present) > reach ? 1 : correlation_at<T>(rows, channel, live[0], present);
+        if (now > in_step_correlation)
             continue;
         if (reference.size() == 0)
             reference = transform(live[0]).conjugate() / float(size);
@@ -78,7 +87,8 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
             powers.segment(from, std::min(2 * slack + 1, powers.size() - from)).maxCoeff();
         std::nth_element(powers.begin(), powers.begin() + reach, powers.end());
         if (peak > better_peak * nearby && peak > significant_peak * powers[reach] &&
-            std::abs(lags[live[0]] + best - reach) <= reach) {
+            std::abs(lags[live[0]] + best - reach) <= reach &&
+            correlation_at<T>(rows, channel, live[0], best - reach) > better_peak * now) {
             lags[channel] = lags[live[0]] + best - reach;
             changed = true;
         }

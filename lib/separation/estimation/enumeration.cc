@@ -10,6 +10,9 @@ namespace {
 /// number, so an axis that is mostly ghosts gets more.
 constexpr Eigen::Index ghost_blocks = 8, fine_ghost_blocks = 64, shortest_ghost_block = 24;
 
+/// An axis is faint while no more than this share of it lies above the noise: up to 5 dB.
+constexpr double faint_axis_share = 0.7;
+
 /// An axis without the ghosts that a moving channel puts on it.
 struct cleaned_axis {
     signature signal;
@@ -53,9 +56,14 @@ enumeration enumerate_with(const whitened_channels<T>& whitened, Eigen::Index bl
         has_peer ? noise_signature(weakest, at(axes.rank - 2).signal) : noise_signature(weakest);
     for (; found.axes > 0; --found.axes) {
         const Eigen::Index axis = found.axes - 1;
-        if (is_source<wide<T>>(weights_of(axis), at(axis).signal, axes, found.noise)) {
+        // A noisy parent predicts its ghost only in part, and the rest is no source either.
+        const double above_noise = 1 - axes.powers[axes.rank - 1] / axes.powers[axis];
+        const bool is_faint_ghost = moving && above_noise > 0 && above_noise < faint_axis_share &&
+                                    at(axis).ghosts > above_noise / 2;
+        if (!is_faint_ghost &&
+            is_source<wide<T>>(weights_of(axis), at(axis).signal, axes, found.noise)) {
             found.ghosts /= axes.powers[axis];
-            mostly_ghosts = at(axis).ghosts > 0.5;
+            mostly_ghosts = at(axis).ghosts > above_noise / 2 && at(axis).ghosts > 0;
             return found;
         }
         found.ghosts += at(axis).ghosts * axes.powers[axis];

@@ -52,7 +52,8 @@ public:
 
     problem(estimator& owner, whitened_channels<T>& whitened, const scene_knowledge& known)
         : d_owner(owner), d_settings(owner.d_settings), d_white(whitened),
-          d_counting(known.sources == 0), d_least(std::max(known.sources, known.least_sources)),
+          d_counting(known.sources == 0), d_moving(known.moving),
+          d_least(std::max(known.sources, known.least_sources)),
           d_count(d_counting ? enumerate_sources(whitened, known.moving)
                              : enumeration{ std::min(known.sources, whitened.axes.rank), {} }),
           d_subspace(subspace_for(whitened.axes, d_count, known)),
@@ -118,7 +119,7 @@ private:
         } else if (d_settings.refine == refinement::likelihood && count > 1 && long_enough) {
             result = by_likelihood();
         } else {
-            result = condition.demix(rows, d_settings.diagonalizer);
+            result = condition.demix(rows, d_settings.diagonalizer, d_moving);
             if (!result.converged && count > many_rows && long_enough && first == 0 &&
                 d_settings.condition == method::automatic && d_settings.refine != refinement::none)
                 result = by_likelihood();
@@ -179,7 +180,7 @@ private:
     estimator& d_owner;
     const estimator_settings& d_settings;
     const whitened_channels<T>& d_white;
-    const bool d_counting;
+    const bool d_counting, d_moving;
     const Index d_least;
     const enumeration d_count;
     const signal_subspace<W> d_subspace;

@@ -13,12 +13,15 @@ void settle_like_gaussians(components<std::complex<double>>& found)
 {
     // Principal axes that differ by this ratio (10 dB) are each mostly one source.
     constexpr double distinct_powers = 10;
+    // A short stretch cannot prove a kurtosis, but one beyond this still guides the solver.
+    constexpr double faint_kurtosis = 0.25;
     std::vector<bool> settled(found.size());
     for (Eigen::Index first = 0; first < found.size(); ++first) {
         std::vector<Eigen::Index> group;
         for (Eigen::Index i = first; i < found.size(); ++i) {
             const component_traits& kind = found.kinds[i];
             if (!settled[i] && kind.is_source && kind.signal.gaussian &&
+                std::abs(kind.signal.kurtosis) < faint_kurtosis &&
                 !kind.signal.differs_from(found.kinds[first].signal))
                 group.push_back(i);
         }
@@ -44,8 +47,8 @@ bool share_a_source(const matrix_view<std::complex<float>>& outputs,
                     const std::vector<component_traits>& kinds)
 {
     constexpr double least_shared = 0.04; // a cross-kurtosis: a source 7 dB down in both
-    constexpr double significance = 6;    // standard errors
-    double correlation_time = 1, kurtosis = 0;
+    constexpr double significance = 4;    // standard errors
+    double correlation_time = 1, kurtosis = -1;
     for (const component_traits& kind : kinds) {
         correlation_time = std::max(correlation_time, kind.signal.correlation_time());
         kurtosis = std::max(kurtosis, kind.signal.kurtosis);

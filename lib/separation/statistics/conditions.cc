@@ -203,6 +203,7 @@ template <class T>
 matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& rows)
 {
     // Plain ± lagged is the covariance of x(t) ± x(t + lag): positive definite, as pham needs.
+    constexpr double lag_weight = 0.9; // under 1, so that a pure tone leaves it so too
     const Index blocks = blocks_for(rows);
     const std::vector<Index> lags = lags_for(rows.cols() / blocks / 2 + 1);
     matrix_set<T> plain = block_covariances<T>(rows, blocks), matrices;
@@ -210,8 +211,8 @@ matrix_set<T> source_condition<T>::changing_covariances(const matrix_view<T>& ro
     for (Index block = 0; block < blocks; ++block)
         for (const auto& lagged :
              lagged_covariances<T>(time_block<T>(rows, block, blocks), lags, d_work)) {
-            matrices.emplace_back(plain[block] + 0.9 * lagged);
-            matrices.emplace_back(plain[block] - 0.9 * lagged);
+            matrices.emplace_back(plain[block] + lag_weight * lagged);
+            matrices.emplace_back(plain[block] - lag_weight * lagged);
         }
     return matrices;
 }
@@ -320,12 +321,15 @@ diagonalization<wide<T>> source_condition<T>::demix_matrices(const matrix_set<T>
 }
 
 template <class T>
-diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whitened, solver with)
+diagonalization<wide<T>> source_condition<T>::demix(const matrix_view<T>& whitened, solver with,
+                                                    bool moving)
 {
     if (whitened.rows() <= 1)
         return { matrix<wide<T>>::Identity(whitened.rows(), whitened.rows()), 0, 0, true, with };
     if (d_kind != method::automatic)
         return demix_matrices(matrices(whitened), with);
+    if (double misfit = 0; moving)
+        return demix_by_all_kinds(whitened, 1, with, misfit);
     return in_blocks_or_whole(whitened.cols(), blocks_for(whitened),
                               [&](Index blocks, double& misfit) {
                                   return demix_by_all_kinds(whitened, blocks, with, misfit);

@@ -27,8 +27,10 @@ public:
     /// white noise. Only `automatic` needs whitened rows; for the rest, near unit power will do.
     matrix_set<T> matrices(const matrix_view<T>& rows);
 
-    /// The B that turns whitened rows into sources.
-    diagonalization<wide<T>> demix(const matrix_view<T>& whitened, solver with = solver::jacobi);
+    /// The B that turns whitened rows into sources. A `moving` channel changes the covariance as
+    /// sources of changing power would, so there `automatic` does not compare blocks.
+    diagonalization<wide<T>> demix(const matrix_view<T>& whitened, solver with = solver::jacobi,
+                                   bool moving = false);
 
     /// The same from matrices(), once each has been whitened as W C Wᴴ.
     diagonalization<wide<T>> demix_matrices(const matrix_set<T>& whitened,

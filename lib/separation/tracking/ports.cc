@@ -22,14 +22,19 @@ constexpr double live_port_bonus = 0.15;
 /// column, if their spectra are no more unlike than the second.
 constexpr double moved_likeness = 0.5, like_spectra = 0.3;
 
-/// Among moving sources, columns cross and spectra last. So unlike spectra count this much against
-/// a port. And one that has been live for `senior` updates is preferred by this much to a new one,
-/// which may hold a piece of the same source.
-constexpr double spectrum_weight = 1.5, seniority_weight = 0.5;
-constexpr int senior = 8;
+/// Among moving sources, columns cross and spectra last. So a nat of evidence from the spectrum
+/// weighs this much against a port's likeness. A spectrum varies by at least the second.
+constexpr double spectrum_weight = 0.35, least_spectral_spread = 0.03;
+
+/// A port counts for up to one whole likeness less until it has held its source for so many
+/// updates, since at first it may hold a piece of another port's.
+constexpr int senior = 16;
 
 /// A port's spectrum is averaged over so many updates, so that it outlasts a confusion.
 constexpr int spectra_averaged = 32;
+
+/// Slow fading in noise shows only now and then, so a sign of it holds for so many updates.
+constexpr int motion_remembered = 32;
 
 /// A remembered source counts as at most 50 dB above the channels, lest a glitch drown the rest.
 constexpr double loudest_remembered = 1e5;
@@ -60,19 +65,32 @@ struct comparison {
     }
 };
 
-/// From 0 for one spectrum to 1 for two that have nothing in common. Noise, which shrinks every
-/// autocorrelation alike, changes it little.
+/// From 0 for one spectrum to 1 for two that have nothing in common. Noise shrinks a whole
+/// autocorrelation alike, so this is the angle between the two, as far as both stand out.
 double spectral_unlikeness(const signature& a, const signature& b)
 {
     constexpr double nearly_white = 0.05;
-    return std::min(a.distance_to(b) / (a.distance_to({}) + b.distance_to({}) + nearly_white), 1.0);
+    const double first = a.distance_to({}), second = b.distance_to({});
+    const double cosine =
+        (first + second - a.distance_to(b)) / (2 * std::sqrt(first * second) + 1e-30);
+    const double fainter = std::min(first, second);
+    // Envelopes count too: a constant one against a Gaussian's as a quarter.
+    const double envelopes = std::norm(std::min(a.kurtosis, 0.0) - std::min(b.kurtosis, 0.0)) / 4;
+    return std::min(1 - cosine, 1.0) * fainter / (fainter + nearly_white) + envelopes;
 }
 
-void blend(signature& average, const signature& latest, double share)
+/// Adds a port's latest spectrum to its average.
+template <class Port>
+void add_spectrum(Port& port)
 {
-    for (size_t k = 0; k < average.autocorrelation.size(); ++k)
-        average.autocorrelation[k] +=
-            share * (latest.autocorrelation[k] - average.autocorrelation[k]);
+    const signature& latest = port.kind.signal;
+    const double unlike = port.spectra > 0 ? spectral_unlikeness(latest, port.signal) : 0;
+    port.spectra = std::min(port.spectra + 1, spectra_averaged);
+    port.spectral_spread += (unlike - port.spectral_spread) / port.spectra;
+    port.signal.kurtosis += (std::min(latest.kurtosis, 0.0) - port.signal.kurtosis) / port.spectra;
+    for (size_t k = 0; k < latest.autocorrelation.size(); ++k)
+        port.signal.autocorrelation[k] +=
+            (latest.autocorrelation[k] - port.signal.autocorrelation[k]) / double(port.spectra);
 }
 
 template <class W>
@@ -144,13 +162,17 @@ typename port_tracker<W>::comparisons port_tracker<W>::compare(const components<
             }
             likeness += old.live ? live_port_bonus : 0;
             double& preference = result.preference(i, p) = likeness;
-            if (!old.moved || !found.kinds[i].is_source)
+            if (old.moving_for == 0 || !found.kinds[i].is_source)
                 continue;
             const double unlike = spectral_unlikeness(found.kinds[i].signal, old.signal);
             if (unlike < like_spectra)
                 likeness = std::max(likeness, moved_likeness);
-            preference = likeness - spectrum_weight * unlike +
-                         seniority_weight * std::min(old.age, senior) / senior;
+            // Minus the log of a heavy-tailed density, whose scale is the port's own spread.
+            const double spread = old.spectral_spread + least_spectral_spread;
+            const double surprise =
+                std::log(spread / least_spectral_spread) + 2 * std::log1p(unlike / spread);
+            preference = likeness - spectrum_weight * surprise -
+                         std::max(1 - double(old.spectra) / senior, 0.0);
         }
     return result;
 }
@@ -188,15 +210,16 @@ port_tracker<W>::assign(const components<W>& found, bool moving) const
 
         Eigen::Index i = 0, p = 0;
         while (count > 0 && open.maxCoeff(&i, &p) > closed) {
-            matches[p] = { i, likeness(i, p) > same_column ? std::optional(gains(i, p))
-                                                           : std::nullopt };
+            matches[p] = { i, true,
+                           likeness(i, p) > same_column ? std::optional(gains(i, p))
+                                                        : std::nullopt };
             waiting[i] = false;
             open.row(i).setConstant(closed);
             open.col(p).setConstant(closed);
         }
         for (i = 0; i < count; ++i)
             if (const auto free = waiting[i] ? free_port(matches) : std::nullopt)
-                matches[*free] = { i, std::nullopt };
+                matches[*free] = { i, false, std::nullopt };
     }
     return matches;
 }
@@ -205,7 +228,7 @@ template <class W>
 bool port_tracker<W>::has_moving_source() const
 {
     return std::any_of(d_ports.begin(), d_ports.end(),
-                       [](const port& each) { return each.live && each.moved; });
+                       [](const port& each) { return each.live && each.moving_for > 0; });
 }
 
 template <class W>
@@ -231,8 +254,7 @@ port_tracker<W>::update(const components<W>& found, Eigen::Index length, double 
     for (size_t p = 0; p < d_ports.size(); ++p) {
         port& current = d_ports[p];
         const bool was_live = std::exchange(current.live, matches[p].has_value());
-        continuous &= was_live == (current.live && matches[p]->gain) && was_live == current.live;
-        current.age = current.live ? current.age + 1 : 0;
+        continuous &= current.live ? was_live && matches[p]->gain : !was_live;
         if (!current.live)
             continue;
         const Eigen::Index i = matches[p]->component;
@@ -260,9 +282,12 @@ port_tracker<W>::update(const components<W>& found, Eigen::Index length, double 
         current.kind = found.kinds[i];
         if (current.kind.is_source) {
             current.last_heard = d_updates;
-            blend(current.signal, current.kind.signal,
-                  1.0 / std::min(current.age, spectra_averaged));
-            current.moved = found.moves() || (current.moved && (moving || !was_live));
+            if (!matches[p]->familiar)
+                current.spectra = current.moving_for = 0;
+            if (current.spectra == 0 || (recognized && was_live))
+                add_spectrum(current);
+            current.moving_for =
+                found.moves() ? motion_remembered : std::max(current.moving_for - 1, 0);
         }
         if (found.kinds[i].is_source || recognized || current.last_heard == 0) {
             current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();

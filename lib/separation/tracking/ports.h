@@ -24,9 +24,12 @@ public:
         component_traits kind;
         /// That of the source that last held the port, averaged.
         signature signal;
-        int age = 0; ///< the updates for which it has been live
-        /// Whether that source was moving, so that it will come back with another column.
-        bool moved = false;
+        int spectra = 0; ///< how many are in that average
+        /// How unlike it each of them is, on average.
+        double spectral_spread = 0;
+        /// For so many more of its updates that source counts as moving, so that after a pause it
+        /// is expected with another column.
+        int moving_for = 0;
         /// The last update in which a source held the port. Noise that fills it does not count.
         uint64_t last_heard = 0;
         /// How far the last solution lay from the weights before it.
@@ -63,6 +66,7 @@ public:
 private:
     struct match {
         Eigen::Index component;
+        bool familiar; ///< false if the port merely was free
         /// Its mixing column over the remembered one, if it is recognized as the port's source.
         std::optional<W> gain;
     };

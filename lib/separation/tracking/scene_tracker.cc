@@ -17,6 +17,9 @@ constexpr double agreement = 5e-3;
 /// err by more than -20 dB.
 constexpr Eigen::Index shortest_segment = 256, segment_per_channel = 32;
 
+/// Beyond so many sources, longer segments would lose more to motion than they gain.
+constexpr Eigen::Index most_sources_counted = 4;
+
 /// A sign of a fault must last so many windows, since a sudden change mimics one.
 constexpr int lasting = 3;
 
@@ -53,8 +56,9 @@ void scene_tracker<T>::start_from(const separation_estimate<T>& given)
 template <class T>
 Eigen::Index scene_tracker<T>::most_segments(Index length, Index sources) const
 {
-    const Index shortest = std::max(shortest_segment * std::max<Index>(sources, 1),
-                                    segment_per_channel * d_offsets.mean().size());
+    const Index shortest =
+        std::max(shortest_segment * std::clamp<Index>(sources, 1, most_sources_counted),
+                 segment_per_channel * d_offsets.mean().size());
     Index parts = 1;
     while (2 * parts * shortest <= length)
         parts *= 2;
@@ -156,7 +160,13 @@ void scene_tracker<T>::follow_segment(const matrix_view<T>& window, Index part, 
     measured.measure(rows);
     const solution solved = solve(rows, measured, true);
     const double excess = excess_motion(solved.found.leak, solved.found.ghosts, parts == 1);
-    if (excess > 1 && parts < most_segments(window.cols(), solved.found.sources())) {
+    // A count that has just risen may be the motion's doing, and must not keep segments long.
+    const auto& ports = d_ports.ports();
+    const Index before = std::count_if(ports.begin(), ports.end(), [](const auto& port) {
+        return port.live && port.kind.is_source;
+    });
+    if (excess > 1 &&
+        parts < most_segments(window.cols(), std::min(solved.found.sources(), before))) {
         follow_segment(window, 2 * part, 2 * parts);
         follow_segment(window, 2 * part + 1, 2 * parts);
         return;
@@ -172,14 +182,17 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
 {
     if (steady && d_rest_left-- > 0)
         return false;
-    if (d_memory.segments() > 1 && fresh < shortest_segment)
+    // What is not fresh is from the window before, when a moving channel was another.
+    const bool segmented =
+        d_memory.segments() > 1 || (fresh < window.cols() && d_ports.has_moving_source());
+    if (segmented && fresh < shortest_segment)
         return false;
     const Index sources = d_segments.empty() ? 1 : d_segments.back().estimate.source_ports.size();
     d_segments.clear();
     d_report.converged = true;
 
     Index parts = d_memory.segments();
-    if (parts == 1) {
+    if (!segmented) {
         const solution solved = solve_window(window, measured, fresh);
         const components<W>& found = solved.found;
         const bool moves =

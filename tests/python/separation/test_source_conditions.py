@@ -6,6 +6,7 @@ from gnuradio import sparsefusion as sf
 from gnuradio.sparsefusion.estimators import SourceSeparation
 from scipy import ndimage, signal
 from sklearn.decomposition import FastICA
+from sklearn.exceptions import ConvergenceWarning
 
 SAMPLES = 30_000
 
@@ -196,3 +197,39 @@ def test_groups_of_dependent_sources_are_recovered_as_subspaces(make, method, gr
     powers = np.abs(estimator.components_ @ mixing) ** 2
     membership = np.repeat([0, 1, 2], [3, 2, 1])
     assert powers[membership[:, None] != membership].sum() < 0.01 * powers.sum()
+
+
+@pytest.mark.parametrize("others", [10, 40])
+@pytest.mark.parametrize("spread", [0.02, 0.15])
+def test_blinks_that_one_electrode_hears_most_are_not_taken_for_its_noise(others, spread):
+    rng = np.random.default_rng(0)
+    rhythms = filtered(rng.laplace(size=(others, SAMPLES)), np.linspace(0.2, 0.9, others))
+    pulses = np.convolve(np.arange(SAMPLES) % 700 == 300, 120 * np.hanning(50), "same")
+    blinks = np.outer(pulses, spread ** np.arange(30))
+    leads = (rng.standard_normal((30, others)) @ rhythms).T + rng.standard_normal(blinks.shape) + blinks
+    estimator = SourceSeparation(n_sources=10).fit(leads)
+    blink = np.abs(np.corrcoef(pulses, estimator.transform(leads).T)[0, 1:]).argmax()
+    left = estimator.remove(leads, blink)[:, 0]
+    assert abs(np.polyfit(pulses, left, 1)[0]) < 0.05
+
+
+@pytest.mark.parametrize("groups", [[3, 2, 1, 1], [2, 3, 1, 1]])
+def test_given_sizes_go_to_the_groups_that_they_fit(groups):
+    def hearts(rng):
+        """A strong one of four dimensions, a faint one of two, and noise."""
+        time = np.arange(SAMPLES)
+        beats = [(185, 3, order) for order in range(4)] + [(113, 2, order) for order in range(2)]
+        waves = [ndimage.gaussian_filter1d(1.0 * (time % n == 50), width, order=k) for n, width, k in beats]
+        waves = np.array([*waves, rng.standard_normal(SAMPLES)])
+        return waves / waves.std(axis=1, keepdims=True)
+
+    samples, mixing = mixture(hearts)
+    powers = (SourceSeparation(groups=groups).fit(samples).components_ @ mixing) ** 2
+    pair = powers[np.repeat(groups, groups) == 2]
+    assert pair[:, 4:6].sum() > 0.9 * pair.sum()
+
+
+def test_a_solver_that_did_not_converge_says_so():
+    noise = np.random.default_rng(0).standard_normal((2000, 30))
+    with pytest.warns(ConvergenceWarning, match="did not converge in 100 iterations"):
+        assert not SourceSeparation(method="sobi", solver="gradient").fit(noise).converged_

@@ -15,19 +15,20 @@ def tag(offset, key, value):
 
 
 class SeparatorGraph:
-    def __init__(self, channels, sources=0, tags=(), repeat=False, **settings):
+    def __init__(self, channels, sources=0, tags=(), repeat=False, block="separator", **settings):
         """`tags` go on every channel, as a radio's do."""
         is_complex = np.iscomplexobj(channels)
         kind = "c" if is_complex else "f"
         self.dtype = np.complex64 if is_complex else np.float32
         self.channels = channels
         self.graph = gr.top_block()
-        self.block = getattr(sparsefusion, f"separator_{kind}{kind}")(len(channels), sources, **settings)
+        self.block = getattr(sparsefusion, f"{block}_{kind}{kind}")(len(channels), sources, **settings)
         self.sources = [
             getattr(blocks, f"vector_source_{kind}")(row.astype(self.dtype), repeat, 1, list(tags))
             for row in channels
         ]
-        self.sinks = [getattr(blocks, f"vector_sink_{kind}")() for _ in range(sources or len(channels))]
+        outputs = self.block.output_signature().max_streams()
+        self.sinks = [getattr(blocks, f"vector_sink_{kind}")() for _ in range(outputs)]
         self.messages = blocks.message_debug()
         for port, source in enumerate(self.sources):
             self.graph.connect(source, (self.block, port))
@@ -76,7 +77,7 @@ def purity_db(outputs, sources):
     """The worst source's SINR, on the one port that carries it best."""
     scale = np.outer(np.linalg.norm(sources, axis=1), np.linalg.norm(outputs, axis=1)) + 1e-300
     share = (np.abs(sources.conj() @ outputs.T) / scale).max(axis=1).min() ** 2
-    return 10 * np.log10(share / max(1 - share, 1e-9))
+    return 10 * np.log10(max(share, 1e-9) / max(1 - share, 1e-9))
 
 
 def stored(debug):

@@ -155,3 +155,30 @@ def test_incoherent_channels_get_one_log_line(rng, capfd, make, lines):
     separate(make(rng, qpsk(rng, 3, 200_000)))
     logged = "".join(capfd.readouterr())
     assert logged.count("\n") == logged.count("not coherent") == lines
+
+
+@pytest.mark.parametrize(
+    "make", [qpsk, lambda rng, *shape: qpsk(rng, *shape) * (np.arange(shape[1]) % 9000 < 4000)]
+)
+def test_two_antennas_whose_sources_lie_at_30_degrees_either_side_are_coherent(rng, capfd, make):
+    separate(np.array([[1, 1], [1j, -1j]]) @ make(rng, 2, 100_000) + 0.01 * white(rng, 2, 100_000))
+    assert "".join(capfd.readouterr()) == ""
+
+
+@pytest.mark.parametrize("delays", [[0, -288, 413.4, 0], [0, 4096, -4096, 70]])
+def test_dongles_that_lost_sync_are_realigned(rng, delays):
+    sources = smooth_qpsk(rng, 2)
+    received = delayed(mix(rng, sources, 4), delays)
+    result = separate(received)
+    np.testing.assert_allclose(result.estimates[-1]["delays"], delays, atol=0.05)
+    assert purity_db(result.outputs[:, 4200:-4200], sources[:, 4200:-4200]) > 20
+    np.testing.assert_array_equal(separate(received, chunk=500).outputs, result.outputs)
+
+
+def test_sync_that_is_lost_in_the_middle_of_a_stream_is_found_again(rng):
+    source = qpsk(rng, 1, 16 * WINDOW)
+    received = mix(rng, source, 3)
+    received[2, 5 * WINDOW :] = np.roll(received[2], -700)[5 * WINDOW :]
+    result = separate(received, window=WINDOW)
+    assert result.estimates[-1]["sources"] == 1
+    assert result.estimates[-1]["delays"][2] == pytest.approx(-700, abs=0.05)

@@ -127,3 +127,11 @@ def test_smooth_and_dependent_real_sources_all_get_a_port():
     result = separate(np.array([[1, 0.5, 0.2], [0.3, 1, 0.6], [0.4, -0.7, 1]]) @ sources)
     assert {estimate["sources"] for estimate in result.estimates} == {3}
     assert purity_db(result.outputs, sources[2:]) > 20
+
+
+def test_auto_separates_56_like_sources():
+    rng = np.random.default_rng(0)
+    sources = np.exp(0.5j * np.pi * rng.integers(4, size=(56, 16384)))
+    result = separate(scenes.white(rng, 64, 56) @ sources + 0.03 * scenes.white(rng, 64, 16384), align=False)
+    assert purity_db(result.outputs, sources) > 25
+    assert result.estimates[0]["converged"]

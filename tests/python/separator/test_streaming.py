@@ -144,6 +144,8 @@ def test_commands_arrive_from_any_thread_and_malformed_ones_are_ignored():
         ({"channels": 4, "window": 2**30}, "window is"),
         ({"channels": 4, "method": "magic"}, "magic"),
         ({"channels": 4, "method": "mdsobi"}, "images"),
+        ({"channels": 4, "idle": "hum"}, "idle is 'hum'"),
+        ({"channels": 4, "array": "circle:1", "frequency": -1}, "frequency is -1"),
         ({"channels": 65, "method": "jade"}, "at most 64"),
     ],
 )

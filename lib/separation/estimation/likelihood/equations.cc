@@ -10,12 +10,19 @@ namespace {
 
 using Eigen::Index;
 
+/// The floor under a source's spectrum (-13 dB), since sensors' noise fills its valleys.
+constexpr double spectrum_floor = 0.05;
+
+/// Where the model fails: the weight that holds sources uncorrelated, against 1 for a Gaussian's
+/// information, and the information per sample above which scores overrule lags.
+constexpr double wary_coupling = 100, telling_score = 0.01;
+
 /// A Gaussian process's score is the process through its inverse spectrum, which is this filter
 /// applied forwards and backwards (Pham and Garat).
 template <class W>
 matrix<W> gaussian_filters(const second_order<W>& second)
 {
-    return second.whitening_filters(second.lagged.size(), 0.05);
+    return second.whitening_filters(second.lagged.size(), spectrum_floor);
 }
 
 /// What lags tell, per sample, of the rotation between each two sources.
@@ -37,7 +44,7 @@ estimating_equations<W>::estimating_equations(const second_order<W>& second,
     const matrix<double> repeats =
         second.spacing * (1 + 2 * product<W>(own_lags, own_lags.adjoint()).real().array()).max(0.5);
     const matrix<W> correlations = second.covariance - second.noise;
-    d_coupling = (wary ? 100 : 1) * repeats.cwiseInverse();
+    d_coupling = (wary ? wary_coupling : 1) * repeats.cwiseInverse();
     const matrix<double> weights = scores.gains.asDiagonal() * scores.precisions;
     const matrix<double> information = scores.gains.asDiagonal() * weights;
     d_slope = correlations.cwiseProduct(d_coupling) + scores.leaks.cwiseProduct(weights);
@@ -51,7 +58,7 @@ estimating_equations<W>::estimating_equations(const second_order<W>& second,
     d_misfit = d_samples * jd::off_diagonal_sum(misfits) / (misfits.size() - misfits.rows());
 
     if (!second.lagged.empty()) {
-        const double telling = wary ? 0.01 / second.spacing : INFINITY;
+        const double telling = wary ? telling_score / second.spacing : INFINITY;
         const matrix<double> by_scores = (information + information.transpose()) / telling;
         add_lags(second, (1 + by_scores.array().square()).inverse());
     }

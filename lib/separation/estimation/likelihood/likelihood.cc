@@ -15,6 +15,20 @@ using Eigen::Index;
 /// help beyond the second.
 constexpr double agreeing = 2.5, hopeless = 10;
 
+/// Steps end below these sizes, in squared standard errors: on an excerpt, which only prepares
+/// for the whole; on the whole; and on a whole of so few values that passes are cheap.
+constexpr double rough_step = 0.3, fine_step = 0.1, finest_step = 0.01;
+constexpr Index few_values = 100000;
+
+/// In the search, a source has come to rest once a round leaves this share of it in place.
+constexpr double at_rest = 0.99;
+
+/// Up to so many real and complex rows, cumulants give the start. They cost the cube of the rows.
+/// Complex rows need them for longer, as a score that is blind to phase cannot part two sources
+/// that each keep to a line in the plane.
+template <class T>
+constexpr Index most_rows_for_cumulants = is_complex<T> ? 64 : 8;
+
 /// The state of a refinement: the basis, and the scores that were fitted to its sources.
 template <class T>
 class fitted_basis
@@ -66,7 +80,7 @@ public:
             apply(turn);
 
             const double found = (gains.abs() / chance).square().log1p().sum();
-            const bool moving = (gains.abs() > 3 * chance && stayed < 0.99).any();
+            const bool moving = (gains.abs() > 3 * chance && stayed < at_rest).any();
             stalls = moving || found > best + 0.1 * std::min(best, size) ? 0 : stalls + 1;
             best = std::max(best, found);
         }
@@ -97,10 +111,9 @@ public:
         const bool wary = use == score_use::wary;
         d_scores.start(part, d_result.diagonalizer, d_sources, use);
         d_pace.setOnes(part.rows().rows(), part.rows().rows());
-        if (!part.is_whole() && take_steps(part, wary, 0.3, 20) > hopeless && !wary)
+        if (!part.is_whole() && take_steps(part, wary, rough_step, 20) > hopeless && !wary)
             return false;
-        // The last tenth of a standard error is worth having only while passes are cheap.
-        const double enough = part.rows().size() < 100000 ? 0.01 : 0.1;
+        const double enough = part.rows().size() < few_values ? finest_step : fine_step;
         const excerpt<T> whole(part.rows(), part.rows().cols());
         return take_steps(whole, wary, enough, wary ? 100 : 30) < agreeing;
     }
@@ -173,9 +186,7 @@ diagonalization<wide<T>> demix(const matrix_view<T>& whitened, const matrix<wide
     measure_lags<T>(whitened, joined, threads, second);
     fitted_basis<T> refined(std::move(second), threads);
 
-    // Cumulants cost the cube of the rows. Complex rows need them for longer, as a score that is
-    // blind to phase cannot part two sources that each keep to a line in the plane.
-    if (size <= (is_complex<T> ? 64 : 8))
+    if (size <= most_rows_for_cumulants<T>)
         refined.apply(
             source_condition<T>(method::automatic, {}, 0, threads).demix(joined).diagonalizer);
     else

@@ -13,6 +13,12 @@ using Eigen::Index;
 
 constexpr Index innovation_order = 4;
 
+/// The floor under the spectrum that innovations are taken from (-17 dB), for the sensors' noise.
+constexpr double innovation_floor = 0.02;
+
+/// Filtering raises that noise, so innovations must carry so many times the information.
+constexpr double innovations_advantage = 1.5;
+
 /// The two gentlest of kernels::score_features.
 constexpr Index tanh_like = 3, cubic_like = 4;
 
@@ -106,7 +112,7 @@ struct feature_means {
 template <class T>
 matrix<wide<T>> score_model<T>::filters(const second_order<W>& second) const
 {
-    matrix<W> taps = second.whitening_filters(innovation_order, 0.02);
+    matrix<W> taps = second.whitening_filters(innovation_order, innovation_floor);
     for (Index i = 0; i < taps.rows(); ++i)
         if (!d_innovations[i])
             taps.row(i) = column<W>::Unit(taps.cols(), 0);
@@ -195,8 +201,9 @@ void score_model<T>::start(const excerpt<T>& part, const matrix<W>& basis,
         plain += plain.mean();
         filtered += filtered.mean();
     }
-    // Filtering raises the sensors' noise, so it is for sources that show little without it.
-    d_innovations = filtered.min(use == score_use::wary ? 0.05 : 1.0) > 1.5 * plain;
+    // They are for sources that show little without them, and in wary use almost nothing.
+    d_innovations =
+        filtered.min(use == score_use::wary ? 0.05 : 1.0) > innovations_advantage * plain;
     for (Index i = 0; i < basis.rows(); ++i)
         if (!d_innovations[i])
             d_coefficients.row(i) = plain_coefficients.row(i);

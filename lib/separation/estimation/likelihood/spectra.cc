@@ -97,8 +97,9 @@ void measure_lags(const matrix_view<T>& rows, const matrix_view<T>& excerpt, siz
         return lagged_covariance<T>(probe, lag).diagonal().cwiseAbs().mean();
     };
     // Adjacent samples of oversampled rows are nearly alike, so there the lags spread out.
+    constexpr double nearly_alike = 0.9; // a correlation
     while (second.spacing < 16 && 256 * second.spacing < rows.cols() &&
-           mean_correlation(2 * second.spacing) > 0.9)
+           mean_correlation(2 * second.spacing) > nearly_alike)
         second.spacing *= 2;
     std::vector<Index> lags;
     for (Index k = 1; k <= 8; ++k)

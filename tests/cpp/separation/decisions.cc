@@ -1,0 +1,217 @@
+#include "keyed_sources.h"
+#include "separation/alignment/lags.h"
+#include "separation/estimation/noise.h"
+#include "separation/tracking/moving.h"
+#include "separation/tracking/scene_tracker.h"
+
+#include <boost/test/unit_test.hpp>
+
+namespace gr::sparsefusion::testing {
+namespace {
+
+using Eigen::Index;
+using iq = std::complex<float>;
+using iq_rows = matrix<iq>;
+using found_iq = components<std::complex<double>>;
+
+constexpr Index stretch = 4096;
+
+/// White symbols of constant magnitude.
+iq_rows steady_sources(std::mt19937& random, Index count)
+{
+    return gaussian<iq>(random, count, stretch).array().sign();
+}
+
+/// Three antennas, or as many as `mixing` has rows, at 30 dB.
+iq_rows heard(std::mt19937& random, const matrix<std::complex<double>>& mixing,
+              const iq_rows& sources)
+{
+    iq_rows channels(mixing.rows(), sources.cols());
+    apply_matrix<iq>(mixing, sources, channels);
+    return channels + 0.03F * gaussian<iq>(random, channels.rows(), channels.cols());
+}
+
+matrix<std::complex<double>> paths(Index channels, Index sources)
+{
+    matrix<std::complex<double>> mixing(channels, sources);
+    for (Index i = 0; i < mixing.size(); ++i)
+        mixing(i / sources, i % sources) =
+            std::polar(1.0, 1.7 * double(i / sources * (i % sources)));
+    return mixing;
+}
+
+/// The last channel's phase turns by `radians` over the stretch.
+iq_rows turning(iq_rows channels, double radians)
+{
+    for (Index t = 0; t < channels.cols(); ++t)
+        channels(channels.rows() - 1, t) *= std::polar(1.0F, float(radians * t / channels.cols()));
+    return channels;
+}
+
+moments<iq> moments_of(const iq_rows& channels)
+{
+    moments<iq> measured;
+    measured.measure(channels);
+    return measured;
+}
+
+found_iq centred_estimate(const iq_rows& channels)
+{
+    return estimator<iq>()(channels, moments_of(channels));
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(decisions)
+
+BOOST_AUTO_TEST_CASE(degenerate_samples_give_no_components)
+{
+    estimator<iq> estimate;
+    for (const float value : { 0.0F, NAN, 1e30F })
+        for (const Index sources : { 0, 2 })
+            BOOST_TEST(estimate(iq_rows::Constant(3, 100, value), { sources }).size() == 0);
+    BOOST_TEST(estimate(iq_rows(3, 0)).size() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_known_count_and_noise_give_the_mixing)
+{
+    std::mt19937 random(1);
+    const iq_rows channels = heard(random, paths(3, 2), steady_sources(random, 2));
+    const found_iq found = estimator<iq>()(channels.leftCols(400), { 2, 0, 0.002 });
+    BOOST_TEST(amari_index(found.unmixing, paths(3, 2)) < 0.06);
+}
+
+BOOST_AUTO_TEST_CASE(a_moving_source_is_counted_once_and_has_ghosts)
+{
+    std::mt19937 random(2);
+    const iq_rows still = heard(random, paths(3, 1), steady_sources(random, 1));
+    BOOST_TEST(!centred_estimate(still).moves());
+    const found_iq found = centred_estimate(turning(still, 1));
+    BOOST_TEST(found.sources() == 1);
+    BOOST_TEST(found.ghosts == 2.0 / 9 / 12, boost::test_tools::tolerance(0.2));
+}
+
+BOOST_AUTO_TEST_CASE(moving_sources_leak_and_pausing_ones_do_not)
+{
+    std::mt19937 random(3);
+    iq_rows sources = steady_sources(random, 2);
+    BOOST_TEST(centred_estimate(turning(heard(random, paths(2, 2), sources), 2)).leak > 0.01);
+    sources.row(0).head(1500).setZero();
+    BOOST_TEST(centred_estimate(heard(random, paths(2, 2), sources)).leak == 0);
+}
+
+BOOST_AUTO_TEST_CASE(like_gaussians_are_unresolved_unless_their_powers_differ)
+{
+    std::mt19937 random(4);
+    iq_rows sources = gaussian<iq>(random, 2, stretch);
+    BOOST_TEST(!centred_estimate(heard(random, paths(4, 2), sources)).kinds.at(1).resolved);
+    sources.row(0) *= 10;
+    BOOST_TEST(centred_estimate(heard(random, paths(4, 2), sources)).kinds.at(1).resolved);
+}
+
+BOOST_AUTO_TEST_CASE(channels_are_overloaded_by_one_source_too_many)
+{
+    std::mt19937 random(5);
+    for (const Index sources : { 2, 3 })
+        BOOST_TEST(
+            centred_estimate(heard(random, paths(2, sources), steady_sources(random, sources)))
+                .overloaded == (sources == 3));
+}
+
+BOOST_AUTO_TEST_CASE(channels_on_their_own_oscillators_are_incoherent)
+{
+    std::mt19937 random(6);
+    const iq_rows channels = heard(random, paths(2, 1), steady_sources(random, 1));
+    BOOST_TEST(!centred_estimate(channels).incoherent);
+    BOOST_TEST(centred_estimate(turning(channels, 60 * M_PI)).incoherent);
+}
+
+BOOST_AUTO_TEST_CASE(a_keyed_carrier_owns_its_mean_and_an_offset_is_nobodys)
+{
+    std::mt19937 random(7);
+    const iq_rows keyed = (gaussian<float>(random, 1, stretch).array() > 0).cast<iq>();
+    const component_traits carrier =
+        centred_estimate(heard(random, paths(3, 1), keyed)).kinds.at(0);
+    BOOST_TEST((carrier.has_carrier && carrier.owns_mean));
+    iq_rows offset = heard(random, paths(3, 1), steady_sources(random, 1));
+    offset.row(1).array() += 1;
+    BOOST_TEST(!centred_estimate(offset).kinds.at(0).owns_mean);
+}
+
+BOOST_AUTO_TEST_CASE(a_scene_is_steady_until_a_source_starts_or_moves)
+{
+    std::mt19937 random(8);
+    const auto window = [&](Index sources) {
+        return heard(random, paths(3, sources), steady_sources(random, sources));
+    };
+    const iq_rows first = window(1);
+    steadiness_test<iq> steadiness;
+    BOOST_TEST(!steadiness.passes(moments_of(first)));
+    steadiness.remember(centred_estimate(first), moments_of(first));
+    BOOST_TEST(steadiness.passes(moments_of(window(1))));
+    BOOST_TEST(!steadiness.passes(moments_of(window(2))));
+    BOOST_TEST(!steadiness.passes(moments_of(turning(window(1), 0.1))));
+}
+
+BOOST_AUTO_TEST_CASE(a_source_gets_its_port_and_phase_back_after_a_pause)
+{
+    std::mt19937 random(9);
+    port_tracker<std::complex<double>> tracker(3, false);
+    const auto hear_only = [&](Index source) {
+        const auto channels = heard(random, paths(3, 2).col(source), steady_sources(random, 1));
+        tracker.update(centred_estimate(channels), stretch, 1);
+        BOOST_TEST((tracker.ports()[source].live && !tracker.ports()[1 - source].live));
+        return tracker.ports()[source].weights;
+    };
+    const auto before = hear_only(0);
+    hear_only(1);
+    BOOST_TEST(hear_only(0).isApprox(before, 0.01));
+}
+
+BOOST_AUTO_TEST_CASE(memory_shortens_with_motion_and_recovers_without)
+{
+    memory_chooser memory;
+    const auto window = [&](int parts, double excess) {
+        for (int part = 0; part < parts; ++part)
+            memory.keep(parts, excess);
+        memory.choose();
+        return memory.segments();
+    };
+    BOOST_TEST(window(4, 0.5) == 4);
+    BOOST_TEST(window(4, 0.5) == 4);
+    BOOST_TEST(window(4, 0) == 2);
+    BOOST_TEST(window(2, 0) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(channels_have_their_own_noise_only_if_the_sources_explain_the_rest)
+{
+    matrix<std::complex<double>> covariance = paths(8, 3).lazyProduct(paths(8, 3).adjoint());
+    covariance.diagonal() += column<double>::LinSpaced(8, 0.01, 0.08);
+    const principal_axes<std::complex<double>> axes(covariance);
+    const auto levels = noise_levels(covariance, axes, 3, 100000);
+    BOOST_TEST_REQUIRE(levels.has_value());
+    BOOST_TEST((*levels)[7] == std::sqrt(0.08), boost::test_tools::tolerance(0.1));
+    BOOST_TEST(!noise_levels(covariance, axes, 1, 100000).has_value());
+}
+
+BOOST_AUTO_TEST_CASE(lags_are_found_only_where_a_signal_shows_them)
+{
+    std::mt19937 random(10);
+    iq_rows channels = heard(random, paths(3, 1), steady_sources(random, 1));
+    std::rotate(channels.row(2).begin(), channels.row(2).begin() + 700, channels.row(2).end());
+    BOOST_TEST((find_lags<iq>(channels) == std::vector<Index>{ 0, 0, -700 }));
+    BOOST_TEST((find_lags<iq>(gaussian<iq>(random, 3, stretch)) == std::vector<Index>(3)));
+}
+
+BOOST_AUTO_TEST_CASE(moving_weights_keep_the_arrays_gain)
+{
+    std::mt19937 random(11);
+    const iq_rows channels =
+        turning(heard(random, paths(3, 1), steady_sources(random, 1)), 2 * M_PI);
+    const Eigen::ArrayXf envelope = separate_moving<iq>(channels, 1).row(0).cwiseAbs();
+    BOOST_TEST(std::sqrt((envelope - 1).square().mean()) < 0.04);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace gr::sparsefusion::testing

@@ -1,0 +1,76 @@
+"""Channels that move, and sources that look like a receiver's faults."""
+
+import numpy as np
+import pocsag
+import pytest
+from gnuradio.sparsefusion.simulation import fading
+from gnuradio.sparsefusion.simulation.scenes import white
+from separator_graph import mix, purity_db, qpsk, separate
+
+
+@pytest.mark.parametrize("name", fading.SCENES)
+def test_each_source_stays_on_one_port_within_2_db_of_the_ideal_receiver(name):
+    scene = fading.SCENES[name](np.random.default_rng(0), 140_000)
+    result = separate(scene.received)
+    scene.scored[:, :33_000] = False
+    segment = 35_000 if name.startswith("AM") else fading.SEGMENT  # a gain must outlast the carriers' beat
+    ideal, ours = (fading.best_sinrs_db(rows, scene, segment) for rows in (scene.ideal, result.outputs))
+    assert (ours > ideal - 2).all()
+    assert np.mean(np.count_nonzero(result.outputs[:, 33_000:], axis=0) != len(scene.sources)) < 0.05
+    if name == "deep fades":
+        assert all(estimate["moving"] and estimate["memory"] < 4096 for estimate in result.estimates)
+
+
+TRADE_PORTS = pytest.mark.xfail(reason="three noise-like sources in fast Rayleigh fading trade ports")
+
+
+@pytest.mark.parametrize("seed", [pytest.param(n, marks=[TRADE_PORTS] * (n == 4)) for n in range(16)])
+def test_no_source_of_a_random_scene_is_worse_than_at_its_best_antenna(seed):
+    scene, words = fading.random_scene(np.random.default_rng(seed), 100_000)
+    antennas, ours = (
+        fading.best_sinrs_db(rows, scene) for rows in (scene.received, separate(scene.received).outputs)
+    )
+    assert (ours > antennas - 1).all(), words
+
+
+@pytest.mark.parametrize("hertz", [1, 5])
+@pytest.mark.parametrize("direct", [0, 5], ids=["Rayleigh", "Rice"])
+def test_one_port_decodes_as_many_pages_as_the_best_antenna(direct, hertz):
+    rng = np.random.default_rng(hertz + direct)
+    wave = np.concatenate([np.append(pocsag.page(100 + n), np.zeros(20_000)) for n in range(4)])
+    path = fading.rice(rng, 3, direct, hertz / pocsag.RATE, len(wave))
+    received = fading.receive(rng, [wave], [path], 3).received
+    outputs = separate(received).outputs
+    antenna, port = (
+        max(len(pocsag.decode(row)) for row in rows if row.any()) for rows in (received, outputs)
+    )
+    assert port >= antenna
+    assert port == 4
+
+
+def test_the_output_of_a_fading_scene_does_not_depend_on_how_the_stream_is_cut():
+    received = fading.SCENES["deep fades"](np.random.default_rng(1), 40_000).received
+    np.testing.assert_array_equal(separate(received, chunk=333).outputs, separate(received).outputs)
+
+
+def test_sources_that_nothing_tells_apart_come_out_as_the_antennas_hear_them():
+    rng = np.random.default_rng(0)
+    received = mix(rng, white(rng, 2, 40_000), 4)
+    result = separate(received)
+    assert not any(estimate["separated"] for estimate in result.estimates)
+    np.testing.assert_allclose(result.outputs, received, atol=1e-5)
+
+
+def test_a_source_that_can_be_told_from_such_a_pair_is_still_separated():
+    rng = np.random.default_rng(1)
+    sources = np.vstack([white(rng, 2, 40_000), qpsk(rng, 1, 40_000)])
+    assert purity_db(separate(mix(rng, sources, 5)).outputs, sources[2:]) > 20
+
+
+@pytest.mark.parametrize(("sources", "lines"), [(2, 0), (3, 1), (4, 1)])
+def test_more_sources_than_channels_get_one_log_line(capfd, sources, lines):
+    rng = np.random.default_rng(0)
+    paths = np.array([np.ones(sources), np.exp(2j * np.pi * (np.arange(sources) + 0.3) / (sources + 1))])
+    separate(paths @ qpsk(rng, sources, 100_000) + 0.03 * white(rng, 2, 100_000))
+    logged = "".join(capfd.readouterr())
+    assert logged.count("\n") == logged.count("more sources than channels") == lines
