@@ -10,11 +10,15 @@
 namespace gr::sparsefusion {
 namespace {
 
-void require_label(const model& taught, const std::string& label)
+std::vector<size_t> examples_of(const model& taught, const std::string& label)
 {
-    const auto labels = taught.labels();
-    require(std::count(labels.begin(), labels.end(), label) > 0, "the model has no label '", label,
-            "'; it has ", labels.empty() ? "none" : models::listed(labels));
+    std::vector<size_t> numbers;
+    for (size_t n = 0; n < taught.examples.size(); ++n)
+        if (taught.examples[n].label == label)
+            numbers.push_back(n);
+    require(!numbers.empty(), "the model has no label '", label, "'; it has ",
+            taught.examples.empty() ? "none" : models::listed(taught.labels()));
+    return numbers;
 }
 
 /// SompClassifier lists its classes in a note, where a label that has gone must not linger.
@@ -69,26 +73,15 @@ void model::teach(example added)
 
 void model::rename(const std::string& from, const std::string& to)
 {
-    require_label(*this, from);
     require(!to.empty(), "the new label is empty");
     models::check_text(to, "the label");
     const auto earlier_labels = labels();
-    const std::string old = from, renamed = to; // either may be an example's own
-    for (example& known : examples)
-        if (known.label == old)
-            known.label = renamed;
+    for (const size_t n : examples_of(*this, from))
+        examples[n].label = to;
     finish_edit(*this, earlier_labels);
 }
 
-void model::remove_label(const std::string& label)
-{
-    require_label(*this, label);
-    std::vector<size_t> numbers;
-    for (size_t n = 0; n < examples.size(); ++n)
-        if (examples[n].label == label)
-            numbers.push_back(n);
-    remove_examples(numbers);
-}
+void model::remove_label(const std::string& label) { remove_examples(examples_of(*this, label)); }
 
 void model::remove_examples(const std::vector<size_t>& numbers)
 {

@@ -167,6 +167,7 @@ def find_groups(views: Sequence[View], name: str | None, label_columns: Sequence
         unit, names = view.table.names[column], view.texts(column)
         if unit.casefold() in RECORDING_NAMES:
             return Groups("recording", names, columns)
+        names = [" ".join(text.casefold().split()) for text in names]  # one person, however typed
         numbers = {text: number for number, text in enumerate(dict.fromkeys(names), 1)}
         return Groups(unit, [f"{unit} {numbers[text]}" for text in names], columns)  # a model names nobody
     if name:
