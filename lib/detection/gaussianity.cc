@@ -21,18 +21,21 @@ constexpr double moment_length = 16, quiet_share = 0.1, quiet_deviations = -1.28
 /// A bound under this share of the power is more than chance or a little crosstalk.
 constexpr double significant_share = 0.5;
 
-double least_eigenvalue_share(const matrix<sample>& rows)
+/// The share of the power that can be independent between the channels. Their noises may differ, so
+/// the covariance is first scaled by what each has that the others cannot predict (Harris 1962).
+double independent_share(const matrix<sample>& rows)
 {
+    /// Keeps the covariance invertible, 70 dB down.
+    constexpr double loading = 1e-7;
     matrix<std::complex<double>> products(rows.rows(), rows.rows());
     kernels::gram<sample>(kernels::rows_of(rows), rows.rows(), rows.cols(), products.data());
-    const column<double> powers = products.diagonal().real();
+    const double total = products.trace().real();
+    products.diagonal().array() += loading * total / rows.rows();
+    const column<double> partial = inverse(products).diagonal().real().cwiseInverse();
     for (Eigen::Index i = 0; i < rows.rows(); ++i)
-        for (Eigen::Index j = 0; j < rows.rows(); ++j) // a dead channel counts as independent
-            products(i, j) = i == j ? 1
-                             : powers[i] * powers[j] > 0
-                                 ? products(i, j) / std::sqrt(powers[i] * powers[j])
-                                 : 0;
-    return hermitian_eigen(products).values.minCoeff();
+        for (Eigen::Index j = 0; j < rows.rows(); ++j)
+            products(i, j) /= std::sqrt(partial[i] * partial[j]);
+    return hermitian_eigen(products).values.minCoeff() * partial.sum() / total;
 }
 
 } // namespace
@@ -51,7 +54,7 @@ double gaussian_power(const matrix<sample>& rows, double oversampling)
     const double evenness = kurtosis(power);
     const double unsteady =
         evenness < least_gaussian_kurtosis ? 1 - std::sqrt(2 - std::max(evenness, 1.0)) : 1;
-    const double share = std::min({ quiet, unsteady, least_eigenvalue_share(rows) });
+    const double share = std::min({ quiet, unsteady, independent_share(rows) });
     return share < significant_share ? std::max(share, 0.0) * energies.mean() / rows.cols()
                                      : HUGE_VAL;
 }

@@ -12,7 +12,7 @@ namespace gr::sparsefusion::events {
 /// - A kurtosis κ under 2 takes a signal with at least √(2 − κ) of the power (the M2M4 estimator;
 ///   Pauluzzi and Beaulieu 2000).
 /// - Noise is no stronger than the quiet moments are.
-/// - It is no stronger than the least eigenvalue of the channels' covariance.
+/// - It is no stronger than what the channels' covariance leaves independent.
 double gaussian_power(const matrix<sample>& rows, double oversampling);
 
 } // namespace gr::sparsefusion::events
