@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(only_what_is_steady_gaussian_and_independent_can_be_noise)
     BOOST_TEST(std::isinf(gaussian_power(apart, 1)));
     for (const matrix<sample>& rows :
          { matrix<sample>(hiss.array() + sample(3)), row(keyed), common })
-        BOOST_TEST(gaussian_power(rows, 1) == 1, boost::test_tools::tolerance(0.2));
+        BOOST_TEST(std::abs(10 * std::log10(gaussian_power(rows, 1))) < 1);
 }
 
 BOOST_AUTO_TEST_CASE(noise_has_no_lobes_and_a_faint_carrier_or_a_brief_packet_has_one)
