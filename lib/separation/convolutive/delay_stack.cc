@@ -4,11 +4,31 @@
 #include "linalg/decompositions.h"
 #include "separation/convolutive/triangular_whitening.h"
 
+#include <random>
+
 namespace gr::sparsefusion::convolutive {
 namespace {
 
 /// Added to the covariance's diagonal, which is 1: above the rounding of its sums (−57 dB).
 constexpr double stack_loading = 2e-6;
+
+/// With no noise, an equalizer would build its output from a signal's faintest skirts, which the
+/// statistics barely resolve. So the rows get a floor of seeded noise, 45 dB below the strongest
+/// axis, or less if that is needed to stay 33 dB below the weakest. Real noise is nearly always
+/// more.
+whitened_rows with_noise_floor(whitened_rows white)
+{
+    const column<double> powers = white.colouring.colwise().squaredNorm();
+    const double floor = std::min(3e-5 * powers.maxCoeff(), 5e-4 * powers.minCoeff());
+    std::minstd_rand random; // with a fixed seed, so that results repeat
+    for (Index i = 0; i < white.rows.rows(); ++i) {
+        const auto width = float(std::sqrt(1.5 * floor / powers[i]));
+        const auto draw = [&] { return width * (float(random()) * 0x1p-30F - 1); };
+        for (sample& value : white.rows.row(i))
+            value += sample{ draw(), draw() };
+    }
+    return white;
+}
 
 Index slot_of(Index delay) { return delay > 0 ? 2 * delay - 1 : -2 * delay; }
 
@@ -16,8 +36,8 @@ Index slot_of(Index delay) { return delay > 0 ? 2 * delay - 1 : -2 * delay; }
 
 delay_stack::delay_stack(const matrix_view<sample>& channels, Index first, Index count, Index reach,
                          Index longest_reach)
-    : d_white(channels), d_first(first), d_count(count), d_reach(reach),
-      d_blocks(d_white.rows, longest_reach)
+    : d_white(with_noise_floor(whitened_rows(channels))), d_first(first), d_count(count),
+      d_reach(reach), d_blocks(d_white.rows, longest_reach)
 {
     const triangular_whitening triangle(stack_covariance());
     d_factor = triangle.factor.cast<sample>();

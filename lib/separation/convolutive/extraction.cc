@@ -192,7 +192,7 @@ bool source_extraction::search_bursts(double depth, double least_power)
     return false;
 }
 
-bool source_extraction::search_steady(const filter_bank& starts)
+bool source_extraction::search_steady(const filter_bank& starts, double least_power)
 {
     const Index last_reach = std::min(last_search_reach, d_stack.reach());
     std::vector<equalizer> trials;
@@ -214,7 +214,7 @@ bool source_extraction::search_steady(const filter_bank& starts)
         }
         if (clearest) {
             descend(d_stack, d_tests.fitted(), d_images, full_steps, *clearest);
-            if (admit(*clearest, true, 0))
+            if (admit(*clearest, true, least_power))
                 return true;
         }
     }

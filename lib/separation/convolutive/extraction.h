@@ -29,7 +29,7 @@ public:
     /// `depth`. It must have `least_power` in a channel.
     bool search_bursts(double depth, double least_power);
     /// Looks from each start for one more source with a steady envelope, and adds the clearest.
-    bool search_steady(const filter_bank& starts);
+    bool search_steady(const filter_bank& starts, double least_power);
 
     struct source {
         /// Where the contrast is least.

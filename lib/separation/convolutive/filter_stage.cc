@@ -67,6 +67,12 @@ matrix_view<sample> filter_stage::shifted(const raw_window& window, Index reach)
     return d_shifted;
 }
 
+void filter_stage::note_motion()
+{
+    if (d_settings.taps == 0)
+        d_rest_left = std::max(d_rest_left, longest_test_rest);
+}
+
 bool filter_stage::consider(const raw_window& window, const matrix_view<sample>& in_step,
                             const std::vector<double>& delays, bool solved,
                             const separation_estimate<sample>& in_use)

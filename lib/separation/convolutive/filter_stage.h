@@ -38,6 +38,10 @@ public:
                   const std::vector<double>& delays, bool solved,
                   const separation_estimate<sample>& in_use);
 
+    /// Says that the channel moved within this window. Filters hold still, so that is left to the
+    /// matrix, for some windows to come.
+    void note_motion();
+
     /// Takes each window while active, and returns whether the filters changed. It may hand back.
     bool follow(const raw_window& window, const moments<sample>& measured);
     /// Lets no earlier window shape the next filters. Sources can still get their ports back.

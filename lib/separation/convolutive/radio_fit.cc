@@ -15,6 +15,8 @@ constexpr Index samples_per_tap = 32;
 constexpr Index most_automatic_size = 340;
 /// Removing a source leaves less than this share of its power behind.
 constexpr double most_residue = 0.1;
+/// Transmitters keep what lies outside their band below this share (−25 dB).
+constexpr double skirt_share = 3e-3;
 /// The strongest axes may all be a jammer's, but its echoes fill no more than a few.
 constexpr Index starts_per_search = 4;
 /// How far one tap silences a pause: with mild echoes (−15 dB), and with strong ones (−3 dB).
@@ -147,7 +149,7 @@ private:
         // Clear bursts come first, because two that take turns add up to a steady envelope.
         while (found() < most &&
                ((d_extraction.tests().channels_have_lulls() && finds_bursts(clear_pause)) ||
-                d_extraction.search_steady(starts()) || finds_bursts(faint_pause))) {
+                d_extraction.search_steady(starts(), skirts()) || finds_bursts(faint_pause))) {
             d_continued.emplace_back();
             measure_residual();
         }
@@ -165,6 +167,21 @@ private:
     multichannel_filter weights_of(Index axis) const
     {
         return d_residual_axes.vectors.col(axis).conjugate().cast<sample>();
+    }
+
+    /// In one channel.
+    double explained_power() const
+    {
+        double sum = 0;
+        for (const auto& source : d_extraction.sources())
+            sum += source.spectra.power();
+        return sum;
+    }
+
+    /// A source's skirts can pass for a signal. So one as weak needs a dimension of its own.
+    double skirts() const
+    {
+        return d_spectrum.rank() > found() ? 0 : skirt_share * explained_power();
     }
 
     /// The power that the sources found may have left behind in a channel: their `error`, and as
@@ -205,15 +222,12 @@ private:
     Index gaussian_count() const
     {
         const Index channels = d_stack.channels();
-        double explained = 0;
-        for (const auto& source : d_extraction.sources())
-            explained += source.spectra.power();
         const auto axes_above = [&](double power) {
             return (d_residual_axes.values.array() > channels * power + 4 * d_spectrum.noise())
                 .count();
         };
         const Index by_rank = std::min(d_spectrum.rank() - found(), axes_above(residue()));
-        const Index by_power = std::min<Index>(axes_above(most_residue * explained), 1);
+        const Index by_power = std::min<Index>(axes_above(most_residue * explained_power()), 1);
         return std::min(std::max(by_rank, by_power), channels - found());
     }
 

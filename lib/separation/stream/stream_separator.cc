@@ -258,6 +258,8 @@ void stream_separator<T>::adopt_estimates()
 template <class T>
 bool stream_separator<T>::offer_to_filters(bool solved)
 {
+    if (d_filters && solved && d_scene->segments().size() > 2)
+        d_filters->note_motion();
     if constexpr (is_complex<T>)
         if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.evidence(),
                                              d_windows.delays(), solved, d_estimate)) {

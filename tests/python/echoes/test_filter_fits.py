@@ -45,6 +45,14 @@ def test_sources_keep_the_power_that_the_antennas_hear(links):
     assert outputs.var(axis=0).sum() == pytest.approx(links.received.var(axis=1).mean(), rel=0.15)
 
 
+def test_a_simulation_with_no_noise_is_counted_and_separated(links):
+    rng = np.random.default_rng(0)
+    scene = echoes.receive(rng, list(links.sources), [echoes.multipath(rng, 3, 2) for _ in range(2)], np.inf)
+    outputs = fit_filters(scene.received.T).sources_of(scene.received.T).T
+    assert len(outputs) == 2
+    assert echoes.matched_db(outputs, scene.sources).min() > 20
+
+
 def test_packets_of_noise_are_told_apart_by_their_pauses():
     rng = np.random.default_rng(1)
     keys = np.repeat([[1, 1, 0, 1, 0, 1, 1, 0], [0, 1, 1, 1, 0, 0, 1, 1]], 2500, axis=1)

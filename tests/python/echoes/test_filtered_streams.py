@@ -73,6 +73,19 @@ def test_the_message_carries_the_filters(links):
         assert np.allclose(last["unmixing"][port], filters[port] @ turns, atol=1e-3)
 
 
+def test_skew_is_left_to_the_alignment():
+    scene = scenes.HARDWARE["skewed clocks"](np.random.default_rng(0))
+    assert all("unmixing_filters" not in estimate for estimate in separate(scene.received)[1])
+
+
+def test_a_frozen_block_keeps_its_filters(links):
+    block = sparsefusion.separator_cc(4)
+    block.set_frozen(True)
+    outputs, estimates = run(block, links.received)
+    assert len(estimates) == 1
+    assert echoes.matched_db(outputs, links.sources).min() > 18
+
+
 def test_one_tap_is_one_matrix(links):
     _, estimates = separate(links.received[:, :WINDOW], taps=1)
     assert estimates
