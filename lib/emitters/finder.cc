@@ -139,8 +139,12 @@ struct finder::state {
 
 void finder::state::advance(bool is_last, std::vector<transmission>& found)
 {
-    if (line)
-        line->pass_on(past);
+    if (const int64_t left_out = line ? line->pass_on(past) : 0) {
+        origin += left_out;
+        received -= left_out;
+        if (!is_last) // the first block has room again
+            return;
+    }
     past.transform(is_last, is_pipelined ? thread_count(settings) - 1 : 1);
     collect(found);
     turn_to_next_block(is_last);

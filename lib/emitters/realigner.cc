@@ -40,6 +40,7 @@ void realigner::restart()
     d_origin = -longest_hold - look_ahead;
     d_line.leftCols(-d_origin).setZero();
     d_block = {};
+    d_has_started = false;
     d_tested_to = d_blocks_to_wait = d_skews_to_ignore = 0;
 }
 
@@ -58,22 +59,25 @@ void realigner::append(const sample* const* input, size_t count)
     d_block.end += length;
 }
 
-void realigner::pass_on(spectrogram& past)
+int64_t realigner::pass_on(spectrogram& past)
 {
     if (const auto stretch = stretch_to_test())
         look_at(*stretch);
+    const auto begun = std::llround(*std::max_element(d_delays.begin(), d_delays.end()));
+    const int64_t left_out = d_has_started ? 0 : d_block.within({ 0, begun }).length();
+    d_block.begin += left_out;
+    d_has_started |= d_block.length() > 0;
     if (is_in_step())
         past.append(kernels::rows_of(d_line.rightCols(d_line.cols() - (d_block.begin - d_origin))),
                     d_block.length());
     else
         past.append(kernels::rows_of(delayed(d_block)), d_block.length());
     d_block.begin = d_block.end;
+    return left_out;
 }
 
 bool realigner::is_in_step() const { return !any_delay(d_delays); }
 
-/// Until every channel has begun, all are idle: a signal at some antennas alone would pass for
-/// another emitter's.
 matrix<sample> realigner::delayed(const span& when) const
 {
     matrix<sample> rows(d_line.rows(), when.length());
@@ -82,8 +86,6 @@ matrix<sample> realigner::delayed(const span& when) const
         advance(&d_line(channel, when.begin - d_origin - static_cast<int64_t>(whole)),
                 whole - d_delays[channel], rows.row(channel).data(), when.length());
     }
-    const auto begun = std::llround(*std::max_element(d_delays.begin(), d_delays.end()));
-    rows.leftCols(when.within({ 0, begun }).length()).setZero();
     return rows;
 }
 

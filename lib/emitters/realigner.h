@@ -23,7 +23,10 @@ public:
     void append(const sample* const* input, size_t count);
 
     /// Ends the block: looks for lags if that is due, and gives the block to `past` in step.
-    void pass_on(spectrogram& past);
+    ///
+    /// A stream starts once every channel has begun: a signal at some antennas alone would pass for
+    /// another emitter's. Returns how many samples were left out for that.
+    int64_t pass_on(spectrogram& past);
 
     /// What comes next is unrelated to the past, though the delays stay.
     void restart();
@@ -42,6 +45,7 @@ private:
     matrix<sample> d_line;
     int64_t d_origin = 0; ///< the sample in the line's first column
     span d_block;
+    bool d_has_started = false;
     std::vector<double> d_delays;
     int64_t d_tested_to = 0; ///< a sample
     double d_tested_power = 0;

@@ -10,7 +10,7 @@ import pytest
 from event_graphs import FREQUENCY, RATE, RING, at_ring, device
 from gnuradio import sparsefusion
 from gnuradio.sparsefusion import BandScanner, Replayer, scan
-from gnuradio.sparsefusion.simulation import aircraft, transmitters
+from gnuradio.sparsefusion.simulation import aircraft, band, transmitters
 
 PLACE = {"frequency": FREQUENCY, "array": RING}
 
@@ -43,6 +43,13 @@ def test_events_depend_on_neither_the_pieces_nor_the_threads(received, pieces, t
     scanner = BandScanner(RATE, 5, "", **PLACE, threads=threads)
     events = [event for piece in np.array_split(received, pieces) for event in scanner.feed(piece)]
     assert lines(events + scanner.finish()) == lines(scan(received, RATE, "", **PLACE))
+
+
+def test_a_fast_stream_gives_the_same_events_when_threads_share_its_blocks():
+    heard = band.crowded_band(seconds=0.3)
+    alone, shared = (scan(heard.received, heard.rate, "", interval=0.1, threads=n) for n in (1, 3))
+    assert len(alone) > 20
+    assert lines(alone) == lines(shared)
 
 
 @pytest.mark.parametrize(("dtype", "zero", "scale"), [("u1", 127.5, 128), ("i1", 0, 128), (">i2", 0, 32768)])
