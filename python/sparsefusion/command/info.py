@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
 def _describe(source: Input) -> Iterator[Fact]:
     path = source.paths[0]
     if reader_name(path, source.options) is None and _may_be_a_model(path):
-        return describe_model(_native.Model.load(path))
+        return describe_model(_native.open_model(source.name))
     return describe_recording(source.open())
 
 
@@ -91,7 +91,9 @@ def describe_model(model: Any) -> Iterator[Fact]:
     }
     counts = Counter(label for label, _ in recordings)
     yield "labels", listed([f"{label} ({counts[label]})" for label in model.labels], 100) or "none"
-    if settings and settings.kernel == "mean":
+    if model.is_series:
+        yield "method", "ridge regression on random filters of raw series"
+    elif settings and settings.kernel == "mean":
         yield "pursuit", "none; each class's mean is compared"
     elif settings:
         yield (
