@@ -25,13 +25,16 @@ constexpr float ripple = 1.5;
 /// The power ratio within which two sides count as symmetric, and a rise as even over the band.
 constexpr float evenness = 2;
 
-/// Power ratios per block. A level that falls by more than `sudden_fall` is believed at once.
-/// Otherwise the floor takes `smoothing` of the step, and of a rise no more than `slow_rise`: 2
-/// dB/s.
+/// Power ratios per block. A level that falls by more than `sudden_fall` is believed while it
+/// lasts. Otherwise the floor takes `smoothing` of the step, and of a rise no more than
+/// `slow_rise`: 2 dB/s.
 constexpr float sudden_fall = 2, slow_rise = 1.25, smoothing = 1.0 / 16;
 
 /// Under a bin this much stronger (70 dB) lie rounding errors and the window's leakage.
 constexpr float dynamic_range = 1e7;
+
+/// A power ratio (40 dB) to the middle of the band. What is deeper is a filter's rippling stopband.
+constexpr float stopband_depth = 1e4;
 
 /// The mean of powers that are each a mean of so many observations, from their lower quartile.
 float quiet_mean(row_array powers, double observations)
@@ -101,15 +104,16 @@ float noise_ceiling(const spectrogram& past, const span& frames, const power_pla
     return static_cast<float>(noise / filter.noise_width());
 }
 
-/// A change of gain raises nearly the whole passband, and evenly.
-bool is_gain_step(const row_array& before, const row_array& now)
+/// The factor by which the gain has changed, which moves nearly the whole passband evenly; or 1.
+float gain_step(const row_array& before, const row_array& now)
 {
-    series rises;
+    series changes;
     for (Eigen::Index i = 0; i < now.size(); ++i)
         if (level_tolerance * before[i] > before[now.size() / 2])
-            rises.push_back(now[i] / before[i]);
-    return quantile(rises, 0.1) > slow_rise &&
-           quantile(rises, 0.9) < evenness * quantile(rises, 0.1);
+            changes.push_back(now[i] / before[i]);
+    const float common = quantile(changes, 0.5);
+    const bool is_even = quantile(changes, 0.9) < evenness * quantile(changes, 0.1);
+    return is_even && (common > slow_rise || common < 1 / slow_rise) ? common : 1;
 }
 
 /// Each subband takes the highest level beside it, which errs high on a steep slope.
@@ -173,15 +177,14 @@ bool noise_floor::update(const spectrogram& past, const span& frames, const powe
     if (is_first || now.mean() > slow_rise * d_levels.mean())
         if (const float most = ceiling({ 0, count }); ripple * most < now.mean())
             now = now.min(most);
-    now = now.max(plane.mean.maxCoeff() / dynamic_range);
+    now = now.max(std::max(plane.mean.maxCoeff() / dynamic_range, now[count / 2] / stopband_depth));
 
-    if (is_first || is_gain_step(d_levels, now))
+    if (is_first)
         d_levels = now;
-    else
-        d_levels =
-            (sudden_fall * now < d_levels)
-                .select(now, d_levels * (1 + smoothing * ((now / d_levels).min(slow_rise) - 1)));
-    d_curve = interpolated(d_levels, past.bins()).max(plane.mean.maxCoeff() / dynamic_range);
+    d_levels *= gain_step(d_levels, now);
+    d_levels *= (now / d_levels).min(slow_rise).pow(smoothing);
+    const row_array believed = (sudden_fall * now < d_levels).select(now, d_levels);
+    d_curve = interpolated(believed, past.bins()).max(plane.mean.maxCoeff() / dynamic_range);
     return true;
 }
 

@@ -24,9 +24,10 @@ void zero_unusable(sample* values, int64_t count)
 } // namespace
 
 spectrogram::spectrogram(int channels, int bins, int64_t kept_frames, int64_t step)
-    : d_bins(bins), d_kept_frames(kept_frames), d_step(step), d_ring_length(power_of_two_from(2 * step) * hop()),
-      d_transform(bins), d_samples(channels * d_ring_length),
-      d_spectra(channels * bins, kept_frames + 2 * step), d_offsets(channels)
+    : d_bins(bins), d_kept_frames(kept_frames), d_step(step),
+      d_ring_length(power_of_two_from(2 * step) * hop()), d_transform(bins),
+      d_samples(channels * d_ring_length), d_spectra(channels * bins, kept_frames + 2 * step),
+      d_offsets(channels)
 {
     const series window = hann(bins);
     const double scale = 1 / std::sqrt(dot(window, window) * bins);
@@ -79,7 +80,8 @@ void spectrogram::publish(int64_t first_needed)
 {
     const int64_t written = std::max(d_frames * hop(), d_received);
     d_seen_samples = { written + d_step * hop() - d_ring_length, d_received };
-    d_seen_frames = { std::max({ d_seen_frames.begin, first_needed, d_frames - d_kept_frames }), d_frames };
+    d_seen_frames = { std::max({ d_seen_frames.begin, first_needed, d_frames - d_kept_frames }),
+                      d_frames };
     d_spectra.forget_before(d_seen_frames.begin);
 }
 

@@ -91,8 +91,7 @@ std::vector<fragment> fragments_in(const block& now, const scene& resolved)
         row_array noise(values.size());
         fragment base;
         base.heard = resolved.emitters[k];
-        base.is_polished =
-            filter.decimation * resolved.segments[0].values.length() < now.past.hop();
+        base.is_polished = resolved.is_of_packets;
         base.weights = now.beam_of(base.heard.direction);
         double gain = 0; // of the noise
         for (int64_t index = life.begin; index < life.end; ++index) {

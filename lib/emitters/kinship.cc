@@ -12,6 +12,10 @@ constexpr double dependence_score = 4.4;
 /// catches another's clicks stays under it.
 constexpr double least_dependence = 0.2;
 
+/// The same for a harmonic or an image, which is keyed just as its cause is. Two senders with one
+/// clock and different bits reach about half.
+constexpr double copied_dependence = 0.75;
+
 /// A short packet has too few batches for that score. These two together are as unlikely by chance.
 constexpr double strong_dependence = 0.5, strong_dependence_score = 2.5;
 
@@ -120,7 +124,19 @@ bool sum_to_steady_envelope(const block& now, const track& strong, const track& 
     return signal > 0 && unsteadiness + 2 * error < share * (1 - share);
 }
 
-enum class finding { independent, unproven, together, alternating };
+/// Whether one began on top of the other, while that was steady and had its usual power.
+bool lies_on(const track& upper, const track& lower)
+{
+    if (std::find(upper.lies_on.begin(), upper.lies_on.end(), lower.id) == upper.lies_on.end())
+        return false;
+    const span when = upper.when.within(lower.when);
+    double energy = 0;
+    for (const fragment& each : lower.fragments)
+        energy += each.power * each.counted.within(when).length();
+    return 2 * energy * lower.when.length() > lower.energy * when.length();
+}
+
+enum class finding { independent, unproven, alike, together, alternating };
 
 finding compare_powers(const block& now, const track& strong, const track& weak)
 {
@@ -137,16 +153,23 @@ finding compare_powers(const block& now, const track& strong, const track& weak)
 
     const double expected =
         least_dependence * std::max(1 - now.noise_in(second) / as_array(b).mean(), 0.0);
-    bool is_ruled_out = false;
+    bool is_ruled_out = false, is_alike = false;
     for (const Eigen::Index batch : batch_lengths) {
         const dependence found(as_array(a), as_array(b), batch);
         const double size = std::abs(found.correlation), score = std::abs(found.score);
         if ((score > dependence_score && size > expected) ||
-            (score > strong_dependence_score && size > strong_dependence))
-            return found.score > 0 ? finding::together : finding::alternating;
+            (score > strong_dependence_score && size > strong_dependence)) {
+            if (found.score < 0)
+                return finding::alternating;
+            if (size > expected * copied_dependence / least_dependence)
+                return finding::together;
+            is_alike = true;
+        }
         // The correlation's standard error is size / score.
         is_ruled_out |= found.batches >= 32 && size * (score + 2) < expected * score;
     }
+    if (is_alike)
+        return finding::alike;
     // A bare carrier has no envelope to compare.
     return is_ruled_out && weak.place.width > carrier_width ? finding::independent
                                                             : finding::unproven;
@@ -186,9 +209,6 @@ bool may_be_related(const block& now, const track& strong, const track& weak)
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)
 {
     const span core = band_beside(weak, strong, now.bins());
-    const auto lies_on = [](const track& a, const track& b) {
-        return std::find(a.lies_on.begin(), a.lies_on.end(), b.id) != a.lies_on.end();
-    };
     if (lies_on(weak, strong) || lies_on(strong, weak))
         return sum_to_steady_envelope(now, strong, weak) ? relation::part : relation::none;
     if (is_within_spectrum(now, strong, weak))
@@ -201,10 +221,11 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     // With an array, their common column is evidence enough.
     if (now.past.channels() > 1 && (is_skirt || (is_keyed_with && is_close)))
         return relation::part;
-    if (is_keyed_with && spur_ratio * weak.level < strong.level)
-        return is_skirt ? relation::part : relation::byproduct;
+    const bool is_spur = is_keyed_with && spur_ratio * weak.level < strong.level;
+    if (is_spur && is_skirt)
+        return relation::part;
     if (!is_neighbour)
-        return relation::none;
+        return is_spur ? relation::byproduct : relation::none;
     if (sum_to_steady_envelope(now, strong, weak))
         return relation::part;
     switch (compare_powers(now, strong, weak)) {
@@ -213,10 +234,14 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
                                                                       : relation::byproduct;
     case finding::together:
         return is_skirt || is_close ? relation::part : relation::byproduct;
+    case finding::alike:
+        return is_skirt || is_close ? relation::part : relation::none;
     case finding::unproven:
-        return is_skirt || is_keyed_with ? relation::part : relation::none;
+        return is_spur                     ? relation::byproduct
+               : is_skirt || is_keyed_with ? relation::part
+                                           : relation::none;
     default:
-        return relation::none;
+        return is_spur ? relation::byproduct : relation::none;
     }
 }
 

@@ -13,6 +13,9 @@ namespace {
 /// that crosstalk is not taken for a pulse.
 constexpr std::array variance_floors{ 0.3F, 0.1F, 0.03F };
 
+/// An envelope that is steadier than this has no gaps, and its variance is held nearly constant.
+constexpr float least_keyed_kurtosis = 1.3F, steady_floor = 3;
+
 /// Variances that were fitted to the same values overstate what those know, by about this factor.
 constexpr double overstatement = 2;
 
@@ -33,7 +36,9 @@ void add_crosstalk(const scene& resolved, segment& part, float floor_share,
         const auto noise = static_cast<float>(weights.col(k).squaredNorm());
         const float mean = power.row(k).mean();
         part.powers[k] = std::max(mean - noise, 0.0F);
-        precision.row(k) = (power.row(k) + (noise + floor_share * mean)).inverse();
+        const bool is_keyed = power.row(k).square().mean() > least_keyed_kurtosis * mean * mean;
+        precision.row(k) =
+            (power.row(k) + (noise + (is_keyed ? floor_share : steady_floor) * mean)).inverse();
         weighted.row(k) = outputs.row(k).array() * precision.row(k);
     }
     spatial_matrix products(count, count);

@@ -3,37 +3,36 @@
 namespace gr::sparsefusion::events {
 namespace {
 
-/// A column with more variance than this leaves crosstalk of about −30 dB.
-constexpr double rough_variance = 1e-3;
+/// Two came and went together if they share this much of their time. Then neither was alone for
+/// long enough to show its column.
+constexpr double together = 0.85;
 
-bool is_rough(const track& heard)
-{
-    return std::any_of(heard.fragments.begin(), heard.fragments.end(), [](const fragment& each) {
-        return !each.is_polished && each.heard.variance() > rough_variance;
-    });
-}
+/// Independent samples. Longer collisions have given the blocks enough of them.
+constexpr double longest_reparted = 4000;
 
-/// Gives each track the nearest column that is left, the best matches first.
-void hand_out(std::vector<response> columns, std::vector<track*> tracks, const span& when)
+/// Gives each track the nearest column that is left, the best matches first. Only the first
+/// `partners` take theirs.
+void hand_out(std::vector<response> columns, const std::vector<track*>& group, size_t partners)
 {
-    while (!tracks.empty()) {
+    std::vector<track*> left = group;
+    while (!left.empty()) {
         size_t owner = 0, column = 0;
         const auto apart = [&](size_t t, size_t c) {
-            return misalignment(tracks[t]->heard.direction, columns[c].direction);
+            return misalignment(left[t]->heard.direction, columns[c].direction);
         };
-        for (size_t t = 0; t < tracks.size(); ++t)
+        for (size_t t = 0; t < left.size(); ++t)
             for (size_t c = 0; c < columns.size(); ++c)
                 if (apart(t, c) < apart(owner, column))
                     std::tie(owner, column) = std::pair(t, c);
-        track& heard = *tracks[owner];
-        heard.is_parted_again = true;
-        const response& better = columns[column];
-        for (fragment& each : heard.fragments)
-            if (each.when.gap_to(when) < 0 && each.heard.variance() > better.variance() / 4)
-                each.heard = better;
-        if (heard.heard.variance() > better.variance() / 4)
-            heard.heard = better;
-        tracks.erase(tracks.begin() + static_cast<ptrdiff_t>(owner));
+        track& heard = *left[owner];
+        if (static_cast<size_t>(std::find(group.begin(), group.end(), &heard) - group.begin()) <
+            partners) {
+            heard.is_parted_again = true;
+            heard.heard = columns[column];
+            for (fragment& each : heard.fragments)
+                each.heard = heard.heard;
+        }
+        left.erase(left.begin() + static_cast<ptrdiff_t>(owner));
         columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
     }
 }
@@ -41,28 +40,26 @@ void hand_out(std::vector<response> columns, std::vector<track*> tracks, const s
 void part_group(const block& now, track& ended, const std::vector<track*>& others,
                 resolver& columns)
 {
-
-    std::vector<track*> group{ &ended };
-    span when = ended.when, bins = ended.place.occupied;
+    std::vector<track*> group{ &ended }, bystanders;
+    span when = ended.when;
+    const span band = ended.place.occupied;
     for (track* other : others) {
-        const span band = other->place.occupied.beside(bins, now.bins());
         const int64_t common = other->when.within(ended.when).length();
-        if (other == &ended || common <= now.bins() || band.gap_to(ended.place.occupied) >= 0)
+        if (other == &ended || common <= now.bins() ||
+            other->place.occupied.beside(band, now.bins()).gap_to(band) >= 0)
             continue;
-        if (2 * common < std::max(ended.when.length(), other->when.length()) && is_rough(*other))
-            return; // it came at another time, which regression has made use of
-        group.push_back(other);
-        if (is_rough(*other))
+        const bool is_partner = common > together * other->when.joined(ended.when).length();
+        (is_partner ? group : bystanders).push_back(other);
+        if (is_partner)
             when = when.within(other->when);
     }
-    if (group.size() < 2 ||
-        std::none_of(group.begin() + 1, group.end(),
-                     [](track* other) { return is_rough(*other); }) ||
-        static_cast<int>(group.size()) > now.past.channels() || when.length() <= now.bins())
+    const size_t partners = group.size();
+    if (partners < 2)
         return;
-    std::vector<response> found = columns.part(now, bins.widened(1), when);
+    group.insert(group.end(), bystanders.begin(), bystanders.end());
+    std::vector<response> found = columns.part(now, band.widened(band.length() / 4), when);
     if (found.size() == group.size())
-        hand_out(std::move(found), std::move(group), when);
+        hand_out(std::move(found), group, partners);
 }
 
 } // namespace
@@ -74,7 +71,9 @@ void part_again(const block& now, const std::vector<track*>& complete, std::vect
     for (track& each : open)
         all.push_back(&each);
     for (track* ended : complete)
-        if (!ended->is_parted_again && is_rough(*ended))
+        if (now.past.channels() > 1 && !ended->is_parted_again &&
+            !ended->fragments.front().is_polished &&
+            ended->when.length() * ended->place.width / now.bins() < longest_reparted)
             part_group(now, *ended, all, columns);
 }
 

@@ -5,7 +5,7 @@
 
 namespace gr::sparsefusion::events {
 
-/// Parts complete tracks again from those that they came with, if their columns are rough.
+/// Parts complete tracks again from those that they came and went with.
 ///
 /// A block's edge may have cut a short collision, and left joint diagonalization few samples, or
 /// some of the next collision's. Now that the edges are known, it is given just the right ones.

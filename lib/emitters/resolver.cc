@@ -146,8 +146,7 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
         scene_knowledge known;
         known.sources = weights.cols();
         known.noise_power = 1;
-        const auto found = (here.values.length() > 0 ? d_for_segments : d_for_blocks)(
-            result.outputs(weights, values), known);
+        const auto found = d_estimator(result.outputs(weights, values), known);
         if (found.mixing.cols() == weights.cols())
             if (const spatial_matrix unmixing = inverse(found.mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
@@ -158,7 +157,7 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
     }
     here.powers = subspace.refine(result.emitters, here.members, newcomers, parted_on);
     here.is_crowded = subspace.is_full();
-    if (here.values.length() > 0 && here.members.size() > 1)
+    if (result.is_of_packets && here.members.size() > 1)
         recall(result, here, newcomers);
 }
 
@@ -183,6 +182,7 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
     const double oversampling = result.filter->oversampling();
     const double each = std::max(segment_observations * oversampling, pause_per_segment * pause);
     const int64_t count = std::max<int64_t>(length / each, 1);
+    result.is_of_packets = each * result.filter->decimation < now.past.hop();
     std::vector<std::optional<occupied_subspace>> subspaces(count);
     result.segments.resize(count);
     const std::vector<response> known = result.emitters;
@@ -232,7 +232,8 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
                          [&](size_t a, size_t b) { return support[a] > support[b]; });
         explain(index, candidates);
     }
-    polish_columns(result, subspaces, known);
+    if (result.is_of_packets)
+        polish_columns(result, subspaces, known);
 }
 
 std::vector<response> resolver::part(const block& now, const span& bins, const span& when)
@@ -252,7 +253,8 @@ std::vector<response> resolver::part(const block& now, const span& bins, const s
 scene resolver::resolve(const block& now, const span& bins, const row_array& excess,
                         std::vector<response> known)
 {
-    scene result{ std::move(known), {}, {}, {} };
+    scene result;
+    result.emitters = std::move(known);
     const row_array shape = excess.max(0) / std::max(excess.maxCoeff(), 1e-3F);
     const double spread = std::max<double>(
         least_spread, shape.mean() * shape.mean() / std::max(shape.square().mean(), 1e-9F));
@@ -272,6 +274,7 @@ scene resolver::resolve(const block& now, const span& bins, const row_array& exc
         std::vector<size_t> heard = all_members(result);
         if (static_cast<Eigen::Index>(heard.size()) > subspace.rank())
             return result;
+        result.is_of_packets = false;
         // Those too weak for a segment show in the block.
         heard.insert(heard.end(), whole.members.begin(), whole.members.end());
         whole.members = subspace.members(result.emitters, heard);

@@ -38,10 +38,7 @@ private:
     void recall(scene& result, const scene::segment& here, size_t newcomers) const;
 
     const roster& d_roster;
-    /// A walk meets thousands of collisions a second, and polishes their columns afterwards.
-    estimator<sample> d_for_segments{ { method::automatic } };
-    estimator<sample> d_for_blocks{ { method::automatic, solver::automatic,
-                                      refinement::likelihood } };
+    estimator<sample> d_estimator{ { method::automatic } };
 };
 
 } // namespace gr::sparsefusion::events

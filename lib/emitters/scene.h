@@ -22,6 +22,9 @@ struct scene {
     };
     std::vector<segment> segments;
 
+    /// The segments are shorter than a frame, and too short to part their emitters well.
+    bool is_of_packets = false;
+
     /// Whether one matrix separates all the emitters throughout the block.
     bool is_whole() const { return segments.front().values.length() == 0; }
 

@@ -50,15 +50,41 @@ std::vector<beam_view> views_of(const block& now, const span& bins, const scene&
     return views;
 }
 
-} // namespace
+/// Drops the fragments that the rise of the whole band in their frames accounts for. The floor
+/// follows a change of gain only a block later, and a small one only slowly.
+void drop_gain_changes(const block& now, const power_plane& total, std::vector<novelty>& found)
+{
+    constexpr Eigen::Index parts = 16;
+    constexpr int64_t least_frames = 4; // shorter ones are tested on their own samples
+    constexpr float unevenness = 1.5;   // a power ratio, between the parts' rises
+    plane_array rises;
+    const auto is_gain_change = [&](const novelty& next) {
+        const span rows = now.rows_for(next.found.when);
+        if (rows.length() < least_frames)
+            return false;
+        if (rises.size() == 0) {
+            rises.resize(total.cells.rows(), parts);
+            for (Eigen::Index row = 0; row < rises.rows(); ++row)
+                rises.row(row) = pooled(total.cells.row(row), now.bins() / parts) /
+                                 pooled(now.floor, now.bins() / parts);
+        }
+        const row_array mean = mean_of_rows(rises, rows.begin, rows.length());
+        const series ratios(mean.begin(), mean.end());
+        const float common = quantile(ratios, 0.5);
+        const span band = next.found.place.core.within(next.found.shape.bins);
+        const float own =
+            values_in(mean_of_rows(total.cells, rows.begin, rows.length()), band).sum() /
+            values_in(now.floor, band).sum();
+        return quantile(ratios, 0.8) < unevenness * quantile(ratios, 0.2) &&
+               own < unevenness * common && common > std::sqrt(own);
+    };
+    found.erase(std::remove_if(found.begin(), found.end(), is_gain_change), found.end());
+}
 
-std::vector<novelty> search(const block& now, power_plane total, resolver& columns, tracker& tracks,
-                            shedding& shed)
+std::vector<novelty> search_array(const block& now, const power_plane& total, resolver& columns,
+                                  tracker& tracks, shedding& shed)
 {
     const int channels = now.past.channels();
-    if (channels == 1)
-        return listen(now, { std::move(total), now.floor, 0 * now.floor, {} }, tracks.open(), shed);
-
     std::vector<novelty> result;
     for (const span& lobe : find_lobes(total, now.floor, channels, true)) {
         const row_array ratios = values_in(total.mean, lobe) / values_in(now.floor, lobe);
@@ -77,6 +103,19 @@ std::vector<novelty> search(const block& now, power_plane total, resolver& colum
                     result.push_back(std::move(found));
     }
     return result;
+}
+
+} // namespace
+
+std::vector<novelty> search(const block& now, power_plane total, resolver& columns, tracker& tracks,
+                            shedding& shed)
+{
+    const beam_view whole{ std::move(total), now.floor, 0 * now.floor, {} };
+    std::vector<novelty> found = now.past.channels() == 1
+                                     ? listen(now, whole, tracks.open(), shed)
+                                     : search_array(now, whole.plane, columns, tracks, shed);
+    drop_gain_changes(now, whole.plane, found);
+    return found;
 }
 
 } // namespace gr::sparsefusion::events

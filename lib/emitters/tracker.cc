@@ -43,6 +43,7 @@ struct relative {
     track* strong;
     bool is_due;
     bool is_open;
+    size_t index; ///< among the stronger tracks
     bool is_neighbour = false;
 };
 
@@ -143,7 +144,7 @@ void tracker::merge_relatives(const block& now, bool all)
     std::vector<relative> stronger, relatives;
     std::vector<span> times; // of `stronger`
     const auto enrol = [&](track& strong, bool is_open) {
-        stronger.push_back({ &strong, is_open && is_due(strong), is_open });
+        stronger.push_back({ &strong, is_open && is_due(strong), is_open, stronger.size() });
         times.push_back(strong.when.widened(now.bins()));
     };
     const int64_t lately = now.heard.begin - now.heard.length() - now.pause(1);
@@ -164,8 +165,10 @@ void tracker::merge_relatives(const block& now, bool all)
             if (!weak_is_due && !other.is_due)
                 continue;
             found = relation_of(now, *other.strong, weak, other.is_neighbour);
-            if (found == relation::part && other.is_open)
+            if (found == relation::part && other.is_open) {
                 other.strong->absorb(weak, now.bins());
+                times[other.index] = other.strong->when.widened(now.bins());
+            }
             if (found != relation::none)
                 break;
         }
