@@ -87,7 +87,8 @@ private:
 /// line's bins. Their power is the run's median, as far as that varies from frame to frame.
 float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
 {
-    constexpr float line_width = 16; // bins
+    constexpr float line_width = 16;       // bins
+    constexpr double least_pedestal = 0.1; // of a wide packet's power
     row_array powers = row_array::Zero(plane.cells.rows());
     const auto add = [&](int64_t first, int64_t end) {
         powers += plane.cells.middleCols(first, end - first).rowwise().sum().transpose();
@@ -101,8 +102,10 @@ float highest_ripple(const power_plane& plane, const row_array& excess, const sp
     series levels;
     for (int64_t bin = run.begin; bin < run.end; ++bin)
         levels.push_back(excess[bin % excess.size()]);
-    return std::min(change, 1.0F) * quantile(levels, 0.5) * static_cast<float>(run.length()) /
-           line_width;
+    const float pedestal = quantile(levels, 0.5) * static_cast<float>(run.length());
+    // A narrow signal's clicks are brief too, but hold little of its power.
+    const float share = std::min(pedestal / static_cast<float>(least_pedestal * sum(levels)), 1.0F);
+    return share > 0 ? std::min(change, 1.0F) * share * share * pedestal / line_width : 0;
 }
 
 } // namespace

@@ -97,9 +97,14 @@ float noise_ceiling(const spectrogram& past, const span& frames, const power_pla
         return HUGE_VALF;
 
     constexpr int64_t enough_values = 8192;
-    const int64_t first = frames.begin * past.hop();
+    int64_t live = plane.cells.rows(); // an idle port's zeros are no quiet moments
+    while (live > 0 && plane.cells(live - 1, past.bins() / 2 + 1) > 0)
+        --live;
+    const int64_t first = (frames.begin + (live > 0 ? live + 2 : 0)) * past.hop();
     const span when{ first, std::min(first + enough_values * filter.decimation,
                                      (frames.end - 1) * past.hop()) };
+    if (when.length() == 0)
+        return HUGE_VALF;
     const double noise = gaussian_power(tune(past, filter, when), mean.size() / independent);
     return static_cast<float>(noise / filter.noise_width());
 }

@@ -203,7 +203,8 @@ bool may_be_related(const block& now, const track& strong, const track& weak)
     const bool takes_over = strong.when.gap_to(weak.when) < 0 &&
                             are_alike_levels(strong.level, weak.level) &&
                             band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
-    return (2 * common >= weak.when.length() || takes_over) && strong.heard.is_like(weak.heard);
+    return (2 * common >= weak.when.length() || takes_over) &&
+           weak.level < level_tolerance * strong.level && strong.heard.is_like(weak.heard);
 }
 
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)

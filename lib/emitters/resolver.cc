@@ -251,35 +251,38 @@ std::vector<response> resolver::part(const block& now, const span& bins, const s
 }
 
 scene resolver::resolve(const block& now, const span& bins, const row_array& excess,
-                        std::vector<response> known)
+                        known_emitters known)
 {
     scene result;
-    result.emitters = std::move(known);
+    result.emitters = std::move(known.active);
+    const size_t active = result.emitters.size();
+    result.emitters.insert(result.emitters.end(), known.silent.begin(), known.silent.end());
     const row_array shape = excess.max(0) / std::max(excess.maxCoeff(), 1e-3F);
     const double spread = std::max<double>(
         least_spread, shape.mean() * shape.mean() / std::max(shape.square().mean(), 1e-9F));
     const frame_covariances frames(now, bins);
     const occupied_subspace subspace = frames.subspace(spread);
     scene::segment whole;
-    whole.members = subspace.members(
-        result.emitters,
-        most_certain_first(result.emitters, indices_below(result.emitters.size())));
+    // With under two dimensions to spare, a silent emitter's column would too often fit by chance.
+    const size_t tried =
+        subspace.rank() + 2 > now.past.channels() ? active : result.emitters.size();
+    whole.members = subspace.members(result.emitters,
+                                     most_certain_first(result.emitters, indices_below(tried)));
 
     const std::vector<size_t> settled = subspace.well_parted(result.emitters, whole.members);
     // Pairs that take turns would look dependent to joint diagonalization on the whole block.
-    const bool may_take_turns = subspace.rank() > static_cast<Eigen::Index>(settled.size()) + 2 &&
+    const bool may_take_turns = subspace.rank() > std::max<Eigen::Index>(settled.size() + 1, 2) &&
                                 !frames.keep_rank(subspace.rank());
     if (subspace.is_full() || may_take_turns || !frames.all_lie_in(subspace)) {
         walk(now, bins, spread, result);
         std::vector<size_t> heard = all_members(result);
-        if (static_cast<Eigen::Index>(heard.size()) > subspace.rank())
+        if (may_take_turns || static_cast<Eigen::Index>(heard.size()) > subspace.rank())
             return result;
         result.is_of_packets = false;
         // Those too weak for a segment show in the block.
         heard.insert(heard.end(), whole.members.begin(), whole.members.end());
         whole.members = subspace.members(result.emitters, heard);
-        if (!may_take_turns)
-            whole.members = subspace.well_parted(result.emitters, whole.members);
+        whole.members = subspace.well_parted(result.emitters, whole.members);
     } else {
         whole.members = settled;
     }

@@ -20,7 +20,7 @@ public:
 
     /// `excess` is the band's mean power over the noise, in each bin.
     scene resolve(const block& now, const span& bins, const row_array& excess,
-                  std::vector<response> known);
+                  known_emitters known);
 
     /// The columns of all the emitters in some samples of the past, with nothing known of them.
     std::vector<response> part(const block& now, const span& bins, const span& when);

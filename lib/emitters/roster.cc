@@ -15,7 +15,7 @@ namespace {
 constexpr double emitter_tolerance = 0.003, widest_tolerance = 0.1;
 
 /// Noise's part is allowed at this many times its mean.
-constexpr double variance_allowance = 3;
+constexpr double variance_allowance = 1.5;
 
 /// One emitter's transmissions are within this ratio in bandwidth.
 constexpr double bandwidth_tolerance = 3;

@@ -4,6 +4,11 @@
 
 namespace gr::sparsefusion::events {
 
+/// Those that were on when a block began, and those that may come back.
+struct known_emitters {
+    std::vector<response> active, silent;
+};
+
 /// The emitters in one band of one block, and when each is on.
 struct scene {
     std::vector<response> emitters;

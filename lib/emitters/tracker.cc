@@ -84,13 +84,17 @@ void tracker::clear()
     d_closed.clear();
 }
 
-std::vector<response> tracker::known_in(const block& now, const span& bins) const
+known_emitters tracker::known_in(const block& now, const span& bins) const
 {
-    std::vector<response> known;
-    for (const track& each : d_open)
-        if (each.energies.bins.beside(bins, now.bins()).gap_to(bins) < 0 &&
-            (each.when.end > now.heard.begin || each.heard.variance() < well_known_variance))
-            known.emplace_back(each.heard).age();
+    known_emitters known;
+    for (const track& each : d_open) {
+        if (each.energies.bins.beside(bins, now.bins()).gap_to(bins) >= 0)
+            continue;
+        if (each.when.end > now.heard.begin)
+            known.active.emplace_back(each.heard).age();
+        else if (each.heard.variance() < well_known_variance)
+            known.silent.emplace_back(each.heard).age();
+    }
     return known;
 }
 

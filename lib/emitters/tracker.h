@@ -28,7 +28,7 @@ public:
 
     /// The responses of the open tracks that reach into a band. One that is silent counts only if
     /// it is well known, since a rough column fits too many newcomers.
-    std::vector<response> known_in(const block& now, const span& bins) const;
+    known_emitters known_in(const block& now, const span& bins) const;
 
     /// Gives each to the track that it looks like, or starts one. Returns how many tracks were
     /// dropped for want of capacity.

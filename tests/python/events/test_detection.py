@@ -4,6 +4,7 @@ import numpy as np
 import pmt
 import pytest
 from event_graphs import RATE, band, device, pdus, verdicts
+from gnuradio import sparsefusion
 from gnuradio.sparsefusion.simulation import transmitters
 from gnuradio.sparsefusion.simulation.transmitters import CONTINUOUS, DEVICES, heard, noise
 from scipy import signal
@@ -63,18 +64,18 @@ def test_noise_that_steps_or_stops_is_no_event(rng):
     assert verdicts(np.concatenate(pieces)) == []
 
 
-def test_a_weak_spur_is_no_event_but_a_strong_carrier_is(rng):
-    carrier = np.ones(100_000)
-    assert verdicts(heard(rng, carrier, RATE, -8, offset_hz=30e3, margin_s=0)) == []
-    assert len(verdicts(heard(rng, carrier, RATE, 8, offset_hz=30e3, margin_s=0))) == 1
+@pytest.mark.parametrize("snr_db", [-8, 8])
+def test_a_steady_carrier_is_an_event_however_weak(rng, snr_db):
+    [event] = verdicts(heard(rng, np.ones(100_000), RATE, snr_db, offset_hz=30e3, margin_s=0))
+    assert (event["offset"], event["duration"]) == pytest.approx((30e3, 0.4), rel=0.02)
 
 
 @pytest.mark.parametrize("kind", ["QPSK", "OFDM"])
 def test_a_signal_that_always_fills_most_of_the_band_is_reported_each_second(rng, kind):
-    options = {"QPSK": {"sps": 2}, "OFDM": {"carriers": 208}}[kind]
-    events = verdicts(
-        heard(rng, CONTINUOUS[kind](rng, RATE, 2.5, **options), RATE, 15, offset_hz=0, margin_s=0)
-    )
+    """A Gaussian hump that is this wide and centred would be the receiver's own, so OFDM is off tune."""
+    options, offset = {"QPSK": ({"sps": 2}, 0), "OFDM": ({"carriers": 160}, 30e3)}[kind]
+    wave = CONTINUOUS[kind](rng, RATE, 2.5, **options)
+    events = verdicts(heard(rng, wave, RATE, 15, offset_hz=offset, margin_s=0))
     assert [event["start"] for event in events] == pytest.approx([0, 1, 2], abs=0.02)
     assert all(event["bandwidth"] > 110e3 and abs(event["level"]) < 1 for event in events)
 
@@ -107,16 +108,17 @@ def test_a_burst_on_top_of_a_wide_signal_is_its_own_event(rng):
 def test_a_spur_under_one_tone_does_not_part_the_tones(rng):
     spur = 0.09 * np.ones(50_000)
     samples = band(rng, RATE, 0.2, (spur, 0, 35e3), (DEVICES["tyre-sensor"](rng, RATE), 0.1, 0), noise_db=-10)
-    [event] = verdicts(samples)
+    event, steady = sorted(verdicts(samples), key=lambda event: event["duration"])
     assert (event["start"], event["offset"] / 1e6) == pytest.approx((0.1, 0), abs=3e-3)
+    assert steady["offset"] == pytest.approx(35e3, abs=500)
 
 
-def test_a_short_recordings_weaker_interference_is_withheld_only_by_the_classifier(rng):
+def test_weaker_interference_is_not_withheld(rng):
     interference = 0.1 * CONTINUOUS["FM"](rng, RATE, 0.4)
     samples = band(
         rng, RATE, 0.4, (interference, 0, -60e3), (DEVICES["doorbell"](rng, RATE), 0.1, 40e3), noise_db=-30
     )
-    assert [round(event["offset"], -4) for event in verdicts(samples)] == [40e3]
+    assert [round(event["offset"], -4) for event in verdicts(samples)] == [40e3, -60e3]
     assert len(pdus(samples)) == 2
 
 
@@ -139,3 +141,48 @@ def test_a_pdu_holds_the_transmission_tuned_and_decimated(rng):
     expected = sent[about["sample"] :: step][: len(values)]
     assert abs(np.vdot(expected, values)) > 0.99 * np.linalg.norm(expected) * np.linalg.norm(values)
     assert about["noise"] == pytest.approx(-20 + 10 * np.log10(about["passband"] / 1e6), abs=1.5)
+
+
+def scanned(samples, rate=RATE):
+    return sparsefusion.scan(samples.astype(np.complex64), rate)
+
+
+def test_a_burst_in_the_slot_after_a_stronger_one_is_its_own_event(rng):
+    wave = CONTINUOUS["QPSK"](rng, RATE, 0.024)
+    events = scanned(band(rng, RATE, 0.2, (wave, 0.05, 0), (0.1 * wave, 0.077, 0), noise_db=-40))
+    assert [event.start for event in events] == pytest.approx([0.05, 0.077], abs=5e-4)
+    assert events[0].level - events[1].level == pytest.approx(20, abs=1)
+
+
+def test_a_device_is_found_beside_one_that_is_30_db_stronger(rng):
+    giant, device = DEVICES["doorbell"](rng, 1e6), 0.03 * DEVICES["door-contact"](rng, 1e6)
+    events = scanned(band(rng, 1e6, 0.4, (giant, 0.05, 0), (device, 0.1, 130e3), noise_db=-40), 1e6)
+    assert [(round(event.start, 3), round(event.offset, -4)) for event in events] == [(0.05, 0), (0.1, 130e3)]
+
+
+def test_wide_pulses_come_singly_and_leave_a_steady_neighbour_whole(rng):
+    rate, starts = 4e6, np.arange(0.07, 0.14, 0.003)
+    chirp = np.exp(1j * np.pi * 2e6 / 20e-6 * (np.arange(-40, 40) / rate) ** 2)
+    steady = 0.1 * CONTINUOUS["QPSK"](rng, rate, 0.16, sps=200)
+    samples = band(rng, rate, 0.16, (steady, 0, 300e3), *((2 * chirp, start, 0) for start in starts))
+    neighbour, *pulses = scanned(samples, rate)
+    assert neighbour.duration == pytest.approx(0.16, abs=1e-3)
+    assert [pulse.start for pulse in pulses] == pytest.approx(starts, abs=5e-6)
+    assert all(1.5e6 < pulse.bandwidth < 2.5e6 for pulse in pulses)
+
+
+def test_a_carriers_sidebands_of_speech_belong_to_it(rng):
+    rate = 48e3
+    sound = signal.lfilter(*signal.butter(2, [300, 3000], "band", fs=rate), rng.standard_normal(48_000))
+    syllables = np.sin(2 * np.pi * 2.5 * np.arange(48_000) / rate).clip(0)
+    wave = 1 + 0.3 * syllables * sound / sound.std()
+    [event] = scanned(band(rng, rate, 1.2, (wave, 0.1, 9e3), noise_db=-30), rate)
+    assert event.duration == pytest.approx(1, abs=0.005)
+    assert np.std(np.abs(event.signal)) == pytest.approx(wave.std(), rel=0.1)
+
+
+def test_a_siren_is_one_event(rng):
+    frequency = 36e3 * np.sin(2 * np.pi * 6 * np.arange(150_000) / RATE)
+    wave = np.exp(2j * np.pi * np.cumsum(frequency) / RATE)
+    [event] = scanned(band(rng, RATE, 0.7, (wave, 0.05, 10e3), noise_db=-35))
+    assert event.bandwidth == pytest.approx(70e3, rel=0.1)
