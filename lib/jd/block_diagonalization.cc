@@ -34,11 +34,16 @@ struct block_estimate {
 };
 
 template <class T>
-matrix<double> affinities_of(const std::vector<matrix<T>>& parts)
+matrix<double> energies_of(const std::vector<matrix<T>>& parts)
 {
     matrix<double> energies = matrix<double>::Zero(parts[0].rows(), parts[0].rows());
     for (const matrix<T>& part : parts)
         energies += part.cwiseAbs2();
+    return energies;
+}
+
+matrix<double> affinities_of(const matrix<double>& energies)
+{
     const column<double> scales =
         energies.rowwise().sum().cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
     return scales.asDiagonal() * energies * scales.asDiagonal();
@@ -173,9 +178,10 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
     grouping groups;
     result.converged = false;
     for (result.iterations = 0;; ++result.iterations) {
-        const matrix<double> affinities = affinities_of(now.parts);
-        groups =
-            block_sizes.empty() ? find_groups(affinities) : fill_groups(affinities, block_sizes);
+        const matrix<double> energies = energies_of(now.parts),
+                             affinities = affinities_of(energies);
+        groups = block_sizes.empty() ? find_groups(affinities)
+                                     : fill_groups(affinities, energies, block_sizes);
         if (result.converged || result.iterations >= std::min(options.max_iterations, 100))
             break;
         const matrix<double> outside = outside_mask(groups, size);

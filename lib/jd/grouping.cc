@@ -73,7 +73,7 @@ grouping fill_in_order(const matrix<double>& affinities, const std::vector<Index
     return groups;
 }
 
-double affinity_within(const matrix<double>& affinities, const grouping& groups)
+double sum_within(const matrix<double>& affinities, const grouping& groups)
 {
     double total = 0;
     for (const row_list& group : groups)
@@ -130,23 +130,22 @@ grouping find_groups(const matrix<double>& affinities)
     return with_rows_sorted(best);
 }
 
-grouping fill_groups(const matrix<double>& affinities, const std::vector<Index>& sizes)
+grouping fill_groups(const matrix<double>& affinities, const matrix<double>& energies,
+                     const std::vector<Index>& sizes)
 {
     row_list places(sizes.size());
     std::iota(places.begin(), places.end(), 0);
     std::stable_sort(places.begin(), places.end(),
                      [&](Index a, Index b) { return sizes[a] > sizes[b]; });
-    const grouping large_first = fill_in_order(affinities, sizes, places);
 
-    // A large size may take a whole small group and a stray row. So the small sizes choose first
-    // too, though single rows still take what is left.
-    std::reverse(places.begin(), std::find_if(places.begin(), places.end(),
-                                              [&](Index place) { return sizes[place] == 1; }));
-    const grouping small_first = fill_in_order(affinities, sizes, places);
-    return with_rows_sorted(affinity_within(affinities, small_first) >
-                                    affinity_within(affinities, large_first)
-                                ? small_first
-                                : large_first);
+    // Affinities find faint groups, but where no group has a given size they may offer a small one
+    // and a stray row. So the energies are asked too, and the one that leaves less outside wins.
+    const grouping by_affinity = fill_in_order(affinities, sizes, places);
+    const grouping by_energy =
+        fill_in_order(energies / (energies.maxCoeff() + 1e-300), sizes, places);
+    return with_rows_sorted(sum_within(energies, by_energy) > sum_within(energies, by_affinity)
+                                ? by_energy
+                                : by_affinity);
 }
 
 } // namespace gr::sparsefusion::jd

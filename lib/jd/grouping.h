@@ -18,7 +18,9 @@ void check_group_sizes(const char* name, const std::vector<Eigen::Index>& sizes,
 /// The groups across which affinities fall most steeply, largest first.
 grouping find_groups(const matrix<double>& affinities);
 
-/// One group of each size, in that order, with little affinity between them.
-grouping fill_groups(const matrix<double>& affinities, const std::vector<Eigen::Index>& sizes);
+/// One group of each size, in that order, with little between them. `energies` are the affinities
+/// before each row was scaled.
+grouping fill_groups(const matrix<double>& affinities, const matrix<double>& energies,
+                     const std::vector<Eigen::Index>& sizes);
 
 } // namespace gr::sparsefusion::jd

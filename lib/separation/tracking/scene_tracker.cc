@@ -93,11 +93,12 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
 {
     // Real sensors hear more sources than they have ports, so one that paused would lose its own.
     const bool remembers = d_predicting || (!is_complex<T> && d_ports_full);
-    if (!remembers || !d_steadiness.still_separates(measured))
+    if (!d_steadiness.still_separates(measured))
         d_history.clear();
     if (d_predicting || !is_complex<T>) {
         const matrix_view<T> pooled = d_history.add(window.leftCols(fresh));
-        if (moments<T> together; pooled.cols() > window.cols() && together.measure(pooled)) {
+        if (moments<T> together;
+            remembers && pooled.cols() > window.cols() && together.measure(pooled)) {
             solution solved = solve(pooled, together);
             if (excess_motion(solved.found.leak, solved.found.ghosts, false) <= 1 &&
                 !solved.found.overloaded) {
@@ -127,7 +128,9 @@ typename port_tracker<wide<T>>::change scene_tracker<T>::take(const solution& so
     separation_estimate<T> estimate(solved.mean.size(), d_ports.ports().size());
     estimate.take(d_ports, d_offsets.mean());
     estimate.axes = solved.found.axes;
-    d_ports_full = estimate.source_ports.size() == d_ports.ports().size();
+    // Among many sources the count wavers by about a quarter.
+    const size_t ports = d_ports.ports().size(), wavering = ports > 4 ? ports / 4 : 0;
+    d_ports_full = estimate.source_ports.size() + wavering >= ports;
     d_segments.push_back({ begin, end, std::move(estimate), change.continuous });
     d_report.converged &= solved.found.converged;
     return change;
