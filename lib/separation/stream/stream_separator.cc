@@ -258,7 +258,9 @@ void stream_separator<T>::adopt_estimates()
 template <class T>
 bool stream_separator<T>::offer_to_filters(bool solved)
 {
-    if (d_filters && solved && d_scene->segments().size() > 2)
+    // A packet's edges may cut a window into a few segments. Fading cuts it into many.
+    constexpr size_t most_still_segments = 4;
+    if (d_filters && solved && d_scene->segments().size() > most_still_segments)
         d_filters->note_motion();
     if constexpr (is_complex<T>)
         if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.evidence(),
