@@ -39,9 +39,10 @@ def collisions(slots: int = 100, antennas: int = 5, seed: int = 0) -> air.Recept
     return air.Reception(received, RATE, FREQUENCY, positions, truth)
 
 
-def discriminator(samples: np.ndarray) -> np.ndarray:
-    """The frequency of centred samples, as 16-bit audio."""
-    return (np.angle(samples[1:] * samples[:-1].conj()) * 10_000).astype("<i2")
+def discriminator(samples: np.ndarray, squelch: float = 0.0) -> np.ndarray:
+    """The frequency of centred samples, as 16-bit audio. It is silent under the magnitude `squelch`."""
+    is_open = np.minimum(np.abs(samples[1:]), np.abs(samples[:-1])) > squelch
+    return (np.angle(samples[1:] * samples[:-1].conj()) * is_open * 10_000).astype("<i2")
 
 
 def _frame(rng: Rng, identity: int) -> list[int]:
