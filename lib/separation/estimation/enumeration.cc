@@ -13,6 +13,9 @@ constexpr Eigen::Index ghost_blocks = 8, fine_ghost_blocks = 64, shortest_ghost_
 /// An axis is faint while no more than this share of it lies above the noise: up to 5 dB.
 constexpr double faint_axis_share = 0.7;
 
+/// Beyond this share of ghosts, the rest is what blocks of finite length leave of them.
+constexpr double all_ghosts = 0.95;
+
 /// An axis without the ghosts that a moving channel puts on it.
 struct cleaned_axis {
     signature signal;
@@ -60,7 +63,8 @@ enumeration enumerate_with(const whitened_channels<T>& whitened, Eigen::Index bl
         const double above_noise = 1 - axes.powers[axes.rank - 1] / axes.powers[axis];
         const bool is_faint_ghost = moving && above_noise > 0 && above_noise < faint_axis_share &&
                                     at(axis).ghosts > above_noise / 2;
-        if (!is_faint_ghost &&
+        const bool is_all_ghost = moving && at(axis).ghosts > all_ghosts;
+        if (!is_faint_ghost && !is_all_ghost &&
             is_source<wide<T>>(weights_of(axis), at(axis).signal, axes, found.noise)) {
             found.ghosts /= axes.powers[axis];
             mostly_ghosts = at(axis).ghosts > above_noise / 2 && at(axis).ghosts > 0;
