@@ -9,7 +9,7 @@ from gnuradio.sparsefusion.simulation import band
 from gnuradio.sparsefusion.simulation.antennas import simulated_band
 from gnuradio.sparsefusion.simulation.transmitters import noise
 from measure import table
-from PyQt5.QtCore import QTimer
+from PyQt5.QtCore import QEventLoop, QTimer
 from PyQt5.QtWidgets import QApplication
 
 RATE = 2_400_000
@@ -17,8 +17,9 @@ SECONDS = 4
 
 
 def wait(seconds: float) -> None:
-    QTimer.singleShot(round(1000 * seconds), QApplication.quit)
-    QApplication.exec()
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
 
 
 def shares(graph: gr.top_block, settling: float) -> tuple[float, float]:
