@@ -87,7 +87,7 @@ private:
 /// line's bins. Their power is the run's median, as far as that varies from frame to frame.
 float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
 {
-    constexpr float line_width = 16;       // bins
+    constexpr float line_width = 6;        // bins
     constexpr double least_pedestal = 0.1; // of a wide packet's power
     row_array powers = row_array::Zero(plane.cells.rows());
     const auto add = [&](int64_t first, int64_t end) {
@@ -106,6 +106,38 @@ float highest_ripple(const power_plane& plane, const row_array& excess, const sp
     // A narrow signal's clicks are brief too, but hold little of its power.
     const float share = std::min(pedestal / static_cast<float>(least_pedestal * sum(levels)), 1.0F);
     return share > 0 ? std::min(change, 1.0F) * share * share * pedestal / line_width : 0;
+}
+
+/// A peak that stands on a stronger one's skirt ends, on its other side, where it is back down at
+/// the valley's level. The rest of that skirt becomes a lobe of its own.
+std::vector<span> off_skirts(const std::vector<span>& lobes, const row_array& excess)
+{
+    const auto at = [&](int64_t bin) { return excess[bin % excess.size()]; };
+    std::vector<span> result;
+    for (size_t i = 0; i < lobes.size(); ++i) {
+        const span lobe = lobes[i];
+        const float below = i > 0 && lobes[i - 1].end == lobe.begin ? at(lobe.begin) : 0;
+        const float above =
+            i + 1 < lobes.size() && lobes[i + 1].begin == lobe.end ? at(lobe.end) : 0;
+        const float base = std::max(below, above);
+        span kept = lobe;
+        if (base > least_peak) {
+            int64_t peak = lobe.begin;
+            for (int64_t bin = lobe.begin; bin < lobe.end; ++bin)
+                peak = at(bin) > at(peak) ? bin : peak;
+            for (kept = { peak, peak + 1 }; kept.begin > lobe.begin && at(kept.begin) > base;)
+                --kept.begin;
+            while (kept.end < lobe.end && at(kept.end) > base)
+                ++kept.end;
+            kept = kept.widened(kept.length() / 2).within(lobe);
+            if (3 * kept.length() > lobe.length() || at(peak) == excess.maxCoeff())
+                kept = lobe;
+        }
+        for (const span part : { span{ lobe.begin, kept.begin }, kept, span{ kept.end, lobe.end } })
+            if (part.length() > 0)
+                result.push_back(part);
+    }
+    return result;
 }
 
 } // namespace
@@ -160,6 +192,7 @@ std::vector<span> find_lobes(const power_plane& plane, const row_array& backgrou
     for (const span& run : occupied.runs(is_circle ? occupied.cut(ratios) : 0))
         cut_at_valleys(run, excess, least_peak + std::max(highest_ripple(plane, excess, run), 0.0F),
                        lobes);
+    lobes = off_skirts(lobes, excess);
     for (span& lobe : lobes)
         lobe = lobe.shifted(plane.bins.begin);
     return lobes;

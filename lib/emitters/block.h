@@ -60,13 +60,11 @@ struct block {
         return (filter.gains.square() * values_in(floor, filter.bins)).sum();
     }
 
-    /// The frames whose middles lie nearest to some samples, as rows of this block's planes.
+    /// The frames that hold any of some samples, as rows of this block's planes.
     span rows_for(const span& when) const
     {
         const int64_t hop = past.hop();
-        return span{ (when.begin + hop / 2) / hop, (when.end + hop / 2) / hop + 1 }
-            .within(frames)
-            .shifted(-frames.begin);
+        return span{ when.begin / hop, when.end / hop + 2 }.within(frames).shifted(-frames.begin);
     }
 };
 

@@ -10,7 +10,7 @@ constexpr double dependence_score = 4.4;
 
 /// The correlation that a noiseless sideband or tone reaches at the least. A neighbour that merely
 /// catches another's clicks stays under it.
-constexpr double least_dependence = 0.2;
+constexpr double least_dependence = 0.35;
 
 /// The same for a harmonic or an image, which is keyed just as its cause is. Two senders with one
 /// clock and different bits reach about half.
@@ -64,9 +64,8 @@ bool are_keyed_together(const block& now, const track& strong, const track& weak
            std::abs(strong.when.end - weak.when.end) < slack;
 }
 
-/// The part of the stronger signal that is nearest to the weaker. A sidelobe follows the keying's
-/// edges, as the outer part of the lobe next to it does.
-span strip_facing(const track& strong, const span& target, const span& when, int bins)
+/// The stronger signal's lobe that is nearest to the weaker.
+span lobe_facing(const track& strong, const span& target, const span& when, int bins)
 {
     span nearest = strong.place.core.beside(target, bins);
     for (const fragment& each : strong.fragments)
@@ -74,10 +73,17 @@ span strip_facing(const track& strong, const span& target, const span& when, int
             each.when.gap_to(when) < 0 && core.gap_to(target) >= 0 &&
             core.gap_to(target) < nearest.gap_to(target))
             nearest = core;
-    const int64_t width =
-        std::min(nearest.length(), std::max(2 * target.length(), nearest.length() / 3));
-    return nearest.middle() < target.middle() ? span{ nearest.end - width, nearest.end }
-                                              : span{ nearest.begin, nearest.begin + width };
+    return nearest;
+}
+
+/// The bins from a lobe's edge towards a target. A skirt follows the keying's clicks, as they do.
+span edge_facing(const span& lobe, const span& target)
+{
+    const int64_t inset = lobe.length() / 4;
+    const int64_t width = std::clamp<int64_t>(inset + lobe.gap_to(target) / 2, 2,
+                                              std::max(2 * target.length(), lobe.length()));
+    return lobe.middle() < target.middle() ? span{ 0, width }.shifted(lobe.end - inset)
+                                           : span{ -width, 0 }.shifted(lobe.begin + inset);
 }
 
 const fragment& loudest_of(const track& heard)
@@ -136,12 +142,13 @@ bool lies_on(const track& upper, const track& lower)
     return 2 * energy * lower.when.length() > lower.energy * when.length();
 }
 
-enum class finding { independent, unproven, alike, together, alternating };
+enum class finding { independent, unproven, touched, alike, together, alternating };
 
-finding compare_powers(const block& now, const track& strong, const track& weak)
+finding compare_powers(const block& now, const track& strong, const track& weak, bool is_skirt)
 {
-    const span band = weak.place.core,
-               strip = strip_facing(strong, band, loudest_of(weak).when, now.bins());
+    const span band = weak.place.core;
+    const span lobe = lobe_facing(strong, band, loudest_of(weak).when, now.bins());
+    const span strip = is_skirt ? edge_facing(lobe, band) : lobe;
     const double size = 1.5 * std::max(band.length(), strip.length()) + 4;
     const passband first(now.past, strip, 2, size), second(now.past, band, 2, size);
     const span when = time_to_compare(now, strong, weak, most_compared * first.decimation);
@@ -151,9 +158,9 @@ finding compare_powers(const block& now, const track& strong, const track& weak)
     const series a = powers(tune(now.past, first, weights, when)),
                  b = powers(tune(now.past, second, weights, when));
 
-    const double expected =
-        least_dependence * std::max(1 - now.noise_in(second) / as_array(b).mean(), 0.0);
-    bool is_ruled_out = false, is_alike = false;
+    const double clarity = std::max(1 - now.noise_in(second) / as_array(b).mean(), 0.0);
+    const double expected = least_dependence * clarity;
+    bool is_ruled_out = false, is_alike = false, is_touched = false;
     for (const Eigen::Index batch : batch_lengths) {
         const dependence found(as_array(a), as_array(b), batch);
         const double size = std::abs(found.correlation), score = std::abs(found.score);
@@ -161,15 +168,16 @@ finding compare_powers(const block& now, const track& strong, const track& weak)
             (score > strong_dependence_score && size > strong_dependence)) {
             if (found.score < 0)
                 return finding::alternating;
-            if (size > expected * copied_dependence / least_dependence)
+            if (size > copied_dependence * clarity)
                 return finding::together;
             is_alike = true;
         }
+        is_touched |= score > dependence_score;
         // The correlation's standard error is size / score.
         is_ruled_out |= found.batches >= 32 && size * (score + 2) < expected * score;
     }
-    if (is_alike)
-        return finding::alike;
+    if (is_alike || is_touched)
+        return is_alike ? finding::alike : finding::touched;
     // A bare carrier has no envelope to compare.
     return is_ruled_out && weak.place.width > carrier_width ? finding::independent
                                                             : finding::unproven;
@@ -229,7 +237,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
         return is_spur ? relation::byproduct : relation::none;
     if (sum_to_steady_envelope(now, strong, weak))
         return relation::part;
-    switch (compare_powers(now, strong, weak)) {
+    switch (compare_powers(now, strong, weak, is_skirt)) {
     case finding::alternating:
         return are_alike_levels(weak.level, strong.level) || is_skirt ? relation::part
                                                                       : relation::byproduct;
@@ -237,6 +245,11 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
         return is_skirt || is_close ? relation::part : relation::byproduct;
     case finding::alike:
         return is_skirt || is_close ? relation::part : relation::none;
+    case finding::touched: // a neighbour catches clicks too, but is not on for just as long
+        return is_skirt && weak.when.widened(strong.when.length() / 20).holds(strong.when)
+                   ? relation::part
+               : is_spur ? relation::byproduct
+                         : relation::none;
     case finding::unproven:
         return is_spur                     ? relation::byproduct
                : is_skirt || is_keyed_with ? relation::part

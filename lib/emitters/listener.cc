@@ -93,6 +93,8 @@ public:
             if (goes_on(d_now, d_view, *each, expected)) {
                 d_steady.push_back({ *each, each->baseline.bins });
                 each->baseline.add_to(d_steady_power, d_bins, 1, d_now.bins());
+            } else if (d_bins.length() == d_now.bins()) {
+                d_lapsed.push_back(each->place.core);
             }
         d_steady_power = d_steady_power.max(0);
     }
@@ -102,8 +104,14 @@ public:
         const row_array background =
             d_view.floor + d_view.leakage + steady_variation * d_steady_power;
         std::vector<novelty> result;
-        for (const span& lobe :
-             find_lobes(d_view.plane, background, 1, d_now.past.channels() == 1)) {
+        std::vector<span> lobes =
+            find_lobes(d_view.plane, background, 1, d_now.past.channels() == 1);
+        // The end of a weak signal may be too short to be found again without knowing where it is.
+        for (const span& band : d_lapsed)
+            if (std::none_of(lobes.begin(), lobes.end(),
+                             [&](const span& lobe) { return touches(band, lobe, -1); }))
+                lobes.push_back(band);
+        for (const span& lobe : lobes) {
             if (shed.passes_over(
                     (slice(d_view.plane.mean, lobe) / slice(background, lobe)).maxCoeff()))
                 continue;
@@ -226,8 +234,9 @@ private:
     const beam_view& d_view;
     span d_bins;
     std::vector<steady_track> d_steady;
-    row_array d_steady_power; ///< of those, in each bin
-    row_array d_is_foreign;   ///< above 0 in the lobes of novelties
+    std::vector<span> d_lapsed; ///< the bands of those that did not go on
+    row_array d_steady_power;   ///< of the steady ones, in each bin
+    row_array d_is_foreign;     ///< above 0 in the lobes of novelties
 };
 
 } // namespace

@@ -149,7 +149,13 @@ spatial_matrix zero_forcing(const std::vector<response>& emitters,
     return rows.adjoint();
 }
 
-void response::age() { error.diagonal().array() += motion_per_block; }
+void response::age()
+{
+    // Not along the column itself: no measurement would take that variance out again.
+    error.diagonal().array() += motion_per_block;
+    add_outer(error, direction, -motion_per_block);
+    ++blocks;
+}
 
 /// With S = error + noise = L Lᴴ and G = L⁻¹ error: a += Gᴴ L⁻¹ (measured − a), error −= Gᴴ G.
 void response::update(const spatial_vector& measured, const spatial_matrix& noise)

@@ -15,6 +15,8 @@ struct response {
     spatial_vector direction = spatial_vector::Ones(1); ///< a, at unit length
     spatial_matrix error = spatial_matrix::Zero(1, 1);  ///< the covariance of a's error
 
+    int64_t blocks = 0; ///< for which it has been followed
+
     /// The expected squared length of the error, less what only scales a.
     double variance() const;
 

@@ -76,7 +76,7 @@ void drop_gain_changes(const block& now, const power_plane& total, std::vector<n
             values_in(mean_of_rows(total.cells, rows.begin, rows.length()), band).sum() /
             values_in(now.floor, band).sum();
         return quantile(ratios, 0.8) < unevenness * quantile(ratios, 0.2) &&
-               own < unevenness * common && common > std::sqrt(own);
+               own < unevenness * common && common > std::cbrt(own);
     };
     found.erase(std::remove_if(found.begin(), found.end(), is_gain_change), found.end());
 }

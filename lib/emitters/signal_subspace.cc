@@ -21,6 +21,9 @@ constexpr double fault_allowance = 6;
 /// As a ratio to the noise. Less is no evidence of a column at all.
 constexpr double least_power = 0.01;
 
+/// In blocks, some 30 s. Emitters that are always on together drift into mixtures of each other.
+constexpr int64_t longest_unparted = 1024;
+
 /// Takes the `taken` orthonormal vectors out of `vector`.
 void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
 {
@@ -113,12 +116,14 @@ std::vector<size_t> occupied_subspace::well_parted(const std::vector<response>& 
         return quadratic_form(emitters[members[from]].error,
                               weights.col(static_cast<Eigen::Index>(to)));
     };
+    const auto is_old = [&](size_t member) { return emitters[member].blocks > longest_unparted; };
     std::vector<size_t> kept;
     for (size_t k = 0; k < members.size(); ++k) {
         double worst = 0;
         for (size_t j = 0; j < members.size(); ++j)
             worst = std::max(worst, j != k ? std::sqrt(crosstalk(j, k) * crosstalk(k, j)) : 0);
-        if (worst * credit(d_observations) < 2)
+        if (worst * credit(d_observations) < 2 &&
+            !(is_old(members[k]) && std::count_if(members.begin(), members.end(), is_old) > 1))
             kept.push_back(members[k]);
     }
     return kept;

@@ -37,7 +37,7 @@ public:
                                 const std::vector<size_t>& candidates) const;
 
     /// The members, less those that were parted from each other so roughly that this covariance's
-    /// samples would do it twice as well. Regression cannot mend such a pair.
+    /// samples would do it twice as well, or long ago. Regression cannot mend such a pair.
     std::vector<size_t> well_parted(const std::vector<response>& emitters,
                                     const std::vector<size_t>& members) const;
 

@@ -28,7 +28,13 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     if (gap > pause || !are_alike_levels(found.level, open.level))
         return 0;
     const span core = found.place.core.beside(open.reach, now.bins());
-    const int64_t common = core.within(open.reach).length();
+    const fragment& last =
+        open.fragments.back(); // a sweep leaves the track's band, but not this one's
+    const bool runs_on = last.when.gap_to(found.when) < -now.past.hop() &&
+                         last.place.occupied.gap_to(
+                             found.place.occupied.beside(last.place.occupied, now.bins())) < 0;
+    const int64_t common = std::max<int64_t>(core.within(open.reach).length(),
+                                             runs_on && last.counted.end <= now.fresh.begin);
     if (common == 0 || (gap > 0 && gap > now.pause(open.place.width)) ||
         std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
         !open.heard.is_like(found.heard) ||

@@ -141,7 +141,7 @@ BOOST_AUTO_TEST_CASE(keeps_a_burst_at_the_bands_edge_whole)
 BOOST_AUTO_TEST_CASE(tiles_an_endless_signal_with_intervals)
 {
     samples stream = noise(60'000, 0.1);
-    add_carrier(stream, { 0, 60'000 }, -40e3, 60);
+    add_carrier(stream, { 0, 60'000 }, -40e3, 384);
     const auto found = find({ stream }, settings_for(1, rate, 0.06));
     BOOST_TEST_REQUIRE(found.size() == 4U);
     for (size_t i = 1; i < found.size(); ++i) {

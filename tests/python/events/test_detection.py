@@ -155,9 +155,9 @@ def test_a_burst_in_the_slot_after_a_stronger_one_is_its_own_event(rng):
 
 
 def test_a_device_is_found_beside_one_that_is_30_db_stronger(rng):
-    giant, device = DEVICES["doorbell"](rng, 1e6), 0.03 * DEVICES["door-contact"](rng, 1e6)
-    events = scanned(band(rng, 1e6, 0.4, (giant, 0.05, 0), (device, 0.1, 130e3), noise_db=-40), 1e6)
-    assert [(round(event.start, 3), round(event.offset, -4)) for event in events] == [(0.05, 0), (0.1, 130e3)]
+    giant, device = DEVICES["power-meter"](rng, 1e6), 0.03 * DEVICES["door-contact"](rng, 1e6)
+    events = scanned(band(rng, 1e6, 0.4, (giant, 0.05, 0), (device, 0.07, 130e3), noise_db=-40), 1e6)
+    assert [(round(event.start, 3), round(event.offset, -4)) for event in events] == [(0.05, 0), (0.07, 130e3)]
 
 
 def test_wide_pulses_come_singly_and_leave_a_steady_neighbour_whole(rng):
