@@ -39,7 +39,7 @@ class Sighting:
         self,
         azimuth: float,
         frequency: float,
-        response: numpy.ndarray[numpy.complex128],
+        response: numpy.ndarray[typing.Any, numpy.dtype[numpy.complex128]],
         elevation: float = 0.0,
     ) -> None: ...
     @property
@@ -85,7 +85,10 @@ class AntennaArray:
         Why bearings at this frequency may be wrong, or None.
         """
     def bearing(
-        self, column: numpy.ndarray[numpy.complex128], frequency: float, variance: float = 0.0
+        self,
+        column: numpy.ndarray[typing.Any, numpy.dtype[numpy.complex128]],
+        frequency: float,
+        variance: float = 0.0,
     ) -> Bearing:
         """
         The direction that best explains a mixing column. variance is the expected squared error of the column at unit length, if that is known.
@@ -96,7 +99,7 @@ class AntennaArray:
         """
     def response(
         self, frequency: float, azimuth: float, elevation: float = 0.0
-    ) -> numpy.ndarray[numpy.complex128]:
+    ) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex128]]:
         """
         The steering vector: how the channels hear a plane wave.
         """
@@ -1158,7 +1161,7 @@ class ScanEvent:
         The width in Hz that the filter kept.
         """
     @property
-    def response(self) -> numpy.ndarray[numpy.complex128]:
+    def response(self) -> numpy.ndarray[typing.Any, numpy.dtype[numpy.complex128]]:
         """
         Its column of the mixing matrix, at unit length.
         """
