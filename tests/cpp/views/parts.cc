@@ -36,21 +36,20 @@ BOOST_AUTO_TEST_CASE(pulses_and_packets_are_found_where_they_were_planted)
         for (size_t pulse = 0; pulse < 12; ++pulse)
             std::fill_n(&envelope[packet + 100 * pulse], 40, 1.0F);
     envelope[120] = 0; // a glitch
-    const auto pulses = events::find_pulses(envelope, 2);
+    const auto pulses = views::find_pulses(envelope, 2);
     BOOST_TEST_REQUIRE(pulses.size() == 24U);
-    for (const events::run& pulse : pulses)
+    for (const views::run& pulse : pulses)
         BOOST_TEST(pulse.length() == 40);
-    BOOST_TEST((events::packet_sizes(pulses) == std::vector<size_t>{ 12, 12 }));
+    BOOST_TEST((views::packet_sizes(pulses) == std::vector<size_t>{ 12, 12 }));
 }
 
 BOOST_AUTO_TEST_CASE(every_view_has_length_one_whatever_the_samples)
 {
-    events::viewer views;
-    const model layout = events::empty_model(rate);
+    const model layout = views::empty_model(rate);
     for (const size_t count : { 1, 2, 33, 5000, 40'000 })
         for (const samples& values :
              { noise(count, 1e-9), noise(count, 1e9), samples(count, 1), samples(count) }) {
-            const auto features = views.describe({ values, 62.5e3, 27e3, 0.01 });
+            const auto features = views::describe({ values, 62.5e3, 27e3, 0.01 });
             BOOST_TEST_REQUIRE(features.size() == layout.feature_count());
             const double* view = features.data();
             for (const size_t size : layout.view_sizes) {

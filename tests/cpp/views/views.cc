@@ -12,14 +12,14 @@ namespace {
 
 using namespace views;
 
-constexpr double rate = 100e3;
+constexpr double heard_rate = 100e3;
 
 template <class Wave>
 baseband heard(size_t length, unsigned seed, const Wave& wave)
 {
     std::mt19937 random(seed);
     std::normal_distribution<float> noise(0, 0.05);
-    baseband signal{ {}, rate, rate, 0.005 };
+    baseband signal{ {}, heard_rate, heard_rate, 0.005 };
     for (size_t t = 0; t < length; ++t)
         signal.values.push_back(wave(t, random) + sample(noise(random), noise(random)));
     return signal;
@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(fsk_shows_its_symbol_rate_and_its_number_of_tones)
 {
     for (const int tones : { 2, 4 }) {
         const modulation found = measure_modulation(prepared(fsk(8, tones, 2)));
-        BOOST_TEST(std::abs(found.symbol_rate.value_or(0) / (rate / 8) - 1) < 0.002);
+        BOOST_TEST(std::abs(found.symbol_rate.value_or(0) / (heard_rate / 8) - 1) < 0.002);
         const double kurtosis = found.inside.value_or(modulation::interior()).tones;
         BOOST_TEST(std::abs(kurtosis - (tones == 2 ? 1 : 1.64)) < 0.2);
     }
@@ -85,12 +85,13 @@ BOOST_AUTO_TEST_CASE(keying_has_a_rate_only_if_its_edges_keep_to_one)
 
 BOOST_AUTO_TEST_CASE(any_samples_give_views_that_a_model_takes)
 {
-    model taught = empty_model(rate);
+    model taught = empty_model(heard_rate);
     BOOST_TEST(taught.feature_count() == models::radio_feature_count);
     for (const size_t length : { 1, 2, 7, 66, 67, 130, 700, 4100 })
         for (const float level : { 0.0F, 1.0F })
             for (const double noise : { 0.0, 0.3, 1e3 }) {
-                baseband signal{ samples(length, level), rate, rate / (1 + length % 3), noise };
+                baseband signal{ samples(length, level), heard_rate, heard_rate / (1 + length % 3),
+                                 noise };
                 if (noise > 0)
                     signal.values =
                         heard(length, 4, [&](size_t, auto&) { return sample(level); }).values;
