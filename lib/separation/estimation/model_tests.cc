@@ -33,8 +33,8 @@ void settle_like_gaussians(components<std::complex<double>>& found)
         found.mixing(Eigen::indexing::all, group) = product(columns, turn);
         found.unmixing(group, Eigen::indexing::all) = product<std::complex<double>>(
             turn.adjoint(), found.unmixing(group, Eigen::indexing::all));
-        for (size_t k = 0; k < group.size(); ++k)
-            settled[group[k]] = true;
+        for (const auto member : group)
+            settled[member] = true;
         // What lies far below the strongest is more likely its echoes than further sources.
         for (size_t k = 1; k < group.size() && powers[k - 1] < distinct_powers * powers[k]; ++k)
             found.kinds[group[k - 1]].resolved = found.kinds[group[k]].resolved = false;

@@ -13,7 +13,8 @@ namespace gr::sparsefusion {
 template <class T>
 void write_idle_noise(T* out, size_t length, int port, uint64_t position, float level)
 {
-    constexpr size_t period = 65521, port_spacing = 24989; // primes, so that no two ports agree
+    // Primes, so that no two ports agree.
+    static constexpr size_t period = 65521, port_spacing = 24989;
     static const std::vector<T> table = [] {
         std::mt19937 random(period);
         std::normal_distribution<float> normal(0, is_complex<T> ? M_SQRT1_2 : 1);

@@ -34,9 +34,9 @@ iq_rows heard(std::mt19937& random, const matrix<std::complex<double>>& mixing,
 matrix<std::complex<double>> paths(Index channels, Index sources)
 {
     matrix<std::complex<double>> mixing(channels, sources);
-    for (Index i = 0; i < mixing.size(); ++i)
-        mixing(i / sources, i % sources) =
-            std::polar(1.0, 1.7 * double(i / sources * (i % sources)));
+    for (Index channel = 0; channel < channels; ++channel)
+        for (Index source = 0; source < sources; ++source)
+            mixing(channel, source) = std::polar(1.0, 1.7 * double(channel * source));
     return mixing;
 }
 
