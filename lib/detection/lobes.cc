@@ -22,6 +22,9 @@ struct resolution {
 constexpr resolution whole_block{ 0, 1, 20 };
 constexpr std::array<resolution, 3> finer{ { { 16, 1, 12 }, { 4, 4, 8 }, { 1, 8, 8 } } };
 
+/// What a single frame shows is widened on either side by its width over this.
+constexpr int64_t packet_margin = 4;
+
 /// A valley parts two peaks that stand this power ratio above it (8 dB). Adjacent channels are
 /// planned for more, and a single channel's ripple or multipath is seldom as deep.
 constexpr float valley_depth = 6;
@@ -45,8 +48,13 @@ public:
                                cells / spectrogram::cells_per_observation, lobe_evidence,
                                cell.gap_evidence };
         const row_array values = cell.bins > 1 ? pooled(ratios, cell.bins) : ratios;
-        for (const auto& run : test.runs_in(values.data(), values.size()))
-            std::fill_n(&d_marks[run.place.begin * cell.bins], run.place.length() * cell.bins, 1);
+        for (const auto& run : test.runs_in(values.data(), values.size())) {
+            // A packet's spectrum has nulls, which must not part it from its own carrier or edges.
+            const span bins{ run.place.begin * cell.bins, run.place.end * cell.bins };
+            const span marked = bins.widened(cell.frames == 1 ? bins.length() / packet_margin : 0)
+                                    .within({ 0, ratios.size() });
+            std::fill_n(&d_marks[marked.begin], marked.length(), 1);
+        }
     }
 
     /// The runs, once round from `first`.
@@ -82,30 +90,42 @@ private:
     int d_channels;
 };
 
-/// A short packet's spectrum is ragged, and a keyed carrier puts half of its power in a line. So
-/// where packets fill a run, no peak is believed that they could have made: all their power in a
-/// line's bins. Their power is the run's median, as far as that varies from frame to frame.
-float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
+/// How much a run's power changes from frame to frame, with all bins counting alike: 1 or more for
+/// short packets, and 0 for what lasts.
+float flicker(const power_plane& plane, const span& run)
 {
-    constexpr float line_width = 6;        // bins
-    constexpr double least_pedestal = 0.1; // of a wide packet's power
+    const int64_t bins = plane.cells.cols();
     row_array powers = row_array::Zero(plane.cells.rows());
-    const auto add = [&](int64_t first, int64_t end) {
-        powers += plane.cells.middleCols(first, end - first).rowwise().sum().transpose();
-    };
-    add(std::min<int64_t>(run.begin, excess.size()), std::min<int64_t>(run.end, excess.size()));
-    add(std::max<int64_t>(run.begin - excess.size(), 0),
-        std::max<int64_t>(run.end - excess.size(), 0));
+    for (const span part : { run.within({ 0, bins }), run.shifted(-bins).within({ 0, bins }) })
+        if (part.length() > 0) {
+            const row_array weights =
+                plane.mean.segment(part.begin, part.length()).max(1e-37F).inverse();
+            for (Eigen::Index row = 0; row < powers.size(); ++row)
+                powers[row] +=
+                    (plane.cells.row(row).segment(part.begin, part.length()) * weights).sum();
+        }
     // Frames that are two apart share no samples.
     const Eigen::Index pairs = powers.size() - 2;
     const float change = (powers.head(pairs) - powers.tail(pairs)).abs().mean() / powers.mean();
+    // A few starts and stops give the first, and a Gaussian signal's chance up to the second.
+    return std::max(change - 0.15F - 2.5F / std::sqrt(static_cast<float>(run.length())), 0.0F);
+}
+
+/// A short packet's spectrum is ragged, and a keyed carrier puts half of its power in a line. So
+/// where packets fill a run, no peak is believed that they could have made: all their power in a
+/// line's bins. Their power is the run's usual level, as far as that flickers.
+float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
+{
+    constexpr float line_width = 3;        // bins
+    constexpr double least_pedestal = 0.1; // of a wide packet's power
     series levels;
     for (int64_t bin = run.begin; bin < run.end; ++bin)
         levels.push_back(excess[bin % excess.size()]);
-    const float pedestal = quantile(levels, 0.5) * static_cast<float>(run.length());
+    const float pedestal = quantile(levels, 0.7) * static_cast<float>(run.length());
     // A narrow signal's clicks are brief too, but hold little of its power.
     const float share = std::min(pedestal / static_cast<float>(least_pedestal * sum(levels)), 1.0F);
-    return share > 0 ? std::min(change, 1.0F) * share * share * pedestal / line_width : 0;
+    return share > 0 ? std::min(flicker(plane, run), 1.0F) * share * share * pedestal / line_width
+                     : 0;
 }
 
 /// A peak that stands on a stronger one's skirt ends, on its other side, where it is back down at
@@ -192,7 +212,9 @@ std::vector<span> find_lobes(const power_plane& plane, const row_array& backgrou
     for (const span& run : occupied.runs(is_circle ? occupied.cut(ratios) : 0))
         cut_at_valleys(run, excess, least_peak + std::max(highest_ripple(plane, excess, run), 0.0F),
                        lobes);
-    lobes = off_skirts(lobes, excess);
+
+    if (is_circle && channels == 1) // an array nulls the stronger one instead
+        lobes = off_skirts(lobes, excess);
     for (span& lobe : lobes)
         lobe = lobe.shifted(plane.bins.begin);
     return lobes;

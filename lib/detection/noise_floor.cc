@@ -12,6 +12,9 @@ constexpr Eigen::Index most_subbands = 64, least_subband_bins = 4;
 /// Brief signals are told from the noise in stretches of so many frames.
 constexpr Eigen::Index stretch_frames = 4;
 
+/// Fewer stretches than this measure the floor worse than it is known already.
+constexpr Eigen::Index stretches_to_update = 4;
+
 /// In shares of the sample rate from 0 Hz: the least half width of a receiver's passband, and where
 /// its edge begins.
 constexpr double passband_edge = 0.3, band_edge = 0.45;
@@ -47,7 +50,7 @@ float quiet_mean(row_array powers, double observations)
 
 /// Each subband's level, by its quiet bins or by its quiet times. Idle frames do not count. Empty
 /// if nearly all are idle.
-row_array subband_levels(const power_plane& plane, int channels)
+row_array subband_levels(const power_plane& plane, int channels, Eigen::Index least_stretches)
 {
     const Eigen::Index bins = plane.cells.cols(), frames = plane.cells.rows();
     const Eigen::Index width = std::max(bins / most_subbands, least_subband_bins);
@@ -65,7 +68,7 @@ row_array subband_levels(const power_plane& plane, int channels)
         mean += stretch;
         stretches.row(live++) = pooled(stretch, width);
     }
-    if (live == 0)
+    if (live < least_stretches)
         return {};
 
     // Adjacent bins are correlated, so two make an observation. Frames hardly are.
@@ -121,8 +124,9 @@ float gain_step(const row_array& before, const row_array& now)
     return is_even && (common > slow_rise || common < 1 / slow_rise) ? common : 1;
 }
 
-/// Each subband takes the highest level beside it, which errs high on a steep slope.
-row_array interpolated(const row_array& levels, Eigen::Index bins)
+} // namespace
+
+row_array floor_curve(const row_array& levels, Eigen::Index bins)
 {
     const Eigen::Index count = levels.size(), width = bins / count;
     const row_array knots = values_in(levels, { -2, count })
@@ -134,8 +138,6 @@ row_array interpolated(const row_array& levels, Eigen::Index bins)
         curve.segment(i * width, width) = knots[i] + (knots[i + 1] - knots[i]) * ramp;
     return curve.segment(width / 2, bins);
 }
-
-} // namespace
 
 row_array receivers_share(const row_array& levels, const std::function<bool(const span&)>& is_noise)
 {
@@ -167,7 +169,8 @@ row_array receivers_share(const row_array& levels, const std::function<bool(cons
 
 bool noise_floor::update(const spectrogram& past, const span& frames, const power_plane& plane)
 {
-    const row_array levels = subband_levels(plane, past.channels());
+    const row_array levels =
+        subband_levels(plane, past.channels(), d_levels.size() > 0 ? stretches_to_update : 1);
     const Eigen::Index count = levels.size();
     if (count == 0)
         return d_levels.size() > 0;
@@ -189,7 +192,7 @@ bool noise_floor::update(const spectrogram& past, const span& frames, const powe
     d_levels *= gain_step(d_levels, now);
     d_levels *= (now / d_levels).min(slow_rise).pow(smoothing);
     const row_array believed = (sudden_fall * now < d_levels).select(now, d_levels);
-    d_curve = interpolated(believed, past.bins()).max(plane.mean.maxCoeff() / dynamic_range);
+    d_curve = floor_curve(believed, past.bins()).max(plane.mean.maxCoeff() / dynamic_range);
     return true;
 }
 

@@ -32,4 +32,8 @@ private:
 row_array receivers_share(const row_array& levels,
                           const std::function<bool(const span&)>& is_noise);
 
+/// Subbands' levels as a curve over `bins`. Each takes the highest level beside it, which errs high
+/// on a steep slope.
+row_array floor_curve(const row_array& levels, Eigen::Index bins);
+
 } // namespace gr::sparsefusion::events

@@ -17,6 +17,7 @@ struct fragment {
     beam weights{ 1 };        ///< that it was found with
     bool is_unbroken = false; ///< it was on throughout the block
     bool is_crowded = false;
+    bool is_pedestal = false; ///< see pedestal.h
     bool is_polished = false; ///< its column was fitted to its own edges and pulses
 
     double energy() const { return power * static_cast<double>(counted.length()); }

@@ -57,7 +57,7 @@ bool is_within_spectrum(const block& now, const track& strong, const track& weak
 /// Both start and stop together, as far as a frame or a few of the weaker's symbols can show.
 bool are_keyed_together(const block& now, const track& strong, const track& weak)
 {
-    const double slack = now.bins() * (1 + 8 / weak.place.width) + weak.when.length() / 50.0;
+    const double slack = now.bins() * (1 + 8 / weak.place.width) + weak.when.length() / 10.0;
     const bool has_edges =
         (strong.when.begin > slack && !strong.continues) || strong.when.end < now.fresh.end;
     return has_edges && std::abs(strong.when.begin - weak.when.begin) < slack &&
@@ -211,7 +211,8 @@ bool may_be_related(const block& now, const track& strong, const track& weak)
     const bool takes_over = strong.when.gap_to(weak.when) < 0 &&
                             are_alike_levels(strong.level, weak.level) &&
                             band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
-    return (2 * common >= weak.when.length() || takes_over) &&
+    return !strong.is_pedestal() && !weak.is_pedestal() &&
+           (2 * common >= weak.when.length() || takes_over) &&
            weak.level < level_tolerance * strong.level && strong.heard.is_like(weak.heard);
 }
 
@@ -246,7 +247,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     case finding::alike:
         return is_skirt || is_close ? relation::part : relation::none;
     case finding::touched: // a neighbour catches clicks too, but is not on for just as long
-        return is_skirt && weak.when.widened(strong.when.length() / 20).holds(strong.when)
+        return is_skirt && weak.when.widened(strong.when.length() / 5).holds(strong.when)
                    ? relation::part
                : is_spur ? relation::byproduct
                          : relation::none;
@@ -255,7 +256,9 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
                : is_skirt || is_keyed_with ? relation::part
                                            : relation::none;
     default:
-        return is_spur ? relation::byproduct : relation::none;
+        return is_skirt && is_keyed_with ? relation::part
+               : is_spur                 ? relation::byproduct
+                                         : relation::none;
     }
 }
 

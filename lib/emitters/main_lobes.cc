@@ -12,14 +12,27 @@ constexpr float weak_signal_range = 30;
 /// the spectrum is one ragged lobe.
 constexpr double minor_lobe = 0.08, all_minor_lobes = 0.2;
 
+/// Such noise fills this share of the band, and lasts longer than a wide packet with its line does.
+constexpr double filled_share = 0.6;
+constexpr int64_t least_frames = 16;
+
 } // namespace
 
 occupancy main_lobes(const block& now, const track& ended)
 {
     spectrum clear = ended.energies;
     const double on_time = ended.energy / ended.power(now.pause.keying_gap());
-    const row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
-                                .min(clear.values.maxCoeff() / weak_signal_range);
+    row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
+                          .min(clear.values.maxCoeff() / weak_signal_range);
+    // Noise from the same direction may lie under it, where that was too uneven to be taken apart.
+    if (clear.bins.length() > filled_share * now.bins() &&
+        ended.when.length() > least_frames * now.past.hop()) {
+        const float pedestal = quantile({ clear.values.begin(), clear.values.end() }, 0.5);
+        if (clear.values.maxCoeff() > weak_signal_range * pedestal) {
+            clear.values -= pedestal;
+            least = least.max(pedestal);
+        }
+    }
     clear.values = (clear.values > least).select(clear.values, 0);
 
     std::vector<span> lobes;

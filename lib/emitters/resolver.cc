@@ -20,6 +20,9 @@ constexpr double pause_per_segment = 1.0 / 16;
 /// The most values that joint diagonalization is given. Its crosstalk is then under −40 dB.
 constexpr int64_t longest_stretch = 16384;
 
+/// As a share of the support of the emitters that are kept.
+constexpr double passing_share = 0.35;
+
 /// The least share of its band that a signal is taken to fill: a carrier's line hides the rest.
 constexpr double least_spread = 0.1;
 
@@ -118,14 +121,37 @@ span active_stretch(const scene& heard, const spatial_matrix& weights)
     return active.within({ active.begin, active.begin + longest_stretch });
 }
 
-/// The emitters that are on in any segment.
-std::vector<size_t> all_members(const scene& heard)
+/// For how many segments each emitter was heard, shared with those that were on with it.
+std::vector<double> support_of(const scene& heard)
 {
-    std::vector<size_t> members;
+    std::vector<double> support(heard.emitters.size());
     for (const scene::segment& part : heard.segments)
-        members.insert(members.end(), part.members.begin(), part.members.end());
-    std::sort(members.begin(), members.end());
-    members.erase(std::unique(members.begin(), members.end()), members.end());
+        for (const size_t k : part.members)
+            support[k] += 1.0 / static_cast<double>(part.members.size());
+    return support;
+}
+
+void sort_by_support(std::vector<size_t>& emitters, const std::vector<double>& support)
+{
+    std::stable_sort(emitters.begin(), emitters.end(),
+                     [&](size_t a, size_t b) { return support[a] > support[b]; });
+}
+
+/// The emitters of a walk, the most heard first, if there are no more than `most`. Among long
+/// segments, those that together have little support are a column's passing errors, and do not
+/// count.
+std::optional<std::vector<size_t>> few_members(const scene& heard, size_t most)
+{
+    const std::vector<double> support = support_of(heard);
+    std::vector<size_t> members = indices_below(support.size());
+    sort_by_support(members, support);
+    double kept = 0, rest = 0;
+    for (size_t i = 0; i < members.size(); ++i)
+        (i < most ? kept : rest) += support[members[i]];
+    if (rest > (heard.is_of_packets ? 0 : passing_share * kept))
+        return std::nullopt;
+    members.resize(std::min<size_t>(
+        most, (Eigen::Map<const Eigen::ArrayXd>(support.data(), support.size()) > 0).count()));
     return members;
 }
 
@@ -215,10 +241,7 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
 
     // An emitter that came in a crowd may have been left alone at its end, so the walk is made
     // backwards too. There those are believed that have been heard the most.
-    std::vector<double> support(result.emitters.size());
-    for (const scene::segment& part : result.segments)
-        for (const size_t k : part.members)
-            support[k] += 1.0 / part.members.size();
+    std::vector<double> support = support_of(result);
     for (int64_t index = count - 2; index >= 0; --index) {
         const scene::segment& here = result.segments[index];
         std::vector<size_t> candidates = here.members;
@@ -228,8 +251,7 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
         if (here.members.empty() || candidates.size() == here.members.size())
             continue;
         support.resize(result.emitters.size());
-        std::stable_sort(candidates.begin(), candidates.end(),
-                         [&](size_t a, size_t b) { return support[a] > support[b]; });
+        sort_by_support(candidates, support);
         explain(index, candidates);
     }
     if (result.is_of_packets)
@@ -275,13 +297,13 @@ scene resolver::resolve(const block& now, const span& bins, const row_array& exc
                                 !frames.keep_rank(subspace.rank());
     if (subspace.is_full() || may_take_turns || !frames.all_lie_in(subspace)) {
         walk(now, bins, spread, result);
-        std::vector<size_t> heard = all_members(result);
-        if (may_take_turns || static_cast<Eigen::Index>(heard.size()) > subspace.rank())
+        std::optional<std::vector<size_t>> heard = few_members(result, subspace.rank());
+        if (may_take_turns || !heard)
             return result;
         result.is_of_packets = false;
         // Those too weak for a segment show in the block.
-        heard.insert(heard.end(), whole.members.begin(), whole.members.end());
-        whole.members = subspace.members(result.emitters, heard);
+        heard->insert(heard->end(), whole.members.begin(), whole.members.end());
+        whole.members = subspace.members(result.emitters, *heard);
         whole.members = subspace.well_parted(result.emitters, whole.members);
     } else {
         whole.members = settled;

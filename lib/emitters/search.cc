@@ -1,5 +1,7 @@
 #include "emitters/search.h"
 
+#include "emitters/pedestal.h"
+
 namespace gr::sparsefusion::events {
 namespace {
 
@@ -97,10 +99,14 @@ std::vector<novelty> search_array(const block& now, const power_plane& total, re
             continue;
         }
         shedding none;
-        for (const beam_view& view : views_of(now, lobe, resolved))
-            if (view.floor[0] < highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
-                for (novelty& found : listen(now, view, tracks.open(), none))
-                    result.push_back(std::move(found));
+        for (beam_view& view : views_of(now, lobe, resolved)) {
+            if (view.floor[0] > highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
+                continue;
+            if (auto pedestal = take_pedestal(now, view))
+                result.push_back({ std::move(*pedestal), {} });
+            for (novelty& found : listen(now, view, tracks.open(), none))
+                result.push_back(std::move(found));
+        }
     }
     return result;
 }

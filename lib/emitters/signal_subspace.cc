@@ -94,7 +94,7 @@ std::vector<size_t> occupied_subspace::members(const std::vector<response>& emit
             std::any_of(chosen.begin(), chosen.end(), is_its_twin))
             continue;
         deflate(inside, taken);
-        taken.push_back(inside.normalized());
+        taken.emplace_back(inside.normalized());
         chosen.push_back(candidate);
     }
     return chosen;
@@ -136,7 +136,7 @@ spatial_matrix occupied_subspace::remainder(const std::vector<response>& emitter
     for (const size_t member : members) {
         spatial_vector inside = d_basis.adjoint().lazyProduct(emitters[member].direction);
         deflate(inside, taken);
-        taken.push_back(inside.normalized());
+        taken.emplace_back(inside.normalized());
     }
     spatial_matrix result(d_basis.rows(), rank() - members.size());
     for (Eigen::Index column = 0; column < result.cols(); ++column) {
@@ -147,7 +147,7 @@ spatial_matrix occupied_subspace::remainder(const std::vector<response>& emitter
             if (rest.squaredNorm() > longest.squaredNorm())
                 longest = rest;
         }
-        taken.push_back(longest.normalized());
+        taken.emplace_back(longest.normalized());
         result.col(column) = d_basis.lazyProduct(taken.back());
     }
     return result;

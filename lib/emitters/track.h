@@ -27,6 +27,8 @@ struct track {
     bool is_parted_again = false;
     std::optional<uint64_t> source;
 
+    bool is_pedestal() const { return fragments.front().is_pedestal; }
+
     void add(fragment next, int bins);
 
     /// Takes another's fragments. Those that are much weaker do not lengthen it.

@@ -35,7 +35,8 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
                              found.place.occupied.beside(last.place.occupied, now.bins())) < 0;
     const int64_t common = std::max<int64_t>(core.within(open.reach).length(),
                                              runs_on && last.counted.end <= now.fresh.begin);
-    if (common == 0 || (gap > 0 && gap > now.pause(open.place.width)) ||
+    if (common == 0 || found.is_pedestal != open.is_pedestal() ||
+        (gap > 0 && gap > now.pause(open.place.width)) ||
         std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
         !open.heard.is_like(found.heard) ||
         (gap > 0 &&

@@ -156,8 +156,12 @@ def test_a_burst_in_the_slot_after_a_stronger_one_is_its_own_event(rng):
 
 def test_a_device_is_found_beside_one_that_is_30_db_stronger(rng):
     giant, device = DEVICES["power-meter"](rng, 1e6), 0.03 * DEVICES["door-contact"](rng, 1e6)
+    giant = transmitters.filtered(giant, lambda f: np.exp(-((f / 0.06) ** 2)))
     events = scanned(band(rng, 1e6, 0.4, (giant, 0.05, 0), (device, 0.07, 130e3), noise_db=-40), 1e6)
-    assert [(round(event.start, 3), round(event.offset, -4)) for event in events] == [(0.05, 0), (0.07, 130e3)]
+    assert [(round(event.start, 3), round(event.offset, -4)) for event in events] == [
+        (0.05, 0),
+        (0.07, 130e3),
+    ]
 
 
 def test_wide_pulses_come_singly_and_leave_a_steady_neighbour_whole(rng):
@@ -186,3 +190,9 @@ def test_a_siren_is_one_event(rng):
     wave = np.exp(2j * np.pi * np.cumsum(frequency) / RATE)
     [event] = scanned(band(rng, RATE, 0.7, (wave, 0.05, 10e3), noise_db=-35))
     assert event.bandwidth == pytest.approx(70e3, rel=0.1)
+
+
+def test_adjacent_channels_are_parted_at_a_valley_above_the_noise(rng):
+    placed = [(CONTINUOUS["QPSK"](rng, RATE, 0.2, sps=8), 0, offset) for offset in (20e3, 60e3)]
+    events = scanned(band(rng, RATE, 0.2, *placed, noise_db=-35))
+    assert sorted(event.offset for event in events) == pytest.approx([20e3, 60e3], abs=2e3)
