@@ -16,7 +16,19 @@ from gnuradio.sparsefusion.command.staging import staging, staging_folder, visib
 from graph_support import wait_until
 
 SENT, RECEIVED = radio_mixture()
+ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+@pytest.fixture(autouse=True)
+def heeded_signals():
+    """A command inherits what its parent ignores, as pytest does under nohup or in the background."""
+    ignored = [ending for ending in ENDINGS if signal.getsignal(ending) == signal.SIG_IGN]
+    for ending in ignored:
+        signal.signal(ending, lambda *_: None)  # a handler is not inherited
+    yield
+    for ending in ignored:
+        signal.signal(ending, signal.SIG_IGN)
 
 
 def archive(count, samples=RECEIVED):
@@ -48,9 +60,8 @@ def test_standard_input_is_separated_up_to_its_last_whole_sample():
 
 def test_each_live_capture_is_kept_whatever_signal_ends_it():
     words = [*COMMAND, "separate", "-", "--format", "cf32", "--num-channels", "3", "-o", "out"]
-    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    commands = [subprocess.Popen(words, **PIPES) for _ in endings]
-    for command, ending in zip(commands, endings, strict=True):
+    commands = [subprocess.Popen(words, **PIPES) for _ in ENDINGS]
+    for command, ending in zip(commands, ENDINGS, strict=True):
         with command:
             command.stdin.write(RECEIVED.tobytes())  # far more than the pipe holds
             command.stdin.flush()
