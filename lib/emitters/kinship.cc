@@ -50,7 +50,8 @@ bool is_within_spectrum(const block& now, const track& strong, const track& weak
     const span core = weak.place.core;
     const double own =
         strong.energies.in(core, now.bins()).sum() + strong.earlier.in(core, now.bins()).sum();
-    return core.beside(strong.reach, now.bins()).widened(-1).gap_to(strong.reach.widened(-1)) < 0 ||
+    const span reach = strong.reach.beside(core, now.bins());
+    return 2 * core.within(reach).length() > std::min(core.length(), reach.length()) + 2 ||
            weak.energy < standing_out * own;
 }
 
@@ -229,7 +230,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     const bool is_close =
         core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
     // With an array, their common column is evidence enough.
-    if (now.past.channels() > 1 && (is_skirt || (is_keyed_with && is_close)))
+    if (now.past.channels() > 1 && is_skirt)
         return relation::part;
     const bool is_spur = is_keyed_with && spur_ratio * weak.level < strong.level;
     if (is_spur && is_skirt)
