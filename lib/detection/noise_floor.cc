@@ -15,6 +15,9 @@ constexpr Eigen::Index stretch_frames = 4;
 /// Fewer stretches than this measure the floor worse than it is known already.
 constexpr Eigen::Index stretches_to_update = 4;
 
+/// In standard deviations: the margin on a floor that was measured on few frames.
+constexpr double safe_deviations = 4;
+
 /// In shares of the sample rate from 0 Hz: the least half width of a receiver's passband, and where
 /// its edge begins.
 constexpr double passband_edge = 0.3, band_edge = 0.45;
@@ -48,9 +51,14 @@ float quiet_mean(row_array powers, double observations)
     return *quartile / gamma_quantile(observations, quartile_deviations);
 }
 
+struct measured_levels {
+    row_array levels;
+    double share = 0; ///< of the block, that was not idle
+};
+
 /// Each subband's level, by its quiet bins or by its quiet times. Idle frames do not count. Empty
 /// if nearly all are idle.
-row_array subband_levels(const power_plane& plane, int channels, Eigen::Index least_stretches)
+measured_levels subband_levels(const power_plane& plane, int channels, Eigen::Index least_stretches)
 {
     const Eigen::Index bins = plane.cells.cols(), frames = plane.cells.rows();
     const Eigen::Index width = std::max(bins / most_subbands, least_subband_bins);
@@ -79,7 +87,11 @@ row_array subband_levels(const power_plane& plane, int channels, Eigen::Index le
         const float by_times = quiet_mean(stretches.col(i).head(live), per_stretch * width / 2);
         levels[i] = ripple * by_times < by_bins ? by_times : by_bins;
     }
-    return levels;
+    // From part of a block they are raised by the error that this adds.
+    const double share = static_cast<double>(live) / static_cast<double>(stretches.rows());
+    const double error =
+        (1 / std::sqrt(share) - 1) / std::sqrt(per_stretch * stretches.rows() * width / 2);
+    return { levels * static_cast<float>(1 + safe_deviations * error), share };
 }
 
 /// The most that noise can be in each bin of some subbands, by the statistics of their samples.
@@ -169,8 +181,9 @@ row_array receivers_share(const row_array& levels, const std::function<bool(cons
 
 bool noise_floor::update(const spectrogram& past, const span& frames, const power_plane& plane)
 {
-    const row_array levels =
+    const measured_levels measured =
         subband_levels(plane, past.channels(), d_levels.size() > 0 ? stretches_to_update : 1);
+    const row_array& levels = measured.levels;
     const Eigen::Index count = levels.size();
     if (count == 0)
         return d_levels.size() > 0;
@@ -181,7 +194,8 @@ bool noise_floor::update(const spectrogram& past, const span& frames, const powe
     row_array now = receivers_share(levels, [&](const span& hump) {
         return evenness * ceiling(hump) > values_in(levels, hump).mean();
     });
-    const bool is_first = d_levels.size() == 0;
+    const bool is_first = measured.share > d_best_share; // or the first that is this good
+    d_best_share = std::max(d_best_share, measured.share);
     if (is_first || now.mean() > slow_rise * d_levels.mean())
         if (const float most = ceiling({ 0, count }); ripple * most < now.mean())
             now = now.min(most);

@@ -25,6 +25,7 @@ public:
 private:
     row_array d_levels; ///< per subband
     row_array d_curve;
+    double d_best_share = 0; ///< the most of a block that was not idle
 };
 
 /// What a receiver's noise can be, under the levels of a band's subbands. `is_noise(subbands)` says

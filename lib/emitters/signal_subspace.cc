@@ -24,6 +24,9 @@ constexpr double least_power = 0.01;
 /// In blocks, some 30 s. Emitters that are always on together drift into mixtures of each other.
 constexpr int64_t longest_unparted = 1024;
 
+/// With fewer observations than this, joint diagonalization does far worse than their number says.
+constexpr double few_for_parting = 60;
+
 /// Takes the `taken` orthonormal vectors out of `vector`.
 void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
 {
@@ -194,7 +197,8 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
                 std::max(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
             const bool were_parted = std::min(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
             const double credited =
-                were_parted    ? credit(parted_on)
+                were_parted
+                    ? credit(parted_on) * credit(parted_on) / (credit(parted_on) + few_for_parting)
                 : has_newcomer ? std::min(credit(d_observations), most_credited_to_newcomers)
                                : credit(d_observations);
             // The part of j that is correlated with k is chance, or the fault of either's column.
