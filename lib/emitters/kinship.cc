@@ -143,6 +143,16 @@ bool lies_on(const track& upper, const track& lower)
     return 2 * energy * lower.when.length() > lower.energy * when.length();
 }
 
+/// Where a collision began at a block's very end, that block parted it on too few samples. What it
+/// made of them is rough, and gives way as soon as the next block has heard more.
+bool is_false_start(const track& strong, const track& weak)
+{
+    constexpr double rough_variance = 0.01;
+    return !weak.fragments.front().is_polished && weak.heard.variance() > rough_variance &&
+           2 * weak.when.length() < strong.when.length() &&
+           std::abs(strong.when.begin - weak.when.begin) < weak.when.length();
+}
+
 enum class finding { independent, unproven, touched, alike, together, alternating };
 
 finding compare_powers(const block& now, const track& strong, const track& weak, bool is_skirt)
@@ -214,7 +224,8 @@ bool may_be_related(const block& now, const track& strong, const track& weak)
                             band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
     return !strong.is_pedestal() && !weak.is_pedestal() &&
            (2 * common >= weak.when.length() || takes_over) &&
-           weak.level < level_tolerance * strong.level && strong.heard.is_like(weak.heard);
+           weak.level < level_tolerance * strong.level &&
+           (strong.heard.is_like(weak.heard) || is_false_start(strong, weak));
 }
 
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)

@@ -33,4 +33,4 @@ def test_bursts_that_collide_in_pairs_are_decoded(tmp_path):
 
     replayer = sparsefusion.Replayer(AUDIO_RATE)
     played = [*map(replayer.play, sparsefusion.scan(heard.received, heard.rate)), replayer.finish()]
-    assert share_decoded(np.concatenate(played), heard, tmp_path / "all.wav", squelch=0.2) >= 0.8
+    assert share_decoded(np.concatenate(played), heard, tmp_path / "all.wav", squelch=0.2) >= 0.95
