@@ -43,8 +43,9 @@ BOOST_AUTO_TEST_CASE(pulses_and_packets_are_found_where_they_were_planted)
     BOOST_TEST((views::packet_sizes(pulses) == std::vector<size_t>{ 12, 12 }));
 }
 
-BOOST_AUTO_TEST_CASE(every_view_has_length_one_whatever_the_samples)
+BOOST_AUTO_TEST_CASE(every_histogram_has_length_one_whatever_the_samples)
 {
+    constexpr size_t histograms = 10; // the later views are parameters, which may be missing
     const model layout = views::empty_model(rate);
     for (const size_t count : { 1, 2, 33, 5000, 40'000 })
         for (const samples& values :
@@ -52,7 +53,8 @@ BOOST_AUTO_TEST_CASE(every_view_has_length_one_whatever_the_samples)
             const auto features = views::describe({ values, 62.5e3, 27e3, 0.01 });
             BOOST_TEST_REQUIRE(features.size() == layout.feature_count());
             const double* view = features.data();
-            for (const size_t size : layout.view_sizes) {
+            for (size_t q = 0; q < histograms; ++q) {
+                const size_t size = layout.view_sizes[q];
                 BOOST_TEST(std::inner_product(view, view + size, view, 0.0) == 1,
                            boost::test_tools::tolerance(1e-9));
                 view += size;
