@@ -11,13 +11,19 @@ RECEIVERS = {"flat": None, "rolling off": signal.butter(6, 0.75, output="sos").a
 
 
 def false_events(sections: np.ndarray | None, channels: int, seconds: float) -> int:
+    """Drawing noise takes longer than scanning it. So each piece is the sum of two stretches of one
+    long draw, from random places and at a random phase: a pair that has not been seen before."""
     rng, scanner = np.random.default_rng(0), sparsefusion.BandScanner(RATE, channels)
-    state, count = np.zeros((3, 2, channels), np.complex64), 0
+    pool = transmitters.noise(rng, 8 * PIECE * channels, -30).reshape(-1, channels)
+    if sections is not None:
+        pool = signal.sosfilt(sections, pool, axis=0)
+    count = 0
     for _ in range(round(seconds * RATE / PIECE)):
-        piece = transmitters.noise(rng, PIECE * channels, -30).reshape(PIECE, channels)
-        if sections is not None:
-            piece, state = signal.sosfilt(sections, piece, axis=0, zi=state)
-        count += len(scanner.feed(piece + np.float32(0.01)))
+        first, second = rng.integers(3 * PIECE), rng.integers(4 * PIECE, 7 * PIECE)
+        piece = pool[first:][:PIECE] * np.complex64(np.exp(2j * np.pi * rng.random()))
+        piece += pool[second:][:PIECE]
+        piece += np.float32(0.01)
+        count += len(scanner.feed(piece))
     return count + len(scanner.finish())
 
 
@@ -27,7 +33,7 @@ def run() -> None:
         ["Receiver", "Antennas", "Minutes", "Events"],
         (
             [name, channels, minutes, false_events(sections, channels, 60 * minutes)]
-            for channels, minutes in ((1, 60), (5, 10))
+            for channels, minutes in ((1, 60), (5, 2))
             for name, sections in RECEIVERS.items()
         ),
     )

@@ -14,7 +14,7 @@ constexpr double minor_lobe = 0.08, all_minor_lobes = 0.2;
 
 /// Such noise fills this share of the band, and lasts longer than a wide packet with its line does.
 constexpr double filled_share = 0.6;
-constexpr int64_t least_frames = 16;
+constexpr int64_t brief_frames = 16;
 
 } // namespace
 
@@ -26,7 +26,7 @@ occupancy main_lobes(const block& now, const track& ended)
                           .min(clear.values.maxCoeff() / weak_signal_range);
     // Noise from the same direction may lie under it, where that was too uneven to be taken apart.
     if (clear.bins.length() > filled_share * now.bins() &&
-        ended.when.length() > least_frames * now.past.hop()) {
+        ended.when.length() > brief_frames * now.past.hop()) {
         const float pedestal = quantile({ clear.values.begin(), clear.values.end() }, 0.5);
         if (clear.values.maxCoeff() > weak_signal_range * pedestal) {
             clear.values -= pedestal;

@@ -12,7 +12,7 @@ namespace {
 /// sin² of the angle between two columns. An emitter's own stay within the first, beyond what noise
 /// explains. Scattering 20 dB down puts 0.016 between two emitters at one bearing, so no more than
 /// the second is ever allowed.
-constexpr double emitter_tolerance = 0.003, widest_tolerance = 0.1;
+constexpr double emitter_tolerance = 0.003, widest_tolerance = 0.015;
 
 /// Noise's part is allowed at this many times its mean.
 constexpr double variance_allowance = 1.5;

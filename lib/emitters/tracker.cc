@@ -19,6 +19,9 @@ constexpr double well_known_variance = 1e-3;
 /// sin² of the angle between two columns. Across a pause no more is put down to their errors.
 constexpr double widest_misalignment = 0.1;
 
+/// A unit column with this much variance points nowhere: it is what others' columns left over.
+constexpr double no_direction = 1;
+
 /// How well a fragment fits a track, as the share of their bands that they have in common. 0 unless
 /// it comes within the pause, at the track's frequency and level and from its direction.
 double likeness(const block& now, const track& open, const novelty& next, int64_t pause)
@@ -208,7 +211,8 @@ std::vector<track*> tracker::close(const block& now, bool all)
     std::vector<track*> complete;
     const auto retire = [&](track ended) {
         d_closed.push_back({ std::move(ended), now.fresh.end });
-        if (d_closed.back().ended.energy > 0)
+        if (const track& last = d_closed.back().ended;
+            last.energy > 0 && last.heard.variance() < no_direction)
             complete.push_back(&d_closed.back().ended);
     };
     for (track& open : d_open) {
