@@ -4,6 +4,13 @@
 
 namespace gr::sparsefusion::events {
 
+namespace {
+
+/// A later column with more variance than this, such as a last sliver's, does not replace a better.
+constexpr double usable_variance = 0.01;
+
+} // namespace
+
 void track::add(fragment next, int bins)
 {
     const bool is_first = fragments.empty();
@@ -12,7 +19,8 @@ void track::add(fragment next, int bins)
     // Of simultaneous fragments, the strongest speaks for all.
     if (is_first || next.when.end > when.end + next.when.length() / 2 || next.level > level) {
         level = next.level;
-        heard = next.heard;
+        if (is_first || next.heard.variance() < std::max(heard.variance(), usable_variance))
+            heard = next.heard;
     }
     // A column that is known much better also serves for what ran into it without a break.
     int64_t begin = next.when.begin;
