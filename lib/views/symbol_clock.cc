@@ -79,6 +79,20 @@ double median_phase(const samples& turns, size_t block, double about)
     return about + events::quantile(phases, 0.5);
 }
 
+/// Whether each quarter of `turns` has the whole's `phase`: a chirp is straight, a siren's wail
+/// not.
+bool is_straight(const samples& turns, size_t block, double phase)
+{
+    constexpr double tolerance = 0.15; // of the slope; half a wail bends by a quarter or more
+    const size_t quarter = turns.size() / 4;
+    for (size_t first = 0; first < 4 * quarter; first += quarter) {
+        const samples part(turns.data() + first, turns.data() + first + quarter);
+        if (std::abs(median_phase(part, std::min(block, quarter), phase) / phase - 1) > tolerance)
+            return false;
+    }
+    return true;
+}
+
 /// The lag at which the autocorrelation peaks, beyond its main lobe.
 size_t echo_lag(const stretch& signal)
 {
@@ -153,6 +167,7 @@ std::optional<double> chirp_rate(const stretch& signal)
     constexpr double least_coherence = 0.45; // jumps between symbols, and noise, take the rest
     constexpr double least_phase = 0.3;      // radians; an alternating tone or BPSK gives 0 or π
     constexpr double longest_lag = 64;       // resolutions, for a sweep of 2¹⁵ chips
+    constexpr double few_sweeps = 3;         // over more, a wail's rises and falls cancel
     double earlier = 0;
     for (size_t lag = std::ceil(signal.resolution);
          lag < longest_lag * signal.resolution && 8 * lag < signal.values.size(); lag *= 2) {
@@ -171,9 +186,11 @@ std::optional<double> chirp_rate(const stretch& signal)
         if (std::abs(4 * earlier / phase - 1) > 0.5) // it must grow as the lag's square
             break;
         lag *= 2;
-        const double exact =
-            median_phase(lag_product(lag_product(signal.values, lag), lag), lag, 4 * phase);
+        const samples turns = lag_product(lag_product(signal.values, lag), lag);
+        const double exact = median_phase(turns, lag, 4 * phase);
         const double rate = std::abs(exact) / (2 * M_PI * lag * lag) / signal.width;
+        if (rate * signal.values.size() < few_sweeps && !is_straight(turns, lag, exact))
+            break;
         // A carrier that drifts as it warms up is no wider than its drift.
         return rate > 0 && signal.width * signal.resolution > 0.25 ? std::optional(rate)
                                                                    : std::nullopt;

@@ -70,6 +70,24 @@ BOOST_AUTO_TEST_CASE(fsk_shows_its_symbol_rate_and_its_number_of_tones)
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_slow_chirp_has_a_symbol_rate_and_a_siren_has_none)
+{
+    constexpr size_t length = 8192, sweep = 6000;
+    const auto swept = [](const auto& frequency_at) {
+        double phase = 0;
+        return measure_modulation(prepared(heard(length, 5, [&](size_t t, auto&) {
+            phase += 2 * M_PI * frequency_at(t);
+            return sample(std::polar(1.0, phase));
+        })));
+    };
+    const modulation chirp = swept([](size_t t) { return 0.5 * (t % sweep) / sweep - 0.25; });
+    BOOST_TEST((chirp.clock == clock_type::chirp));
+    for (const double start : { -1.5, -1.25, -1.0 })
+        BOOST_TEST(!swept([&](size_t t) {
+                        return 0.25 * std::sin(start + 2.5 * t / length);
+                    }).symbol_rate);
+}
+
 BOOST_AUTO_TEST_CASE(keying_has_a_rate_only_if_its_edges_keep_to_one)
 {
     std::mt19937 random(3);
