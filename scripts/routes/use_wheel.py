@@ -35,7 +35,8 @@ if "--beside-gnuradio" in sys.argv:
     from gnuradio import sparsefusion as with_blocks
 
     with_blocks.scanner(250e3, 5, array=with_blocks.AntennaArray.circle(5, 0.25))
-    assert {name for name in dir(sparsefusion) if name[0] != "_"} <= {*dir(with_blocks), "estimators"}
+    importlib.import_module("gnuradio.sparsefusion.estimators")  # so both list the same submodules
+    assert {name for name in dir(sparsefusion) if name[0] != "_"} <= set(dir(with_blocks))
 else:
     assert importlib.util.find_spec("gnuradio") is None
 check_estimators()
