@@ -33,7 +33,8 @@ fftwf_plan make_plan(int size, int sign)
 fourier_transform::fourier_transform(int size, direction way)
 {
     static std::mutex mutex;
-    static std::map<std::pair<int, direction>, fftwf_plan> plans;
+    // Never destroyed, since other threads may still transform while the program exits.
+    static auto& plans = *new std::map<std::pair<int, direction>, fftwf_plan>;
     const std::lock_guard lock(mutex);
     fftwf_plan& plan = plans[{ size, way }];
     if (!plan)
