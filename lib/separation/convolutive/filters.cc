@@ -20,8 +20,9 @@ multichannel_filter cascade(const multichannel_filter& filter, const multichanne
 {
     multichannel_filter result =
         multichannel_filter::Zero(filter.rows(), filter.cols() + after.cols() - 1);
+    // Eigen loads a complex float as one double, and aligns it for that only as the right operand.
     for (Index j = 0; j < after.cols(); ++j)
-        result.middleCols(j, filter.cols()) += after(0, j) * filter;
+        result.middleCols(j, filter.cols()) += filter * after(0, j);
     return result;
 }
 

@@ -56,7 +56,7 @@ std::vector<column<sample>> with_mirror_images(const column<sample>& signal)
                 std::polar(1.0F, std::arg(carrier.head(count).dot(squares.segment(start, count))));
             const auto own = signal.segment(start, count);
             result.segment(start, count) =
-                own + turn * own.conjugate().cwiseProduct(carrier.head(count));
+                own + own.conjugate().cwiseProduct(carrier.head(count)) * turn;
         }
         results.push_back(std::move(result));
     }
