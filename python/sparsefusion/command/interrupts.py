@@ -84,13 +84,14 @@ def handled() -> Iterator[None]:
     vars(_state).update(vars(_State()))
     heeded = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     usual = {number: signal.signal(number, _handle) for number in heeded}
-    inlet, usual_inlet = _start_watchdog(None)
+    watchdog, inlet, usual_inlet = _start_watchdog(None)
     try:
         yield
     finally:
         signal.set_wakeup_fd(usual_inlet)
         os.write(inlet, b"\0")
         os.close(inlet)
+        watchdog.join()  # it closes the pipe's other end
         for number, handler in usual.items():
             signal.signal(number, handler)
 
@@ -108,12 +109,13 @@ def _handle(number: int, frame: FrameType | None) -> None:
         raise KeyboardInterrupt
 
 
-def _start_watchdog(parent: int | None) -> tuple[int, int]:
-    """Returns the descriptor to which each signal's number is now written, and the one before it."""
+def _start_watchdog(parent: int | None) -> tuple[threading.Thread, int, int]:
+    """Returns the thread, the descriptor to which signals' numbers now go, and the one before it."""
     outlet, inlet = os.pipe()
     os.set_blocking(inlet, False)
-    threading.Thread(target=_watch, args=(outlet, parent), daemon=True).start()
-    return inlet, signal.set_wakeup_fd(inlet, warn_on_full_buffer=False)
+    watchdog = threading.Thread(target=_watch, args=(outlet, parent), daemon=True)
+    watchdog.start()
+    return watchdog, inlet, signal.set_wakeup_fd(inlet, warn_on_full_buffer=False)
 
 
 def _watch(outlet: int, parent: int | None) -> None:
