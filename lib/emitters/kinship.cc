@@ -218,12 +218,14 @@ dependence::dependence(const row_array& a, const row_array& b, Eigen::Index batc
 bool may_be_related(const block& now, const track& strong, const track& weak)
 {
     const auto blur = static_cast<int64_t>(2 * now.bins() / weak.place.width);
-    const int64_t common = strong.when.widened(blur).within(weak.when).length();
+    double common = 0; // of the weaker's energy
+    for (const fragment& each : weak.fragments)
+        common += each.power * each.counted.within(strong.when.widened(blur)).length();
     const bool takes_over = strong.when.gap_to(weak.when) < 0 &&
                             are_alike_levels(strong.level, weak.level) &&
                             band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
     return !strong.is_pedestal() && !weak.is_pedestal() &&
-           (2 * common >= weak.when.length() || takes_over) &&
+           (2 * common >= weak.energy || takes_over) &&
            weak.level < level_tolerance * strong.level &&
            (strong.heard.is_like(weak.heard) || is_false_start(strong, weak));
 }

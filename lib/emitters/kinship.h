@@ -12,7 +12,8 @@ enum class relation {
     byproduct ///< made of it by the receiver, as harmonics and images are
 };
 
-/// Whether the weaker lies mostly within the stronger's time, and comes from its direction.
+/// Whether the weaker's energy lies mostly within the stronger's time, and comes from its
+/// direction.
 bool may_be_related(const block& now, const track& strong, const track& weak);
 
 /// For two that may be related. Unless `is_neighbour`, their waveforms are not compared.
