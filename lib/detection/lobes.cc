@@ -116,16 +116,17 @@ float flicker(const power_plane& plane, const span& run)
 /// line's bins. Their power is the run's usual level, as far as that flickers.
 float highest_ripple(const power_plane& plane, const row_array& excess, const span& run)
 {
-    constexpr float line_width = 3;        // bins
-    constexpr double least_pedestal = 0.1; // of a wide packet's power
+    constexpr float line_width = 3;         // bins
+    constexpr double least_pedestal = 0.25; // of a wide packet's power
     series levels;
     for (int64_t bin = run.begin; bin < run.end; ++bin)
         levels.push_back(excess[bin % excess.size()]);
     const float pedestal = quantile(levels, 0.7) * static_cast<float>(run.length());
     // A narrow signal's clicks are brief too, but hold little of its power.
     const float share = std::min(pedestal / static_cast<float>(least_pedestal * sum(levels)), 1.0F);
-    return share > 0 ? std::min(flicker(plane, run), 1.0F) * share * share * pedestal / line_width
-                     : 0;
+    return share > 0
+               ? std::min(flicker(plane, run), 1.0F) * share * share * share * pedestal / line_width
+               : 0;
 }
 
 /// A peak that stands on a stronger one's skirt ends, on its other side, where it is back down at

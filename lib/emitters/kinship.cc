@@ -58,7 +58,7 @@ bool is_within_spectrum(const block& now, const track& strong, const track& weak
 /// Both start and stop together, as far as a frame or a few of the weaker's symbols can show.
 bool are_keyed_together(const block& now, const track& strong, const track& weak)
 {
-    const double slack = now.bins() * (1 + 8 / weak.place.width) + weak.when.length() / 10.0;
+    const double slack = now.bins() * (2 + 8 / weak.place.width) + weak.when.length() / 50.0;
     const bool has_edges =
         (strong.when.begin > slack && !strong.continues) || strong.when.end < now.fresh.end;
     return has_edges && std::abs(strong.when.begin - weak.when.begin) < slack &&
@@ -261,7 +261,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     case finding::alike:
         return is_skirt || is_close ? relation::part : relation::none;
     case finding::touched: // a neighbour catches clicks too, but is not on for just as long
-        return is_skirt && weak.when.widened(strong.when.length() / 5).holds(strong.when)
+        return is_skirt && weak.when.widened(strong.when.length() / 20).holds(strong.when)
                    ? relation::part
                : is_spur ? relation::byproduct
                          : relation::none;
