@@ -23,6 +23,9 @@ constexpr int64_t longest_stretch = 16384;
 /// As a share of the support of the emitters that are kept.
 constexpr double passing_share = 0.35;
 
+/// In blocks. An emitter that has been followed for so long outlasts a slot.
+constexpr int64_t lasting_blocks = 3;
+
 /// The least share of its band that a signal is taken to fill: a carrier's line hides the rest.
 constexpr double least_spread = 0.1;
 
@@ -292,9 +295,13 @@ scene resolver::resolve(const block& now, const span& bins, const row_array& exc
                                      most_certain_first(result.emitters, indices_below(tried)));
 
     const std::vector<size_t> settled = subspace.well_parted(result.emitters, whole.members);
-    // Pairs that take turns would look dependent to joint diagonalization on the whole block.
-    const bool may_take_turns = subspace.rank() > std::max<Eigen::Index>(settled.size() + 1, 2) &&
-                                !frames.keep_rank(subspace.rank());
+    // Pairs that take turns would look dependent to joint diagonalization on the whole block. An
+    // emitter that has lasted takes no turns, so it does not count.
+    const auto has_lasted = [&](size_t k) { return result.emitters[k].blocks >= lasting_blocks; };
+    const Eigen::Index lasting = std::count_if(settled.begin(), settled.end(), has_lasted);
+    const bool may_take_turns =
+        subspace.rank() > std::max<Eigen::Index>(settled.size() + 1, lasting + 2) &&
+        !frames.keep_rank(subspace.rank());
     if (subspace.is_full() || may_take_turns || !frames.all_lie_in(subspace)) {
         walk(now, bins, spread, result);
         std::optional<std::vector<size_t>> heard = few_members(result, subspace.rank());
