@@ -64,6 +64,19 @@ BOOST_AUTO_TEST_CASE(kalmans_update_averages_measurements_of_any_scale)
     BOOST_TEST(known.variance() < 5e-4);
 }
 
+BOOST_AUTO_TEST_CASE(a_column_that_is_followed_for_long_still_fits_no_other)
+{
+    std::mt19937 random(9);
+    const response truth = planted(random, 1e-4), other = planted(random, 1e-4);
+    response followed = truth;
+    for (int block = 0; block < 10'000; ++block) {
+        followed.age();
+        if (block % 20 == 0)
+            followed.update(truth.direction, truth.error);
+    }
+    BOOST_TEST(!followed.lies_in(other.direction, 0));
+}
+
 BOOST_AUTO_TEST_CASE(a_beam_passes_its_emitter_and_nulls_another)
 {
     std::mt19937 random(3);

@@ -6,6 +6,7 @@ import pytest
 from event_graphs import RATE, band, device, pdus, verdicts
 from gnuradio import sparsefusion
 from gnuradio.sparsefusion.simulation import transmitters
+from gnuradio.sparsefusion.simulation.band import crowded_band
 from gnuradio.sparsefusion.simulation.transmitters import CONTINUOUS, DEVICES, heard, noise
 from scipy import signal
 
@@ -196,3 +197,9 @@ def test_adjacent_channels_are_parted_at_a_valley_above_the_noise(rng):
     placed = [(CONTINUOUS["QPSK"](rng, RATE, 0.2, sps=8), 0, offset) for offset in (20e3, 60e3)]
     events = scanned(band(rng, RATE, 0.2, *placed, noise_db=-35))
     assert sorted(event.offset for event in events) == pytest.approx([20e3, 60e3], abs=2e3)
+
+
+def test_a_collision_over_a_station_leaves_every_emitter_one_number():
+    air = crowded_band()
+    events = sparsefusion.scan(air.received, air.rate, signals=False)
+    assert len({event.source for event in events}) == len({sent.emitter for sent in air.transmissions})
