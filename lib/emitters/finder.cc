@@ -187,9 +187,8 @@ void finder::state::search_block(bool is_last)
     if (auto total = measure())
         novelties = search(now, std::move(*total), columns, tracks, shed);
     shed.count += tracks.associate(now, std::move(novelties));
-    const std::vector<track*> complete = tracks.close(now, is_last);
-    part_again(now, complete, tracks.open(), columns);
-    report(complete, ended);
+    part_again(now, tracks, is_last, columns);
+    report(tracks.close(now, is_last), ended);
 }
 
 /// The block's powers, with the floor and the gains brought up to date. Nothing until there is

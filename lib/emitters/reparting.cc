@@ -1,80 +1,136 @@
 #include "emitters/reparting.h"
 
+#include "detection/bursts.h"
+
 namespace gr::sparsefusion::events {
 namespace {
 
-/// Two came and went together if they share this much of their time. Then neither was alone for
-/// long enough to show its column.
-constexpr double together = 0.85;
+/// Independent samples. Shorter runs are a keyed signal's pulses, and longer collisions have given
+/// the blocks enough.
+constexpr double shortest_reparted = 100, longest_reparted = 4000;
 
-/// Independent samples. Longer collisions have given the blocks enough of them.
-constexpr double longest_reparted = 4000;
+/// Independent samples: the ramps of a run, and the least silence that ends one.
+constexpr double ramp_length = 4;
 
-/// Gives each track the nearest column that is left, the best matches first. Only the first
-/// `partners` take theirs.
-void hand_out(std::vector<response> columns, const std::vector<track*>& group, size_t partners)
+/// Independent samples on either side of a track in which the ends of its slots are sought.
+constexpr double surroundings = 400;
+
+/// The least share of a slot for which each sender is on.
+constexpr double filling_share = 0.8;
+
+/// A run of power between two silences.
+struct slot {
+    span when;
+    span room; ///< with those silences
+};
+
+std::vector<slot> slots_in(const block& then, const scene& heard)
 {
-    std::vector<track*> left = group;
-    while (!left.empty()) {
-        size_t owner = 0, column = 0;
-        const auto apart = [&](size_t t, size_t c) {
-            return misalignment(left[t]->heard.direction, columns[c].direction);
-        };
-        for (size_t t = 0; t < left.size(); ++t)
-            for (size_t c = 0; c < columns.size(); ++c)
-                if (apart(t, c) < apart(owner, column))
-                    std::tie(owner, column) = std::pair(t, c);
-        track& heard = *left[owner];
-        if (static_cast<size_t>(std::find(group.begin(), group.end(), &heard) - group.begin()) <
-            partners) {
-            heard.is_parted_again = true;
-            heard.heard = columns[column];
-            for (fragment& each : heard.fragments)
-                each.heard = heard.heard;
-        }
-        left.erase(left.begin() + static_cast<ptrdiff_t>(owner));
-        columns.erase(columns.begin() + static_cast<ptrdiff_t>(column));
+    const row_array power = heard.rows.array().abs2().colwise().mean();
+    const double oversampling = heard.filter->oversampling();
+    const int64_t ramp = std::lround(ramp_length * oversampling);
+    std::vector<span> runs;
+    for (const burst& next : find_bursts(power, row_array::Ones(power.size()), oversampling, 0))
+        if (!runs.empty() && runs.back().gap_to(next.place) < ramp)
+            runs.back() = runs.back().joined(next.place);
+        else
+            runs.push_back(next.place);
+
+    const int64_t first = heard.filter->values_for(then.heard).begin;
+    const auto as_samples = [&](const span& values) {
+        return span{ (first + values.begin) * heard.filter->decimation,
+                     (first + values.end) * heard.filter->decimation };
+    };
+    std::vector<slot> slots;
+    for (size_t i = 0; i < runs.size(); ++i) {
+        const span room{ i > 0 ? runs[i - 1].end : 0,
+                         i + 1 < runs.size() ? runs[i + 1].begin : power.size() };
+        if (room.holds(runs[i].widened(ramp)) &&
+            runs[i].length() > shortest_reparted * oversampling)
+            slots.push_back({ as_samples(runs[i]), as_samples(room) });
     }
+    return slots;
 }
 
-void part_group(const block& now, track& ended, const std::vector<track*>& others,
-                resolver& columns)
+/// The tracks that have anything in a slot. Nothing if one of them was resolved to its own edges
+/// already, or has another band, so that this one's samples do not tell all of it. A scrap's band
+/// means nothing.
+std::vector<track*> tracks_in(const block& now, std::vector<track>& open, const span& band,
+                              const span& when)
 {
-    std::vector<track*> group{ &ended }, bystanders;
-    span when = ended.when;
-    const span band = ended.place.occupied;
-    for (track* other : others) {
-        const int64_t common = other->when.within(ended.when).length();
-        if (other == &ended || common <= now.bins() ||
-            other->place.occupied.beside(band, now.bins()).gap_to(band) >= 0)
+    std::vector<track*> found;
+    for (track& each : open)
+        for (const fragment& piece : each.fragments) {
+            const span core = each.place.core.beside(band, now.bins());
+            if (piece.when.gap_to(when) >= 0 || core.gap_to(band) >= 0)
+                continue;
+            const bool is_scrap = 2 * each.when.length() < when.length();
+            if (piece.is_polished || !(is_scrap || are_alike_bands(core, band)))
+                return {};
+            if (found.empty() || found.back() != &each)
+                found.push_back(&each);
+        }
+    return found;
+}
+
+/// Whether a fragment is a modulated packet in a band, which fills a slot. A keyed sender's pulse
+/// is a piece of a longer transmission, which the blocks follow well, and a neighbour's skirt lies
+/// off the band.
+bool fills(const block& now, const fragment& found, const span& band, const span& when)
+{
+    return found.energy() > filling_share * found.level * when.length() &&
+           found.place.width * found.when.length() > shortest_reparted * now.bins() &&
+           are_alike_bands(found.place.core.beside(band, now.bins()), band);
+}
+
+/// Returns the fragments that take the place of what was removed from the tracks.
+std::vector<novelty> part_slots_of(const block& now, const track& ended, std::vector<track>& open,
+                                   resolver& columns)
+{
+    const span own = ended.when, core = ended.place.core, band = core.widened(core.length() / 2);
+    const int64_t hop = now.past.hop();
+    block then = now;
+    then.heard = own.widened(std::lround(surroundings * now.bins() / ended.place.width))
+                     .within({ now.past.frames().begin * hop, now.fresh.end });
+    scene around;
+    around.load_rows(then, band);
+
+    std::vector<novelty> result;
+    for (const auto& [when, room] : slots_in(then, around)) {
+        const std::vector<track*> replaced = tracks_in(now, open, core, when);
+        if (when.gap_to(own) >= 0 || replaced.empty())
             continue;
-        const bool is_partner = common > together * other->when.joined(ended.when).length();
-        (is_partner ? group : bystanders).push_back(other);
-        if (is_partner)
-            when = when.within(other->when);
+        // A weaker one may outlast the run, whose edges are the strongest's.
+        then.heard = then.fresh = when.widened(when.length() / 16).within(room);
+        const std::optional<scene> resolved = columns.part(then, band, when);
+        std::vector<fragment> parts = resolved ? fragments_in(then, *resolved) : decltype(parts)();
+        const auto is_packet = [&](const fragment& each) { return fills(now, each, core, when); };
+        if (parts.size() < 2 || !std::all_of(parts.begin(), parts.end(), is_packet))
+            continue;
+        for (track* each : replaced)
+            each->remove(room, now.bins());
+        for (fragment& found : parts) {
+            found.is_polished = true;
+            found.is_unbroken = false;
+            result.push_back({ std::move(found), {} });
+        }
     }
-    const size_t partners = group.size();
-    if (partners < 2)
-        return;
-    group.insert(group.end(), bystanders.begin(), bystanders.end());
-    std::vector<response> found = columns.part(now, band.widened(band.length() / 4), when);
-    if (found.size() == group.size())
-        hand_out(std::move(found), group, partners);
+    return result;
 }
 
 } // namespace
 
-void part_again(const block& now, const std::vector<track*>& complete, std::vector<track>& open,
-                resolver& columns)
+void part_again(const block& now, tracker& tracks, bool all, resolver& columns)
 {
-    std::vector<track*> all = complete;
-    for (track& each : open)
-        all.push_back(&each);
-    for (track* ended : complete)
-        if (now.past.channels() > 1 && !ended->is_parted_again &&
-            !ended->fragments.front().is_polished &&
-            ended->when.length() * ended->place.width / now.bins() < longest_reparted)
-            part_group(now, *ended, all, columns);
+    std::vector<track>& open = tracks.open();
+    const auto is_polished = [](const fragment& each) { return each.is_polished; };
+    for (size_t i = 0; i < open.size() && now.past.channels() > 1; ++i)
+        if (const track& each = open[i];
+            (all || tracks.has_ended(now, each)) && !each.continues &&
+            !std::all_of(each.fragments.begin(), each.fragments.end(), is_polished) &&
+            each.when.length() * each.place.width / now.bins() < longest_reparted)
+            tracks.join(now, part_slots_of(now, each, open, columns));
+    tracks.drop_empty();
 }
 
 } // namespace gr::sparsefusion::events

@@ -5,11 +5,11 @@
 
 namespace gr::sparsefusion::events {
 
-/// Parts complete tracks again from those that they came and went with.
+/// Resolves again the short collisions, such as those in a slot, in which a track that is due lay.
 ///
-/// A block's edge may have cut a short collision, and left joint diagonalization few samples, or
-/// some of the next collision's. Now that the edges are known, it is given just the right ones.
-void part_again(const block& now, const std::vector<track*>& complete, std::vector<track>& open,
-                resolver& columns);
+/// A block's edge may have cut one, and left joint diagonalization few samples, or some of the next
+/// slot's. Now that the silence on both sides can be seen, it is given just the right ones, and
+/// what it finds there replaces what the blocks found.
+void part_again(const block& now, tracker& tracks, bool all, resolver& columns);
 
 } // namespace gr::sparsefusion::events

@@ -1,6 +1,7 @@
 #include "emitters/resolver.h"
 
 #include "detection/bursts.h"
+#include "emitters/envelopes.h"
 #include "emitters/frame_covariances.h"
 #include "emitters/polish.h"
 #include "linalg/decompositions.h"
@@ -162,11 +163,12 @@ std::optional<std::vector<size_t>> few_members(const scene& heard, size_t most)
 
 template <class Stretch>
 void resolver::complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
-                        const Stretch& stretch)
+                        const Stretch& stretch, bool is_slot)
 {
     const size_t newcomers = subspace.rank() - here.members.size();
     spatial_matrix weights;
     double parted_on = 0;
+    bool are_steady = false;
     if (newcomers > 0)
         weights = subspace.remainder(result.emitters, here.members);
     if (newcomers > 1) {
@@ -175,14 +177,19 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
         scene_knowledge known;
         known.sources = weights.cols();
         known.noise_power = 1;
-        const auto found = d_estimator(result.outputs(weights, values), known);
-        if (found.mixing.cols() == weights.cols())
-            if (const spatial_matrix unmixing = inverse(found.mixing); unmixing.allFinite())
+        const matrix<sample> mixed = result.outputs(weights, values);
+        if (spatial_matrix mixing =
+                (is_slot ? d_by_independence : d_estimator)(mixed, known).mixing;
+            mixing.cols() == weights.cols()) {
+            are_steady = is_slot && fit_to_envelopes(mixed, mixing);
+            parted_on = are_steady ? INFINITY : parted_on;
+            if (const spatial_matrix unmixing = inverse(mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
+        }
     }
-    for (Eigen::Index i = 0; i < weights.cols(); ++i) {
+    for (response& newcomer : subspace.heard_by(weights, are_steady)) {
         here.members.push_back(result.emitters.size());
-        result.emitters.push_back(subspace.heard_by(weights.col(i)));
+        result.emitters.push_back(std::move(newcomer));
     }
     here.powers = subspace.refine(result.emitters, here.members, newcomers, parted_on);
     here.is_crowded = subspace.is_full();
@@ -261,18 +268,27 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
         polish_columns(result, subspaces, known);
 }
 
-std::vector<response> resolver::part(const block& now, const span& bins, const span& when)
+std::optional<scene> resolver::part(const block& then, const span& bins, const span& when)
 {
-    block then = now;
-    then.heard =
-        when.within({ when.begin, when.begin + longest_stretch * now.bins() / bins.length() });
     scene result;
     result.load_rows(then, bins);
-    const span all{ 0, result.rows.cols() };
-    scene::segment whole;
-    complete({ result.covariance(all), all.length() / result.filter->oversampling(), 1 }, result,
-             whole, [&](const spatial_matrix&) { return all; });
-    return std::move(result.emitters);
+    const auto subspace_of = [&](const span& values) {
+        return occupied_subspace(result.covariance(values),
+                                 values.length() / result.filter->oversampling(), 1);
+    };
+    const span values =
+        result.filter->values_for(when).shifted(-result.filter->values_for(then.heard).begin);
+    const int64_t third = values.length() / 3;
+    const occupied_subspace subspace = subspace_of(values);
+    if (subspace.rank() < 2 ||
+        subspace_of({ values.begin, values.begin + third }).rank() < subspace.rank() ||
+        subspace_of({ values.end - third, values.end }).rank() < subspace.rank())
+        return std::nullopt;
+    scene::segment whole{ { 0, result.rows.cols() }, {}, {} };
+    complete(
+        subspace, result, whole, [&](const spatial_matrix&) { return values; }, true);
+    result.segments = { std::move(whole) };
+    return result;
 }
 
 scene resolver::resolve(const block& now, const span& bins, const row_array& excess,

@@ -22,23 +22,27 @@ public:
     scene resolve(const block& now, const span& bins, const row_array& excess,
                   known_emitters known);
 
-    /// The columns of all the emitters in some samples of the past, with nothing known of them.
-    std::vector<response> part(const block& now, const span& bins, const span& when);
+    /// The emitters that collide in the samples `when` of `then`, with nothing known of them.
+    /// Nothing unless there are several, and all are on near both ends.
+    std::optional<scene> part(const block& then, const span& bins, const span& when);
 
 private:
     void walk(const block& now, const span& bins, double spread, scene& result);
 
     /// Adds the emitters that `here`'s members leave unexplained, and refines all. Those that come
-    /// together are parted on the values that `stretch(weights)` gives for their beams.
+    /// together are parted on the values that `stretch(weights)` gives for their beams. If that
+    /// `is_slot`, each is on throughout it, so its envelope may be fitted too.
     template <class Stretch>
     void complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
-                  const Stretch& stretch);
+                  const Stretch& stretch, bool is_slot = false);
 
     /// Replaces the last `newcomers` by the columns that they were heard with before, if any.
     void recall(scene& result, const scene::segment& here, size_t newcomers) const;
 
     const roster& d_roster;
     estimator<sample> d_estimator{ { method::automatic } };
+    /// For packets that come and go together. Their spectra differ only by chance, which misleads.
+    estimator<sample> d_by_independence{ { method::jade } };
 };
 
 } // namespace gr::sparsefusion::events

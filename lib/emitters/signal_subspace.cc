@@ -156,15 +156,19 @@ spatial_matrix occupied_subspace::remainder(const std::vector<response>& emitter
     return result;
 }
 
-spatial_vector occupied_subspace::signal_part(const spatial_vector& weights) const
+std::vector<response> occupied_subspace::heard_by(const spatial_matrix& weights,
+                                                  bool is_exact) const
 {
-    return d_covariance.lazyProduct(weights) - weights;
-}
-
-response occupied_subspace::heard_by(const spatial_vector& weights) const
-{
-    return { signal_part(weights).normalized(),
-             spatial_matrix::Identity(weights.size(), weights.size()) };
+    if (weights.cols() == 0)
+        return {};
+    spatial_matrix columns = d_covariance.lazyProduct(weights) - weights;
+    if (is_exact)
+        columns =
+            product(columns, inverse(product<std::complex<double>>(weights.adjoint(), columns)));
+    std::vector<response> result;
+    for (const auto& each : columns.colwise())
+        result.push_back({ each.normalized(), spatial_matrix::Identity(each.size(), each.size()) });
+    return result;
 }
 
 std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
@@ -196,6 +200,8 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
             const bool has_newcomer =
                 std::max(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
             const bool were_parted = std::min(j, k) + static_cast<Eigen::Index>(newcomers) >= count;
+            if (were_parted && std::isinf(parted_on))
+                continue;
             const double credited =
                 were_parted
                     ? credit(parted_on) * credit(parted_on) / (credit(parted_on) + few_for_parting)

@@ -45,20 +45,20 @@ public:
     spatial_matrix remainder(const std::vector<response>& emitters,
                              const std::vector<size_t>& members) const;
 
-    /// The emitter that the weights w hear alone. Others are uncorrelated with it, so a ∝ (R − I)
-    /// w. Its error is unknown until it has been refined.
-    response heard_by(const spatial_vector& weights) const;
+    /// The emitters that the columns of W each hear alone. Uncorrelated ones have A ∝ (R − I) W. If
+    /// W `is_exact`, their correlation is taken out too: A = (R − I) W (Wᴴ (R − I) W)⁻¹. The errors
+    /// are unknown until they have been refined.
+    std::vector<response> heard_by(const spatial_matrix& weights, bool is_exact = false) const;
 
     /// Updates each member by that regression, and returns their powers. The last `newcomers`
-    /// members were drawn from this very covariance, and parted on so many observations.
+    /// members were drawn from this very covariance, and parted on so many observations: on
+    /// infinitely many, if their chance correlation does not matter.
     std::vector<double> refine(std::vector<response>& emitters, const std::vector<size_t>& members,
                                size_t newcomers, double parted_on) const;
 
 private:
     /// The independent observations that two emitters' chance correlation is credited with.
     double credit(double observations) const;
-
-    spatial_vector signal_part(const spatial_vector& weights) const;
 
     spatial_matrix d_covariance;
     double d_observations;

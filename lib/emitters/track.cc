@@ -70,22 +70,26 @@ void track::absorb(track& part, int bins)
     reach = place.core.joined(reach.beside(place.core, bins));
 }
 
+void track::remove(const span& unwanted, int bins)
+{
+    std::vector<fragment> kept;
+    for (const fragment& each : fragments)
+        for (const span side :
+             { span{ when.begin, unwanted.begin }, span{ unwanted.end, when.end } })
+            if (each.counted.within(side).length() > 0) {
+                fragment& part = kept.emplace_back(each);
+                part.when = each.when.within(side);
+                part.counted = each.counted.within(side);
+            }
+    fragments = std::move(kept);
+    sum_again(bins);
+}
+
 track track::cut(int64_t end, int bins)
 {
     track before = *this;
-    const auto keep = [&](track& owner, const span& part) {
-        for (fragment& each : owner.fragments) {
-            each.when = each.when.within(part);
-            each.counted = each.counted.within(part);
-        }
-        const auto is_empty = [](const fragment& each) { return each.when.length() == 0; };
-        owner.fragments.erase(
-            std::remove_if(owner.fragments.begin(), owner.fragments.end(), is_empty),
-            owner.fragments.end());
-        owner.sum_again(bins);
-    };
-    keep(before, { when.begin, end });
-    keep(*this, { end, when.end });
+    before.remove({ end, when.end }, bins);
+    remove({ when.begin, end }, bins);
     reach = place.core.joined(before.place.core.beside(place.core, bins));
     earlier = before.energies;
     continues = before.continues = true;

@@ -4,6 +4,12 @@
 
 namespace gr::sparsefusion::events {
 
+/// Whether two bands have half of their bins in common.
+inline bool are_alike_bands(const span& a, const span& b)
+{
+    return 2 * a.within(b).length() >= a.joined(b).length();
+}
+
 /// The fragments of one transmission, and what they sum to.
 struct track {
     uint64_t id = 0;
@@ -24,7 +30,6 @@ struct track {
     std::vector<uint64_t> lies_on;
 
     bool continues = false; ///< an earlier interval has been reported
-    bool is_parted_again = false;
     std::optional<uint64_t> source;
 
     bool is_pedestal() const { return fragments.front().is_pedestal; }
@@ -36,6 +41,9 @@ struct track {
 
     /// Removes and returns what lies before a sample.
     track cut(int64_t end, int bins);
+
+    /// Removes what lies in some samples.
+    void remove(const span& unwanted, int bins);
 
     /// Frees what is not needed to know its place, once it has been reported.
     void forget_spectra();

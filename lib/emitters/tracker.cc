@@ -28,7 +28,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
 {
     const fragment& found = next.found;
     const int64_t gap = open.when.gap_to(found.when);
-    if (gap > pause || !are_alike_levels(found.level, open.level))
+    if (open.fragments.empty() || gap > pause || !are_alike_levels(found.level, open.level))
         return 0;
     const span core = found.place.core.beside(open.reach, now.bins());
     const fragment& last =
@@ -80,12 +80,6 @@ void mark_neighbours(const block& now, const track& weak, std::vector<relative>&
         strongest->is_neighbour = true;
 }
 
-template <class Test>
-void erase_tracks(std::vector<track>& tracks, Test test)
-{
-    tracks.erase(std::remove_if(tracks.begin(), tracks.end(), test), tracks.end());
-}
-
 } // namespace
 
 void tracker::clear()
@@ -108,7 +102,13 @@ known_emitters tracker::known_in(const block& now, const span& bins) const
     return known;
 }
 
-size_t tracker::associate(const block& now, std::vector<novelty> found)
+void tracker::drop_empty()
+{
+    const auto is_empty = [](const track& each) { return each.fragments.empty(); };
+    d_open.erase(std::remove_if(d_open.begin(), d_open.end(), is_empty), d_open.end());
+}
+
+void tracker::join(const block& now, std::vector<novelty> found)
 {
     std::stable_sort(found.begin(), found.end(), [](const novelty& a, const novelty& b) {
         return a.found.when.begin < b.found.when.begin;
@@ -129,6 +129,11 @@ size_t tracker::associate(const block& now, std::vector<novelty> found)
         }
         home->add(std::move(next.found), now.bins());
     }
+}
+
+size_t tracker::associate(const block& now, std::vector<novelty> found)
+{
+    join(now, std::move(found));
     for (track& open : d_open)
         open.baseline = std::exchange(open.next_baseline, {});
 
@@ -193,7 +198,7 @@ void tracker::merge_relatives(const block& now, bool all)
             enrol(d_closed.back().ended, false);
         }
     }
-    erase_tracks(d_open, [](const track& each) { return each.fragments.empty(); });
+    drop_empty();
 }
 
 std::vector<track*> tracker::close(const block& now, bool all)
@@ -223,7 +228,7 @@ std::vector<track*> tracker::close(const block& now, bool all)
         if (all || has_ended(now, open))
             retire(std::exchange(open, {}));
     }
-    erase_tracks(d_open, [](const track& each) { return each.fragments.empty(); });
+    drop_empty();
     std::stable_sort(complete.begin(), complete.end(),
                      [](const track* a, const track* b) { return a->when.end < b->when.end; });
     return complete;

@@ -34,6 +34,15 @@ public:
     /// dropped for want of capacity.
     size_t associate(const block& now, std::vector<novelty> found);
 
+    /// The same for fragments of the past, which leave the steady signals as they are.
+    void join(const block& now, std::vector<novelty> found);
+
+    /// Forgets the tracks that have lost all their fragments.
+    void drop_empty();
+
+    /// Whether its pause has passed.
+    bool has_ended(const block& now, const track& open) const;
+
     /// Closes the tracks and intervals that are complete, or `all`, and returns those to report, in
     /// the order of their ends. They stay in closed() until the next call.
     std::vector<track*> close(const block& now, bool all);
@@ -41,7 +50,6 @@ public:
     void clear();
 
 private:
-    bool has_ended(const block& now, const track& open) const;
     void merge_relatives(const block& now, bool all);
 
     int64_t d_interval;

@@ -1,5 +1,7 @@
 #include "separation/alignment/lag_vote.h"
 
+#include "linalg/decompositions.h"
+#include "separation/rows.h"
 #include "support/fourier.h"
 
 #include <volk/volk.h>
@@ -27,6 +29,9 @@ constexpr int clear_majority = 3;
 /// A step of phase between subbands that is this many median deviations from the median is where
 /// one source gives way to another.
 constexpr double outlying_step = 5;
+
+/// In nats: the dependence that chance, or a lag that is a little off, may take from the channels.
+constexpr double chance_loss = 0.5;
 
 /// Each bin at unit magnitude, from the lowest frequency. Nothing for a dead channel.
 ///
@@ -150,6 +155,24 @@ lag_estimate lag_in(phasors& cross)
     return found;
 }
 
+/// Minus the log-determinant of the channels' correlations once these lags are taken out: their
+/// mutual information in nats, were they Gaussian.
+double mutual_information(const matrix_view<std::complex<float>>& channels,
+                          const std::vector<lag_estimate>& lags)
+{
+    constexpr double least_noise = 1e-5; // as a share of the power
+    const Eigen::Index margin = channels.cols() / 3, length = channels.cols() - 2 * margin;
+    matrix<std::complex<float>> rows(channels.rows(), length);
+    for (Eigen::Index i = 0; i < rows.rows(); ++i)
+        rows.row(i) =
+            channels.row(i)
+                .segment(margin + std::clamp<Eigen::Index>(lags[i].lost, -margin, margin), length)
+                .stableNormalized();
+    matrix<std::complex<double>> correlations = covariance<std::complex<float>>(rows) * length;
+    correlations.diagonal().setConstant(1 + least_noise);
+    return -log_determinant(correlations);
+}
+
 } // namespace
 
 std::vector<lag_estimate> vote_on_lags(const matrix_view<std::complex<float>>& channels)
@@ -168,6 +191,12 @@ std::vector<lag_estimate> vote_on_lags(const matrix_view<std::complex<float>>& c
         else if (own)
             found[channel] = lag_in(*own *= reference->conjugate());
     }
+    // Two sources may cancel in a pair of channels, and leave the vote to their preambles. But to
+    // undo a real slip never makes the channels less dependent (Fischer's inequality).
+    std::vector<lag_estimate> none(found.size());
+    if (std::any_of(found.begin(), found.end(), [](const auto& each) { return each.lost != 0; }) &&
+        mutual_information(channels, found) < mutual_information(channels, none) - chance_loss)
+        return none;
     return found;
 }
 

@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(a_subspace_picks_its_members_and_regression_finds_the_newco
     BOOST_TEST(subspace.rank() == 3);
     const std::vector<size_t> members = subspace.members(known, { 0, 0, 1, 2 });
     BOOST_TEST_REQUIRE((members == std::vector<size_t>{ 0, 2 }));
-    const response found = subspace.heard_by(subspace.remainder(known, members).col(0));
+    const response found = subspace.heard_by(subspace.remainder(known, members)).at(0);
     BOOST_TEST(events::misalignment(found.direction, newcomer.direction) < 1e-9);
 }
 

@@ -24,8 +24,9 @@ def share_decoded(samples, heard, path, squelch=0.0):
 
 
 @pytest.mark.skipif(not shutil.which("atest"), reason="needs direwolf")
-def test_bursts_that_collide_in_pairs_are_decoded(tmp_path):
-    heard = ships.collisions(slots=100)
+@pytest.mark.parametrize("seed", range(4))
+def test_bursts_that_collide_in_pairs_are_decoded(tmp_path, seed):
+    heard = ships.collisions(slots=100, seed=seed)
     centred = transmitters.tuned(np.random.default_rng(0), heard.received[:, 0], heard.rate, -ships.OFFSET)
     channel = signal.firwin(129, 9e3, fs=heard.rate)
     one_antenna = signal.resample_poly(centred, AUDIO_RATE, heard.rate, window=channel)
@@ -34,3 +35,9 @@ def test_bursts_that_collide_in_pairs_are_decoded(tmp_path):
     replayer = sparsefusion.Replayer(AUDIO_RATE)
     played = [*map(replayer.play, sparsefusion.scan(heard.received, heard.rate)), replayer.finish()]
     assert share_decoded(np.concatenate(played), heard, tmp_path / "all.wav", squelch=0.2) >= 0.95
+
+
+@pytest.mark.filterwarnings("error")
+def test_two_ships_with_one_preamble_are_not_taken_for_lost_sync():
+    heard = ships.collisions(slots=100, seed=16)
+    assert len(sparsefusion.scan(heard.received, heard.rate)) == pytest.approx(200, abs=3)
