@@ -41,6 +41,8 @@ protected:
         outlet.publish(message, bytes, d_queue.is_paused());
     }
 
+    const team& threads() { return d_streams[0].listener().threads(); }
+
     /// Only while the block is stopped.
     void keep_signals(bool is_wanted);
 

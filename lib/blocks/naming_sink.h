@@ -30,8 +30,8 @@ public:
 
 protected:
     naming_sink(const classifier& model, const scan_settings& settings, int streams, bool is_live)
-        : event_sink(settings, streams, views::most_samples, is_live), d_threads(settings.threads),
-          d_namer(model), d_enrolment(d_namer.teaching(), d_logger, features_in_pdu)
+        : event_sink(settings, streams, views::most_samples, is_live), d_namer(model),
+          d_enrolment(d_namer.teaching(), d_logger, features_in_pdu)
     {
         add_message_input(*this, d_logger, "enrol",
                           [this](const pmt::pmt_t& message) { d_enrolment.handle(message); });
@@ -44,7 +44,7 @@ private:
     void publish(std::vector<scanning::heard_event>& heard) override
     {
         std::vector<scan_event> named;
-        scanning::name_events(d_namer, d_threads, heard, named);
+        scanning::name_events(d_namer, threads(), heard, named);
         for (const scan_event& event : named) {
             const pmt::pmt_t verdict = describe_event(event, true);
             send(d_events, verdict);
@@ -52,7 +52,6 @@ private:
         }
     }
 
-    size_t d_threads;
     views::namer d_namer;
     enrolment d_enrolment;
 };

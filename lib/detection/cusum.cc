@@ -7,25 +7,22 @@ std::vector<cusum_test::run> cusum_test::runs_in(const float* ratios, size_t cou
     // One value's evidence is bounded, so that the sum keeps its precision.
     constexpr float largest_ratio = 1e6;
     const double gain = observations * snr / (1 + snr), cost = observations * std::log1p(snr);
+    const auto evidence_of = [&](size_t i) {
+        return gain * std::min(ratios[i], largest_ratio) - cost;
+    };
 
     std::vector<run> runs;
-    run best;
-    double total = 0;
-    for (size_t i = 0; i < count; ++i) {
-        total += gain * std::min(ratios[i], largest_ratio) - cost;
-        const auto next = static_cast<int64_t>(i + 1);
-        const bool rose = total > best.evidence;
-        best.place.end = rose ? next : best.place.end;
-        best.evidence = std::max(best.evidence, total);
-        if (total <= std::max(best.evidence - gap_evidence, 0.0)) {
-            if (best.evidence > start_evidence)
-                runs.push_back(best);
-            best = { { next, next } };
-            total = 0;
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        double total = evidence_of(next++), most = total;
+        size_t end = next;
+        while (next < count && total > 0 && total > most - gap_evidence) {
+            total += evidence_of(next++);
+            end = total > most ? next : end;
+            most = std::max(most, total);
         }
+        if (most > start_evidence)
+            runs.push_back({ { static_cast<int64_t>(first), static_cast<int64_t>(end) }, most });
     }
-    if (best.evidence > start_evidence)
-        runs.push_back(best);
     return runs;
 }
 

@@ -1,7 +1,6 @@
 #include "detection/spectrogram.h"
 
 #include "kernels/inner_products.h"
-#include "support/threads.h"
 
 #include <Eigen/Core>
 #include <volk/volk.h>
@@ -11,6 +10,9 @@ namespace {
 
 /// Powers outside this range would overflow or underflow single precision on the way.
 constexpr float largest_power = 1e24F, least_power = 1e-24F;
+
+/// The frames that a thread takes at a time.
+constexpr int64_t frames_per_piece = 8;
 
 void zero_unusable(sample* values, int64_t count)
 {
@@ -63,15 +65,14 @@ void spectrogram::append(const sample* const* input, size_t count)
     d_received = when.end;
 }
 
-void spectrogram::transform(bool to_the_end, size_t threads)
+void spectrogram::transform(bool to_the_end, const team& threads)
 {
     const span hops{ d_frames, to_the_end ? (d_received - 1) / hop() + 2 : d_received / hop() };
     d_spectra.extend_to(hops.end);
-    in_batches(channels(), 1, threads, [&] {
-        return [&](size_t channel, size_t) {
-            clean(static_cast<int>(channel), hops);
-            transform_channel(static_cast<int>(channel), hops);
-        };
+    threads.for_each(channels(), [&](size_t channel) { clean(static_cast<int>(channel), hops); });
+    threads.for_each((hops.length() - 1) / frames_per_piece + 1, [&](size_t piece) {
+        const int64_t first = hops.begin + static_cast<int64_t>(piece) * frames_per_piece;
+        transform_frames(hops.within({ first, first + frames_per_piece }));
     });
     d_frames = hops.end;
 }
@@ -111,18 +112,19 @@ void spectrogram::clean(int channel, const span& hops)
         values -= offset;
 }
 
-void spectrogram::transform_channel(int channel, const span& hops)
+void spectrogram::transform_frames(const span& frames)
 {
     buffer<sample> tapered(d_bins);
-    for (int64_t index = hops.begin; index < hops.end; ++index) {
-        // Not VOLK's complex-by-real product, which may leave flush-to-zero on in the caller.
-        for (const int half : { 0, 1 })
-            volk_32f_x2_multiply_32f(
-                reinterpret_cast<float*>(&tapered[half * hop()]),
-                reinterpret_cast<const float*>(hop_samples(channel, index - 1 + half)),
-                &d_window[half * d_bins], d_bins);
-        d_transform(tapered.data(), d_spectra[index] + channel * d_bins);
-    }
+    for (int channel = 0; channel < channels(); ++channel)
+        for (int64_t index = frames.begin; index < frames.end; ++index) {
+            // Not VOLK's complex-by-real product, which may leave flush-to-zero on in the caller.
+            for (const int half : { 0, 1 })
+                volk_32f_x2_multiply_32f(
+                    reinterpret_cast<float*>(&tapered[half * hop()]),
+                    reinterpret_cast<const float*>(hop_samples(channel, index - 1 + half)),
+                    &d_window[half * d_bins], d_bins);
+            d_transform(tapered.data(), d_spectra[index] + channel * d_bins);
+        }
 }
 
 void spectrogram::read(int channel, const span& when, sample* output) const

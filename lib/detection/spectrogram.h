@@ -3,6 +3,7 @@
 #include "detection/frame_store.h"
 #include "detection/receiver_offset.h"
 #include "support/fourier.h"
+#include "support/team.h"
 
 namespace gr::sparsefusion::events {
 
@@ -39,7 +40,7 @@ public:
     void append(const sample* const* input, size_t count);
 
     /// Makes the frames whose samples have all come or, `to_the_end`, all that hold any.
-    void transform(bool to_the_end, size_t threads = 1);
+    void transform(bool to_the_end, const team& threads = {});
 
     /// Lets readers see what was transformed, and forgets the frames before `first_needed`.
     void publish(int64_t first_needed = 0);
@@ -59,7 +60,7 @@ public:
 private:
     sample* hop_samples(int channel, int64_t index);
     void clean(int channel, const span& hops);
-    void transform_channel(int channel, const span& hops);
+    void transform_frames(const span& frames);
 
     int d_bins;
     int64_t d_kept_frames;

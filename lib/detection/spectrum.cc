@@ -24,9 +24,9 @@ std::array<double, tails.size()> tail_depths(const Values& values, double total)
 }
 
 /// A frame's powers, from the lowest frequency to the highest.
-row_array frame_powers(const fourier_transform& transform, const buffer<sample>& frame)
+row_array frame_powers(const fourier_transform& transform, const samples& frame)
 {
-    buffer<sample> bins(frame.size());
+    samples bins(frame.size());
     transform(frame.data(), bins.data());
     const size_t half = bins.size() / 2;
     row_array result(bins.size());
@@ -39,13 +39,15 @@ row_array frame_powers(const fourier_transform& transform, const buffer<sample>&
 row_array burst_powers(const sample* values, int64_t count, int64_t bins)
 {
     const int64_t size = std::max<int64_t>(power_of_two_from(count), 16), spread = bins / size;
-    buffer<sample> frame(size, sample());
+    samples frame(size);
     std::copy_n(values, count, frame.begin());
     const row_array coarse = frame_powers(fourier_transform(static_cast<int>(size)), frame) /
                              static_cast<float>(count * bins);
     row_array result(bins);
-    Eigen::Map<Eigen::ArrayXXf>(result.data(), spread, size).rowwise() = coarse;
-    return values_in(result, span{ 0, bins }.shifted(spread / 2));
+    for (int64_t offset = -spread / 2; offset < spread - spread / 2; ++offset)
+        for (int64_t i = 0; i < size; ++i)
+            result[(i * spread + offset) & (bins - 1)] = coarse[i];
+    return result;
 }
 
 /// Welch's estimate. Frames start before the values and end after them, so that all count alike.
@@ -53,7 +55,7 @@ row_array welch_powers(const sample* values, int64_t count, int64_t bins)
 {
     const fourier_transform transform(static_cast<int>(bins));
     const row_array window = (row_array::LinSpaced(bins, 0, bins - 1) * (M_PI / bins)).sin();
-    buffer<sample> frame(bins);
+    samples frame(bins);
     row_array total = row_array::Zero(bins);
     for (int64_t first = -bins / 2; first < count; first += bins / 2) {
         const span part = span{ 0, count }.shifted(-first).within({ 0, bins });

@@ -56,7 +56,7 @@ void overlap_add(const spectrogram& past, const passband& filter, const span& wh
     const int64_t size = filter.bins.length(), hop = size / 2;
     const span values = filter.values_for(when), open = open_bins(filter);
     const fourier_transform inverse(static_cast<int>(size), fourier_transform::backward);
-    buffer<sample> bins(size), filtered(size, sample()), piece(size);
+    samples bins(open.length()), filtered(size), piece(size);
     series gains(2 * open.length()); // each twice, for I and Q
     for (size_t i = 0; i < gains.size(); ++i)
         gains[i] = filter.gains[open.begin + i / 2] * past.inverse_scale();
@@ -98,13 +98,13 @@ passband::passband(const spectrogram& past, const span& flat, int slope, double 
         std::clamp<int64_t>(power_of_two_from(needed), shortest_inverse, past.bins());
     bins = span{ 0, size }.shifted(flat.begin + flat.length() / 2 - size / 2);
     decimation = past.bins() / size;
-    gains.resize(size);
-    for (int64_t bin = bins.begin; bin < bins.end; ++bin) {
-        const int64_t beyond = std::max(flat.begin - bin, bin - flat.end + 1);
-        gains[bin - bins.begin] = beyond <= 0      ? 1
-                                  : beyond < slope ? 0.5 + 0.5 * std::cos(M_PI * beyond / slope)
-                                                   : 0;
-    }
+    gains.setZero(size);
+    const span all{ 0, size }, top = flat.shifted(-bins.begin);
+    gains.segment(top.within(all).begin, top.within(all).length()) = 1;
+    for (int beyond = 1; beyond < slope; ++beyond)
+        for (const int64_t bin : { top.begin - beyond, top.end - 1 + beyond })
+            if (all.holds({ bin, bin + 1 }))
+                gains[bin] = 0.5 + 0.5 * std::cos(M_PI * beyond / slope);
 }
 
 samples tune(const spectrogram& past, const passband& filter, const beam& weights, const span& when)
@@ -137,7 +137,7 @@ plane_array beam_powers(const spectrogram& past, const beam& weights, const span
                         const span& bins)
 {
     plane_array result(frames.length(), bins.length());
-    buffer<sample> values(bins.length());
+    samples values(bins.length());
     beam_reader read(past, weights);
     for (int64_t row = 0; row < result.rows(); ++row) {
         read(frames.begin + row, bins, values.data());

@@ -7,8 +7,9 @@ namespace gr::sparsefusion::events {
 plane_array mean_powers(const block& now)
 {
     plane_array result(now.frames.length(), now.bins());
-    row_array channel_power(now.bins());
-    for (Eigen::Index row = 0; row < result.rows(); ++row)
+    now.threads.for_each(result.rows(), [&](size_t piece) {
+        const auto row = static_cast<Eigen::Index>(piece);
+        row_array channel_power(now.bins());
         for (int channel = 0; channel < now.past.channels(); ++channel) {
             volk_32fc_magnitude_squared_32f(
                 channel_power.data(), now.past.frame(now.frames.begin + row, channel), now.bins());
@@ -19,6 +20,7 @@ plane_array mean_powers(const block& now)
             else
                 result.row(row) += weight * channel_power;
         }
+    });
     return result;
 }
 

@@ -42,6 +42,7 @@ struct block {
     row_array floor; ///< a channel's noise in each bin
     /// The gain that gives each channel that noise. Responses are those of the scaled channels.
     column<double> gains;
+    team threads; ///< for work on it that can be done side by side
 
     int bins() const { return past.bins(); }
 

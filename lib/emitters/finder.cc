@@ -7,7 +7,6 @@
 #include "emitters/roster.h"
 #include "emitters/search.h"
 #include "support/require.h"
-#include "support/threads.h"
 
 #include <utility>
 
@@ -23,7 +22,7 @@ constexpr int64_t margin_hops = 3;
 /// Fewer frames than this cannot tell a signal from the noise.
 constexpr int64_t least_frames = 4;
 
-/// A block of fewer samples, over all channels, takes little longer than starting a thread.
+/// A block of fewer samples, over all channels, takes little longer than waking a thread.
 constexpr int64_t least_threaded_block = 1 << 15;
 
 /// Bins of about 1 kHz; finer at low rates, and coarser where a frame would leave the cache.
@@ -61,9 +60,11 @@ spectrogram past_for(const finder_settings& settings)
     return { settings.channels, bins, longest / (bins / 2) + 2 * frames, frames + 1 };
 }
 
-size_t thread_count(const finder_settings& settings)
+team threads_for(const finder_settings& settings)
 {
-    return settings.threads > 0 ? settings.threads : std::thread::hardware_concurrency();
+    const int64_t hop = bins_for(settings.sample_rate) / 2;
+    const int64_t size = frames_per_block(settings.sample_rate) * hop * settings.channels;
+    return size >= least_threaded_block ? settings.threads : team();
 }
 
 const finder_settings& checked(const finder_settings& settings)
@@ -88,11 +89,11 @@ void finder_settings::check() const
 
 /// A block goes through two stages: it is aligned and transformed, and then it is searched. With
 /// threads, one block is searched while the caller's thread gathers and transforms the next.
+/// Whichever is through first helps the other.
 struct finder::state {
     finder_settings settings;
     uint64_t origin; ///< the number of the spectrogram's first sample
     spectrogram past;
-    bool is_pipelined;
 
     // The first stage's.
     std::optional<realigner> line;
@@ -107,14 +108,19 @@ struct finder::state {
     tracker tracks;
     shedding shed;
     std::vector<transmission> ended;
-    std::future<void> searching; ///< last, since its destructor waits for what uses the rest
+    errand searching; ///< last, since its destructor waits for what uses the rest
 
     state(const finder_settings& settings, uint64_t position)
-        : settings(checked(settings)), origin(position), past(past_for(settings)),
-          is_pipelined(thread_count(settings) > 1 &&
-                       block_length() * settings.channels >= least_threaded_block),
-          now{ past, pause_for(settings), {}, {}, {}, {}, column<double>::Ones(settings.channels) },
-          emitters(settings.channels), tracks(interval_for(settings))
+        : settings(checked(settings)), origin(position),
+          past(past_for(settings)), now{ past,
+                                         pause_for(settings),
+                                         {},
+                                         {},
+                                         {},
+                                         {},
+                                         column<double>::Ones(settings.channels),
+                                         threads_for(settings) },
+          emitters(settings.channels), tracks(interval_for(settings)), searching(now.threads)
     {
         if (settings.channels > 1)
             line.emplace(settings.channels, block_length() + past.hop());
@@ -145,22 +151,16 @@ void finder::state::advance(bool is_last, std::vector<transmission>& found)
         if (!is_last) // the first block has room again
             return;
     }
-    past.transform(is_last, is_pipelined ? thread_count(settings) - 1 : 1);
+    past.transform(is_last, now.threads);
     collect(found);
     turn_to_next_block(is_last);
-    if (is_pipelined && !is_last) {
-        searching = std::async(std::launch::async, [this] { search_block(false); });
-    } else {
-        search_block(is_last);
-        collect(found);
-    }
+    searching.start([this, is_last] { search_block(is_last); });
 }
 
 /// Waits for the search, if there is one.
 void finder::state::collect(std::vector<transmission>& found)
 {
-    if (searching.valid())
-        searching.get();
+    searching.wait();
     std::move(ended.begin(), ended.end(), std::back_inserter(found));
     ended.clear();
     wanted.count = shed.count;
@@ -215,10 +215,8 @@ void finder::state::report(const std::vector<track*>& complete, std::vector<tran
 {
     const size_t first = found.size();
     found.resize(first + complete.size());
-    in_batches(complete.size(), 1, is_pipelined ? settings.threads : 1, [&] {
-        return [&](size_t i, size_t) {
-            found[first + i] = cut_out(now, *complete[i], tracks, settings);
-        };
+    now.threads.for_each(complete.size(), [&](size_t i) {
+        found[first + i] = cut_out(now, *complete[i], tracks, settings);
     });
     for (size_t i = 0; i < complete.size(); ++i) {
         transmission& heard = found[first + i];
@@ -264,8 +262,7 @@ void finder::feed(const sample* const* channels, size_t count, std::vector<trans
             channel += taken;
         count -= taken;
     }
-    if (s.searching.valid() &&
-        s.searching.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    if (s.searching.is_done())
         s.collect(found);
 }
 
@@ -277,6 +274,7 @@ void finder::finish(std::vector<transmission>& found)
     if (s.received == 0)
         return;
     s.advance(true, found);
+    s.collect(found);
     s.origin += std::exchange(s.received, 0);
     if (s.line)
         s.line->restart();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emitters/transmission.h"
+#include "support/team.h"
 
 #include <memory>
 #include <optional>
@@ -15,7 +16,7 @@ struct finder_settings {
     double interval = 1.0;     ///< seconds per transmission of a signal that goes on
     bool keep_signals = false; ///< whether to fill transmission::signal
     size_t most_viewed = 0;    ///< the values kept in transmission::viewed
-    size_t threads = 1;        ///< 0 is one per core. The results do not depend on it
+    team threads;              ///< the results do not depend on how many
 
     /// Throws std::invalid_argument unless the settings are in range.
     void check() const;

@@ -81,10 +81,9 @@ std::vector<fragment> fragments_in(const block& now, const scene& resolved)
     const passband& filter = *resolved.filter;
     const double unit = now.noise_in(filter);
     const row_array floor = filter.gains.square() * values_in(now.floor, filter.bins);
-    std::vector<fragment> result;
-    for (size_t k = 0; k < lives.size(); ++k) {
+    const auto fragments_of = [&](size_t k) -> std::vector<fragment> {
         if (lives[k].length() == 0)
-            continue;
+            return {};
         const span life = lives[k].widened(1).within({ 0, segment_count });
         const int64_t first = segments[life.begin].values.begin;
         samples values(segments[life.end - 1].values.end - first);
@@ -111,10 +110,12 @@ std::vector<fragment> fragments_in(const block& now, const scene& resolved)
             gain += weights.squaredNorm() / static_cast<double>(life.length());
             base.is_crowded |= part.is_crowded;
         }
-        auto found = fragments_in(now, values, filter.values_for(now.heard).begin + first, filter,
-                                  noise, floor * gain, base);
+        return fragments_in(now, values, filter.values_for(now.heard).begin + first, filter, noise,
+                            floor * gain, base);
+    };
+    std::vector<fragment> result;
+    for (std::vector<fragment>& found : now.threads.map(lives.size(), fragments_of))
         std::move(found.begin(), found.end(), std::back_inserter(result));
-    }
     return result;
 }
 

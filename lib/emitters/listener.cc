@@ -126,7 +126,7 @@ public:
     }
 
     /// Each takes its share of the power, as by Wiener's filter. Under a novelty it is unchanged.
-    void extend_steady()
+    void extend_steady(findings& result) const
     {
         for (const steady_track& steady : d_steady) {
             const span band = d_bins.length() < d_now.bins()
@@ -148,7 +148,7 @@ public:
             next.place = occupancy(next.shape);
             next.is_unbroken = true;
             if (next.power > 0)
-                steady.owner.add(std::move(next), d_now.bins());
+                result.sequels.emplace_back(&steady.owner, std::move(next));
         }
     }
 
@@ -241,13 +241,18 @@ private:
 
 } // namespace
 
-std::vector<novelty> listen(const block& now, const beam_view& view, std::vector<track>& open,
-                            shedding& shed)
+void findings::append(findings more)
+{
+    std::move(more.sequels.begin(), more.sequels.end(), std::back_inserter(sequels));
+    std::move(more.novelties.begin(), more.novelties.end(), std::back_inserter(novelties));
+}
+
+findings listen(const block& now, const beam_view& view, std::vector<track>& open, shedding& shed)
 {
     listening ear(now, view);
     ear.find_steady(open);
-    std::vector<novelty> result = ear.find_novelties(shed);
-    ear.extend_steady();
+    findings result{ {}, ear.find_novelties(shed) };
+    ear.extend_steady(result);
     return result;
 }
 

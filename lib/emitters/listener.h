@@ -32,9 +32,16 @@ struct shedding {
     }
 };
 
-/// Explains a view by the steady tracks that go on, each of which gains a fragment, and returns
-/// what is left. So a burst on top of a steady signal is heard apart from it.
-std::vector<novelty> listen(const block& now, const beam_view& view, std::vector<track>& open,
-                            shedding& shed);
+/// What was heard in some views. No track has been changed by it yet.
+struct findings {
+    std::vector<std::pair<track*, fragment>> sequels; ///< of the steady tracks that go on
+    std::vector<novelty> novelties;
+
+    void append(findings more);
+};
+
+/// Explains a view by the steady tracks that go on, and finds what is left. So a burst on top of a
+/// steady signal is heard apart from it.
+findings listen(const block& now, const beam_view& view, std::vector<track>& open, shedding& shed);
 
 } // namespace gr::sparsefusion::events

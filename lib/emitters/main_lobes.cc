@@ -16,6 +16,19 @@ constexpr double minor_lobe = 0.08, all_minor_lobes = 0.2;
 constexpr double filled_share = 0.6;
 constexpr int64_t brief_frames = 16;
 
+/// A burst shorter than a frame shows nothing finer than `grain` bins, so narrower valleys are
+/// chance.
+std::vector<span> lobes_of(const row_array& values, int64_t grain)
+{
+    grain = std::clamp<int64_t>(grain, 1, values.size());
+    const row_array coarse = pooled(values, grain);
+    std::vector<span> lobes;
+    cut_at_valleys({ 0, coarse.size() }, coarse, 0, lobes);
+    for (span& lobe : lobes)
+        lobe = { lobe.begin * grain, lobe.end < coarse.size() ? lobe.end * grain : values.size() };
+    return lobes;
+}
+
 } // namespace
 
 occupancy main_lobes(const block& now, const track& ended)
@@ -33,16 +46,14 @@ occupancy main_lobes(const block& now, const track& ended)
             least = least.max(pedestal);
         }
     }
-    clear.values = (clear.values > least).select(clear.values, 0);
+    clear.values *= (clear.values > least).cast<float>();
 
-    std::vector<span> lobes;
-    cut_at_valleys({ 0, clear.values.size() }, clear.values, 0, lobes);
     const double total = clear.total();
     const auto energy_in = [&](const span& bins) {
         return clear.values.segment(bins.begin, bins.length()).sum();
     };
     span major{ clear.values.size(), 0 };
-    for (const span& lobe : lobes)
+    for (const span& lobe : lobes_of(clear.values, now.bins() / ended.when.length()))
         if (energy_in(lobe) > minor_lobe * total)
             major = major.joined(lobe);
     if (major.length() == 0 || energy_in(major) < (1 - all_minor_lobes) * total)

@@ -22,7 +22,7 @@ constexpr double overstatement = 2;
 using segment = scene::segment;
 
 /// Adds a segment's crosstalk terms to its members' quadratic forms, and updates their powers.
-void add_crosstalk(const scene& resolved, segment& part, float floor_share,
+void add_crosstalk(const scene& resolved, segment& part, float floor_share, double oversampling,
                    std::vector<spatial_matrix>& forms, std::vector<spatial_vector>& readers)
 {
     const auto count = static_cast<Eigen::Index>(part.members.size());
@@ -44,7 +44,6 @@ void add_crosstalk(const scene& resolved, segment& part, float floor_share,
     spatial_matrix products(count, count);
     kernels::inner_products<sample>(kernels::rows_of(weighted), count, kernels::rows_of(outputs),
                                     count, length, products.data());
-    const double oversampling = resolved.filter->oversampling();
     for (Eigen::Index k = 0; k < count; ++k)
         for (Eigen::Index j = 0; j < count; ++j)
             if (j != k) {
@@ -79,12 +78,13 @@ void polish_columns(scene& resolved, const std::vector<std::optional<occupied_su
                 subspaces[index]->add_outside(form, part.powers[i]);
     }
 
+    const double oversampling = resolved.filter->oversampling();
     for (const float floor_share : variance_floors) {
         std::vector<spatial_matrix> forms = fixed;
         std::vector<spatial_vector> readers(forms.size(), spatial_vector::Zero(channels));
         for (segment& part : resolved.segments)
             if (part.members.size() > 1)
-                add_crosstalk(resolved, part, floor_share, forms, readers);
+                add_crosstalk(resolved, part, floor_share, oversampling, forms, readers);
         for (size_t k = 0; k < forms.size(); ++k)
             if (forms[k].size() > 0)
                 resolved.emitters[k].minimize(forms[k], readers[k]);

@@ -219,8 +219,28 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
     const double each = std::max(segment_observations * oversampling, pause_per_segment * pause);
     const int64_t count = std::max<int64_t>(length / each, 1);
     result.is_of_packets = each * result.filter->decimation < now.past.hop();
-    std::vector<std::optional<occupied_subspace>> subspaces(count);
+    segment_subspaces subspaces(count);
     result.segments.resize(count);
+    now.threads.for_each(count, [&](int64_t index) {
+        const span values{ index * length / count, (index + 1) * length / count };
+        const double observations = values.length() / oversampling;
+        result.segments[index].values = values;
+        if (spatial_matrix covariance = result.covariance(values);
+            !occupied_subspace::is_noise(covariance, observations))
+            subspaces[index].emplace(std::move(covariance), observations, spread);
+    });
+    const int64_t start = (now.fresh.begin - now.heard.begin) * count / now.heard.length();
+    const int64_t memory = 1 + std::lround(pause / each);
+    resolve_spells(now.threads, result, std::move(subspaces), start, memory,
+                   [&](scene& spell, const segment_subspaces& its) {
+                       another().follow(spell, its, start, memory);
+                   });
+}
+
+void resolver::follow(scene& result, const segment_subspaces& subspaces, int64_t start,
+                      int64_t memory)
+{
+    const auto count = static_cast<int64_t>(subspaces.size());
     const std::vector<response> known = result.emitters;
     const auto explain = [&](int64_t index, const std::vector<size_t>& candidates) {
         const occupied_subspace& subspace = *subspaces[index];
@@ -231,22 +251,15 @@ void resolver::walk(const block& now, const span& bins, double spread, scene& re
         });
     };
 
-    recent_emitters before(known.size(),
-                           (now.fresh.begin - now.heard.begin) * count / now.heard.length(),
-                           1 + std::lround(pause / each));
+    recent_emitters before(known.size(), start, memory);
     for (int64_t index = 0; index < count; ++index) {
-        scene::segment& here = result.segments[index];
-        here.values = { index * length / count, (index + 1) * length / count };
-        const double observations = here.values.length() / oversampling;
-        spatial_matrix covariance = result.covariance(here.values);
-        if (occupied_subspace::is_noise(covariance, observations))
+        if (!subspaces[index])
             continue;
         // Any column lies in a full subspace, so there the latest are believed.
-        const bool is_full =
-            subspaces[index].emplace(std::move(covariance), observations, spread).is_full();
+        const bool is_full = subspaces[index]->is_full();
         explain(index,
                 is_full ? before.at(index) : most_certain_first(result.emitters, before.at(index)));
-        before.note(here.members, index);
+        before.note(result.segments[index].members, index);
     }
 
     // An emitter that came in a crowd may have been left alone at its end, so the walk is made

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "emitters/roster.h"
-#include "emitters/scene.h"
-#include "emitters/signal_subspace.h"
+#include "emitters/spells.h"
 #include "separation/estimation/estimator.h"
 
 namespace gr::sparsefusion::events {
@@ -18,6 +17,9 @@ class resolver
 public:
     explicit resolver(const roster& heard_before) : d_roster(heard_before) {}
 
+    /// One for another thread.
+    resolver another() const { return resolver(d_roster); }
+
     /// `excess` is the band's mean power over the noise, in each bin.
     scene resolve(const block& now, const span& bins, const row_array& excess,
                   known_emitters known);
@@ -28,6 +30,9 @@ public:
 
 private:
     void walk(const block& now, const span& bins, double spread, scene& result);
+
+    /// Walks through one spell. `start` and `memory` are resolve_spells's.
+    void follow(scene& result, const segment_subspaces& subspaces, int64_t start, int64_t memory);
 
     /// Adds the emitters that `here`'s members leave unexplained, and refines all. Those that come
     /// together are parted on the values that `stretch(weights)` gives for their beams. If that

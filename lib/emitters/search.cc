@@ -66,48 +66,60 @@ void drop_gain_changes(const block& now, const power_plane& total, std::vector<n
             return false;
         if (rises.size() == 0) {
             rises.resize(total.cells.rows(), parts);
+            const row_array floor = pooled(now.floor, now.bins() / parts);
             for (Eigen::Index row = 0; row < rises.rows(); ++row)
-                rises.row(row) = pooled(total.cells.row(row), now.bins() / parts) /
-                                 pooled(now.floor, now.bins() / parts);
+                rises.row(row) = pooled(total.cells.row(row), now.bins() / parts) / floor;
         }
         const row_array mean = mean_of_rows(rises, rows.begin, rows.length());
         const series ratios(mean.begin(), mean.end());
         const float common = quantile(ratios, 0.5);
         const span band = next.found.place.core.within(next.found.shape.bins);
-        const float own =
-            values_in(mean_of_rows(total.cells, rows.begin, rows.length()), band).sum() /
-            values_in(now.floor, band).sum();
+        float own = 0;
+        for_each_part(band, now.bins(), [&](int64_t, int64_t bin, int64_t count) {
+            own += total.cells.block(rows.begin, bin, rows.length(), count).sum();
+        });
+        own /= static_cast<float>(rows.length()) * values_in(now.floor, band).sum();
         return quantile(ratios, 0.8) < unevenness * quantile(ratios, 0.2) &&
                own < unevenness * common && common > std::cbrt(own);
     };
     found.erase(std::remove_if(found.begin(), found.end(), is_gain_change), found.end());
 }
 
-std::vector<novelty> search_array(const block& now, const power_plane& total, resolver& columns,
-                                  tracker& tracks, shedding& shed)
+findings search_lobe(const block& now, const power_plane& total, const span& lobe, resolver columns,
+                     tracker& tracks)
 {
-    const int channels = now.past.channels();
-    std::vector<novelty> result;
-    for (const span& lobe : find_lobes(total, now.floor, channels, true)) {
-        const row_array ratios = values_in(total.mean, lobe) / values_in(now.floor, lobe);
-        if (shed.passes_over(ratios.maxCoeff()))
-            continue;
-        const scene resolved = columns.resolve(now, lobe, ratios - 1, tracks.known_in(now, lobe));
-        if (!resolved.is_whole()) {
-            for (fragment& found : fragments_in(now, resolved))
-                result.push_back({ std::move(found), {} });
-            continue;
-        }
-        shedding none;
-        for (beam_view& view : views_of(now, lobe, resolved)) {
-            if (view.floor[0] > highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
-                continue;
-            if (auto pedestal = take_pedestal(now, view))
-                result.push_back({ std::move(*pedestal), {} });
-            for (novelty& found : listen(now, view, tracks.open(), none))
-                result.push_back(std::move(found));
-        }
+    const row_array ratios = values_in(total.mean, lobe) / values_in(now.floor, lobe);
+    const scene resolved = columns.resolve(now, lobe, ratios - 1, tracks.known_in(now, lobe));
+    findings result;
+    if (!resolved.is_whole()) {
+        for (fragment& found : fragments_in(now, resolved))
+            result.novelties.push_back({ std::move(found), {} });
+        return result;
     }
+    shedding none;
+    for (beam_view& view : views_of(now, lobe, resolved)) {
+        if (view.floor[0] > highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
+            continue;
+        if (auto pedestal = take_pedestal(now, view))
+            result.novelties.push_back({ std::move(*pedestal), {} });
+        result.append(listen(now, view, tracks.open(), none));
+    }
+    return result;
+}
+
+findings search_array(const block& now, const power_plane& total, const resolver& columns,
+                      tracker& tracks, shedding& shed)
+{
+    std::vector<span> lobes;
+    for (const span& lobe : find_lobes(total, now.floor, now.past.channels(), true))
+        if (!shed.passes_over(
+                (values_in(total.mean, lobe) / values_in(now.floor, lobe)).maxCoeff()))
+            lobes.push_back(lobe);
+    findings result;
+    for (findings& each : now.threads.map(lobes.size(), [&](size_t i) {
+             return search_lobe(now, total, lobes[i], columns.another(), tracks);
+         }))
+        result.append(std::move(each));
     return result;
 }
 
@@ -117,11 +129,13 @@ std::vector<novelty> search(const block& now, power_plane total, resolver& colum
                             shedding& shed)
 {
     const beam_view whole{ std::move(total), now.floor, 0 * now.floor, {} };
-    std::vector<novelty> found = now.past.channels() == 1
-                                     ? listen(now, whole, tracks.open(), shed)
-                                     : search_array(now, whole.plane, columns, tracks, shed);
-    drop_gain_changes(now, whole.plane, found);
-    return found;
+    findings found = now.past.channels() == 1
+                         ? listen(now, whole, tracks.open(), shed)
+                         : search_array(now, whole.plane, columns, tracks, shed);
+    for (auto& [owner, next] : found.sequels)
+        owner->add(std::move(next), now.bins());
+    drop_gain_changes(now, whole.plane, found.novelties);
+    return std::move(found.novelties);
 }
 
 } // namespace gr::sparsefusion::events

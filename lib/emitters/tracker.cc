@@ -170,10 +170,12 @@ void tracker::merge_relatives(const block& now, bool all)
     for (auto old = d_closed.rbegin(); old != d_closed.rend() && old->closed_at > lately; ++old)
         enrol(old->ended, false);
 
+    bool is_any_due = false;
     for (track& weak : d_open) {
         const bool weak_is_due = is_due(weak);
         relatives.clear();
-        for (size_t i = 0; i < stronger.size(); ++i)
+        is_any_due |= weak_is_due;
+        for (size_t i = 0; is_any_due && i < stronger.size(); ++i)
             if (times[i].gap_to(weak.when) < 0 && stronger[i].strong->energy >= weak.energy &&
                 may_be_related(now, *stronger[i].strong, weak))
                 relatives.push_back(stronger[i]);

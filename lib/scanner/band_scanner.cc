@@ -8,12 +8,6 @@
 #include <utility>
 
 namespace gr::sparsefusion {
-namespace {
-
-/// Events are named when this many wait, which bounds the samples that are held for the views.
-constexpr size_t most_unnamed = 64;
-
-} // namespace
 
 struct band_scanner::state {
     scanning::listener listener;
@@ -36,8 +30,7 @@ struct band_scanner::state {
         for (size_t done = 0; done < count; done += piece) {
             const size_t step = std::min(piece, count - done);
             listener.feed(rows_from(done, step), step);
-            if (listener.heard().size() >= most_unnamed)
-                name_heard();
+            name_heard();
         }
         if (count == 0)
             listener.catch_up();
@@ -47,7 +40,7 @@ struct band_scanner::state {
     void name_heard()
     {
         if (namer)
-            scanning::name_events(*namer, listener.settings().threads, listener.heard(), ended);
+            scanning::name_events(*namer, listener.threads(), listener.heard(), ended);
         for (scanning::heard_event& unnamed : listener.heard())
             ended.emplace_back(std::move(unnamed.event)).verdict.id = next_id++;
         listener.heard().clear();

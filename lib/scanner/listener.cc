@@ -1,7 +1,6 @@
 #include "scanner/listener.h"
 
 #include "support/require.h"
-#include "support/threads.h"
 #include "views/namer.h"
 
 #include <cmath>
@@ -46,7 +45,7 @@ listener::listener(const scan_settings& settings, size_t most_viewed) : d_settin
     wanted.interval = settings.interval;
     wanted.keep_signals = settings.keep_signals;
     wanted.most_viewed = most_viewed;
-    wanted.threads = settings.threads;
+    wanted.threads = team(settings.threads);
     d_finder = std::make_unique<events::finder>(wanted);
     set_frequency(settings.frequency);
     set_array(settings.array);
@@ -178,9 +177,11 @@ void listener::check_geometry()
 
 void listener::collect()
 {
-    for (events::transmission& found : d_found) {
-        d_heard.push_back({ describe(found), std::move(found.viewed) });
-        d_unused_source = std::max(d_unused_source, d_heard.back().event.source + 1);
+    for (heard_event& next : threads().map(d_found.size(), [&](size_t i) {
+             return heard_event{ describe(d_found[i]), std::move(d_found[i].viewed) };
+         })) {
+        d_unused_source = std::max(d_unused_source, next.event.source + 1);
+        d_heard.push_back(std::move(next));
     }
     d_found.clear();
     if (d_finder->passed_over() > 0 && !std::exchange(d_warned_of_capacity, true))
@@ -219,14 +220,11 @@ scan_event listener::describe(events::transmission& found) const
     return event;
 }
 
-void name_events(views::namer& namer, size_t threads, std::vector<heard_event>& heard,
+void name_events(views::namer& namer, const team& threads, std::vector<heard_event>& heard,
                  std::vector<scan_event>& named)
 {
-    in_batches(heard.size(), 1, threads, [&] {
-        return [&](size_t index, size_t) {
-            heard[index].event.verdict = namer.judge(heard[index].viewed);
-        };
-    });
+    threads.for_each(heard.size(),
+                     [&](size_t i) { heard[i].event.verdict = namer.judge(heard[i].viewed); });
     for (heard_event& next : heard) {
         namer.record(next.event.verdict);
         named.push_back(std::move(next.event));

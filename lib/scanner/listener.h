@@ -28,6 +28,8 @@ public:
 
     const scan_settings& settings() const { return d_settings; }
 
+    const team& threads() const { return d_finder->settings().threads; }
+
     /// The samples up to the next point at which events can end.
     size_t room() const { return d_finder->room(); }
 
@@ -92,7 +94,7 @@ private:
 };
 
 /// Moves the events from `heard` to `named`, with the namer's verdicts.
-void name_events(views::namer& namer, size_t threads, std::vector<heard_event>& heard,
+void name_events(views::namer& namer, const team& threads, std::vector<heard_event>& heard,
                  std::vector<scan_event>& named);
 
 } // namespace gr::sparsefusion::scanning

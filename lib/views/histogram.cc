@@ -16,10 +16,11 @@ void histogram::append_to(std::vector<double>& features, double scale) const
 {
     // Weights may be negative where noise was subtracted from them.
     const size_t last = d_axis.bins - 1, first = features.size();
+    features.resize(first + d_axis.bins + 1);
     for (size_t i = 0; i <= last; ++i)
-        features.push_back(d_weights[i > 0 ? i - 1 : 0] + 2 * d_weights[i] +
-                           d_weights[std::min(i + 1, last)]);
-    features.push_back(4 * d_nothing);
+        features[first + i] =
+            d_weights[i > 0 ? i - 1 : 0] + 2 * d_weights[i] + d_weights[std::min(i + 1, last)];
+    features.back() = 4 * d_nothing;
     auto shares = Eigen::ArrayXd::Map(&features[first], features.size() - first);
     shares = shares.max(0);
     if (const double total = shares.sum(); total > 0) {

@@ -29,13 +29,30 @@ class histogram
 public:
     explicit histogram(const axis& scale) : d_axis(scale), d_weights(scale.bins) {}
 
-    void add(double value, double weight = 1) { add_at(d_axis.position(value), weight); }
-
-    void add_at(double position, double weight)
+    void add(double value, double weight = 1)
     {
+        const double position = d_axis.position(value);
         const size_t below = std::min(static_cast<size_t>(position), d_axis.bins - 2);
         d_weights[below] += weight * (below + 1 - position);
         d_weights[below + 1] += weight * (position - below);
+    }
+
+    /// Adds `weight(i)` at each of the rising `positions` from `first` to `end`. Many fall between
+    /// the same two bins, and are summed first.
+    template <class Weight>
+    void add_along(const std::vector<double>& positions, size_t first, size_t end, Weight weight)
+    {
+        for (size_t i = first; i < end;) {
+            const size_t below = std::min(static_cast<size_t>(positions[i]), d_axis.bins - 2);
+            double total = 0, upper = 0;
+            for (const auto base = static_cast<double>(below); i < end && positions[i] <= base + 1;
+                 ++i) {
+                total += weight(i);
+                upper += weight(i) * (positions[i] - base);
+            }
+            d_weights[below] += total - upper;
+            d_weights[below + 1] += upper;
+        }
     }
 
     void add_nothing(double weight) { d_nothing += weight; }

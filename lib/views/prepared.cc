@@ -38,13 +38,7 @@ prepared::prepared(const baseband& signal)
 series welch_spectrum(const samples& values)
 {
     thread_local events::periodogram welch(spectrum_size);
-    constexpr size_t hop = spectrum_size / 2;
-    const size_t frames = (values.size() + hop - 1) / hop + 1;
-    samples padded((frames + 1) * hop);
-    std::copy(values.begin(), values.end(), padded.begin() + hop);
-    series result(spectrum_size);
-    welch.measure(padded.data(), frames, result.data());
-    return result;
+    return welch.measure_all(values);
 }
 
 double kurtosis(const series& power, double noise, double resolution)

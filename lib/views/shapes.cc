@@ -54,10 +54,11 @@ void view_spectrum(const prepared& signal, std::vector<double>& features)
     const double step = signal.rate / spectrum_size;
     const double noise = signal.noise * sum(spectrum) * step / signal.passband;
     histogram view(frequency_axis);
-    for (int bin = 0; bin < spectrum_size / 2 && bin * step < signal.passband / 2; ++bin)
-        view.add_at(places[bin],
-                    (spectrum[bin] + spectrum[-bin & (spectrum_size - 1)] - 2 * noise) *
-                        (bin > 0 ? 1 : 0.5));
+    const size_t end = std::min<double>(spectrum_size / 2, std::ceil(signal.passband / 2 / step));
+    view.add(0, spectrum[0] - noise);
+    view.add_along(places, 1, end, [&](size_t bin) {
+        return spectrum[bin] + spectrum[spectrum_size - bin] - 2 * noise;
+    });
     view.append_to(features);
 }
 
@@ -69,8 +70,7 @@ void view_rhythm(const prepared& signal, std::vector<double>& features)
     const auto& places = places_at(signal.rate).rhythm;
     histogram view(rhythm_axis);
     view.add_nothing(0.25 * (spectrum[0] + 2 * spectrum[1]));
-    for (int bin = 2; bin < spectrum_size / 2; ++bin)
-        view.add_at(places[bin], 2 * spectrum[bin]);
+    view.add_along(places, 2, spectrum_size / 2, [&](size_t bin) { return 2.0 * spectrum[bin]; });
     view.append_to(features);
 }
 

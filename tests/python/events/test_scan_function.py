@@ -45,8 +45,11 @@ def test_events_depend_on_neither_the_pieces_nor_the_threads(received, pieces, t
     assert lines(events + scanner.finish()) == lines(scan(received, RATE, "", **PLACE))
 
 
-def test_a_fast_stream_gives_the_same_events_when_threads_share_its_blocks():
-    heard = band.crowded_band(seconds=0.3)
+@pytest.mark.parametrize(
+    "simulate", [lambda: band.crowded_band(seconds=0.3), lambda: aircraft.sky(per_second=10_000, seconds=0.06)]
+)
+def test_a_fast_stream_gives_the_same_events_when_threads_share_its_blocks(simulate):
+    heard = simulate()
     alone, shared = (scan(heard.received, heard.rate, "", interval=0.1, threads=n) for n in (1, 3))
     assert len(alone) > 20
     assert lines(alone) == lines(shared)
