@@ -54,7 +54,7 @@ private:
             return;
         d_windows.measure(false);
         if (d_windows.measured().length >= fewest_samples_to_estimate(d_inputs.size()))
-            this->message_port_pub(d_port, describe(d_estimator.matrices_of(d_windows.evidence(),
+            this->message_port_pub(d_port, describe(d_estimator.matrices_of(d_windows.snapshots(),
                                                                             d_windows.measured())));
         d_position += d_windows.length();
         d_windows.advance();

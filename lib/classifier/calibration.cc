@@ -63,6 +63,7 @@ void calibrate(const model& taught, const validation& held, classifier_settings&
 
     // Newton's method on the two parameters; a unit Gaussian prior holds the second.
     constexpr int most_steps = 30;
+    constexpr double settled = 0.01; // a step that moves the odds by about 1%
     double sharpness = 0, bias = 0;
     for (int step = 0; step < most_steps; ++step) {
         double ga = 0, gb = -bias, haa = 1e-12, hab = 0, hbb = 1;
@@ -88,7 +89,7 @@ void calibrate(const model& taught, const validation& held, classifier_settings&
             break;
         sharpness = std::max(sharpness + change, sharpness / 2);
         bias += bias_change;
-        if (std::abs(change) < 0.01 * sharpness && std::abs(bias_change) < 0.01)
+        if (std::abs(change) < settled * sharpness && std::abs(bias_change) < settled)
             break;
     }
     settings.sharpness = std::clamp(sharpness, least_sharpness, 1e30);

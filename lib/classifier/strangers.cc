@@ -9,6 +9,10 @@ namespace {
 /// The shares of the known events that are to be named, and of the strangers that may be.
 constexpr double known_named = 0.97, strangers_named = 0.2;
 
+/// Where only one side is known, as factors on squared distances: beyond the known events of a lone
+/// class, and just inside the median stranger.
+constexpr double beyond_known = 2, inside_strangers = 0.9;
+
 /// A threshold must leave room for scores on both sides.
 constexpr double lowest_threshold = 1e-4, highest_threshold = 1 - 1e-6;
 
@@ -63,10 +67,10 @@ double stranger_threshold(const model& taught, const validation& chosen)
     double threshold = (least + most) / 2;
     if (known && strange) // where the two overlap, naming the known comes first
         threshold = std::max(stretched(*known, growth), halfway(*known, *strange));
-    else if (known) // one class: twice as far as its own examples
-        threshold = stretched(*known, 2 * growth);
-    else if (strange) // one group per class: just inside the median stranger
-        threshold = stretched(*strange, 0.9 * growth);
+    else if (known) // one class
+        threshold = stretched(*known, beyond_known * growth);
+    else if (strange) // one group per class
+        threshold = stretched(*strange, inside_strangers * growth);
     return std::clamp(std::clamp(threshold, least, most), lowest_threshold, highest_threshold);
 }
 

@@ -20,6 +20,12 @@ constexpr double usual_ridge = 0.5, broad_ridge = 3;
 /// Further atoms cost time and no longer change verdicts.
 constexpr size_t most_usual_atoms = 15, most_broad_atoms = 30;
 
+/// Each Gaussian that is tried is so many times narrower, in squared distance, than the last.
+constexpr double narrowing = 6;
+
+/// The search sees at most so many examples, and so many entries of Gram matrices (64 MB).
+constexpr double most_searched = 1000, most_gram_entries = 16e6;
+
 std::vector<double> summing_to_one(std::vector<double> weights)
 {
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -195,7 +201,7 @@ public:
         while (d_options.widths.empty() && from.kernel == kernel_type::gaussian &&
                from.sparsity > 1 && row.size() < 2) {
             for (double& width : from.widths)
-                width /= 6;
+                width /= narrowing;
             row.push_back(from);
         }
         return row;
@@ -275,8 +281,7 @@ validation choose_settings(const model& taught)
 {
     if (taught.is_series())
         return validate_series(taught);
-    // The search's Gram matrices stay within 64 MB, however large the model is.
-    const size_t most = std::min(1000.0, std::sqrt(16e6 / taught.view_sizes.size()));
+    const size_t most = std::min(most_searched, std::sqrt(most_gram_entries / taught.view_sizes.size()));
     const grid candidates(taught);
     const bool try_means = may_use_means(taught);
     if (taught.examples.size() <= most)

@@ -78,7 +78,8 @@ std::optional<size_t> selector<T>::best(const std::vector<kernels::score_term<T>
 
     // The kernel's norm was an upper bound, so only atoms that pass it need their powers taken.
     const auto bound_for = [&](double score) {
-        return 0.9999 * (pool == pooling::sum ? score : score * score);
+        constexpr double less_rounding = 0.9999; // of the kernel's float sums
+        return less_rounding * (pool == pooling::sum ? score : score * score);
     };
     double top = exact_score(terms, set_size, best);
     for (size_t atom = 0; atom < d_atoms; ++atom) {

@@ -11,7 +11,12 @@
 namespace gr::sparsefusion {
 namespace {
 
+/// Fewer bands, of 32 bins each, cannot show a delay's slope of phase.
 constexpr int fewest_bands = 7;
+
+/// A channel is constant if it varies by less than this, or this share of its mean: a float's
+/// underflow when squared, and its rounding.
+constexpr double least_level = 1e-15, least_variation = 1e-5;
 
 /// The channels that are not constant, centred and at unit power.
 struct live_channels {
@@ -27,7 +32,7 @@ struct live_channels {
             auto row = samples.row(indices.size());
             row = (channels.row(i).array() - T(means[i])).template cast<std::complex<float>>();
             const double level = std::sqrt(covariance<std::complex<float>>(row)(0, 0).real());
-            if (level > 1e-15 && level > 1e-5 * std::abs(means[i])) {
+            if (level > least_level && level > least_variation * std::abs(means[i])) {
                 row *= static_cast<float>(1 / level);
                 indices.push_back(i);
             }
@@ -92,6 +97,8 @@ delay_fit descend_from(const live_channels& live, const occupied_bands& bands,
 /// A descent reaches a minimum from this many samples away, so a nearer proposal adds nothing; and
 /// two minima whose costs differ by fewer nats than the second are one.
 constexpr double descent_reach = 0.75, same_cost = 0.01;
+/// In samples. A smaller error in a delay leaves less than −35 dB of a signal that fills the band.
+constexpr double same_delay = 0.01;
 
 /// Replaces `best` if a descent from `proposal` does better.
 bool try_proposal(const live_channels& live, const occupied_bands& bands,
@@ -124,7 +131,7 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
         const cross_spectra around = spectra_at(live, best.delays);
         if (round < 2 && try_proposal(live, bands, best.delays + search_for_strays(around), best))
             continue;
-        try_proposal(live, bands, best.delays + search_nearby(around), best, 0.01);
+        try_proposal(live, bands, best.delays + search_nearby(around), best, same_delay);
         break;
     }
     if (!is_far_better(best, present, live.samples.cols(), real))

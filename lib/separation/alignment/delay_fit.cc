@@ -14,6 +14,9 @@ namespace {
 
 /// A step that would gain fewer nats per sample than this moves no delay by much over 0.02.
 constexpr double least_promise = 5e-5;
+/// As a share of a band's power, above the rounding of float sums (−57 dB). It keeps empty bands and
+/// noiseless mixtures positive definite.
+constexpr double band_loading = 2e-6;
 
 /// The bands at some delays, as diagonal as they get.
 struct diagonal_bands {
@@ -38,9 +41,8 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
     column<std::complex<double>> total = column<std::complex<double>>::Zero(delays.size());
     for (const auto& band : result.bands)
         total += band.diagonal();
-    // Keeps empty bands and noiseless mixtures positive definite, in spite of float sums.
     for (auto& band : result.bands)
-        band.diagonal() += 2e-6 * (band.diagonal() + total / band_count);
+        band.diagonal() += band_loading * (band.diagonal() + total / band_count);
 
     const int iterations = start.size() == 0 ? 20 : 5;
     result.diagonalizer = joint_diagonalize<std::complex<double>>(

@@ -8,6 +8,13 @@
 namespace gr::sparsefusion {
 namespace {
 
+/// Flattening takes no band for weaker than this share of the mean (−10 dB), since it may be empty.
+constexpr double flattening_floor = 0.1;
+/// As a share of the power (−60 dB): it keeps channels with no noise invertible.
+constexpr double search_loading = 1e-6;
+/// In nats per sample. What a smaller step would gain is left to delay_fit's descent.
+constexpr double least_search_gain = 0.01;
+
 /// Evens out the spectrum, which sharpens the peaks, without raising empty bands all the way.
 /// Returns the sum over all frequencies.
 matrix<std::complex<double>> flatten(cross_spectra& spectra)
@@ -18,7 +25,7 @@ matrix<std::complex<double>> flatten(cross_spectra& spectra)
     matrix<std::complex<double>> total =
         matrix<std::complex<double>>::Zero(spectra[0].rows(), spectra[0].cols());
     for (auto& bin : spectra) {
-        bin /= bin.trace().real() + 0.1 * mean;
+        bin /= bin.trace().real() + flattening_floor * mean;
         total += bin;
     }
     return total;
@@ -63,7 +70,7 @@ double best_delay(const cross_spectra& spectra, const matrix<std::complex<double
     }
 
     const matrix<std::complex<double>> whitener =
-        hermitian_power<std::complex<double>>(total(others, others), -0.5, 1e-6);
+        hermitian_power<std::complex<double>>(total(others, others), -0.5, search_loading);
     Eigen::Index best = 0;
     product(whitener, correlations).colwise().squaredNorm().maxCoeff(&best);
     return (best - reach) / 2.0;
@@ -94,7 +101,7 @@ delay_step log_det_step(const cross_spectra& bands)
     for (size_t band = 0; band < bands.size(); ++band)
         for (size_t power = 0; power < weighted.size(); ++power)
             weighted[power] += bands[band] * std::pow(band_frequency(band, bands.size()), power);
-    weighted[0].diagonal() *= 1 + 1e-6;
+    weighted[0].diagonal() *= 1 + search_loading;
 
     const matrix<std::complex<double>> precision = inverse(weighted[0]);
     const matrix<std::complex<double>> regression = product(weighted[1], precision);
@@ -120,7 +127,7 @@ column<double> search_nearby(const cross_spectra& spectra)
     column<double> delays = column<double>::Zero(spectra[0].rows());
     for (int iteration = 0; iteration < 20; ++iteration) {
         const delay_step step = log_det_step(advanced_bands(spectra, delays, spectra.size()));
-        if (!(step.promise > 0.01))
+        if (!(step.promise > least_search_gain))
             break;
         delays += step.change;
     }

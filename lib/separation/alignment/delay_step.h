@@ -12,9 +12,11 @@ struct delay_step {
 /// For a cost that changes by 2 slope · d + dᵀ curvature d with the delays d.
 inline delay_step gauss_newton_step(const matrix<double>& curvature, const column<double>& slope)
 {
+    // In nats per sample³: it holds still the delays that the cost does not depend on.
+    constexpr double damping = 1e-4;
     const Eigen::Index others = slope.size() - 1;
     matrix<double> damped = curvature.bottomRightCorner(others, others);
-    damped.diagonal().array() += 1e-4;
+    damped.diagonal().array() += damping;
     column<double> step = column<double>::Zero(slope.size());
     step.tail(others) = -solve<double>(damped, slope.tail(others));
     return { step * std::min(1.0, 0.5 / step.cwiseAbs().maxCoeff()), -slope.dot(step) };

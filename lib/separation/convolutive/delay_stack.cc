@@ -13,13 +13,13 @@ namespace {
 constexpr double stack_loading = 2e-6;
 
 /// With no noise, an equalizer would build its output from a signal's faintest skirts, which the
-/// statistics barely resolve. So the rows get a floor of seeded noise, 45 dB below the strongest
-/// axis, or less if that is needed to stay 33 dB below the weakest. Real noise is nearly always
-/// more.
+/// statistics barely resolve. So the rows get a floor of seeded noise, which real noise nearly
+/// always exceeds.
 whitened_rows with_noise_floor(whitened_rows white)
 {
     const column<double> powers = white.colouring.colwise().squaredNorm();
-    const double floor = std::min(3e-5 * powers.maxCoeff(), 5e-4 * powers.minCoeff());
+    constexpr double of_strongest = 3e-5, of_weakest = 5e-4; // −45 dB and −33 dB
+    const double floor = std::min(of_strongest * powers.maxCoeff(), of_weakest * powers.minCoeff());
     std::minstd_rand random; // with a fixed seed, so that results repeat
     for (Index i = 0; i < white.rows.rows(); ++i) {
         const auto width = float(std::sqrt(1.5 * floor / powers[i]));

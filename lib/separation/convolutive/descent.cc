@@ -90,7 +90,11 @@ void equalizer::lengthen(Index size)
     coordinates.conservativeResizeLike(column<sample>::Zero(std::max(size, coordinates.size())));
 }
 
-double scale_of_contrast(double contrast) { return std::clamp(std::abs(contrast), 1e-3, 0.1); }
+double scale_of_contrast(double contrast)
+{
+    constexpr double clean = 1e-3, shaped_psk = 0.1; // J at an error of −30 dB, and J of clean QPSK
+    return std::clamp(std::abs(contrast), clean, shaped_psk);
+}
 
 double novelty_of(const delay_stack& stack, const std::vector<source_image>& known,
                   const equalizer& candidate)

@@ -23,8 +23,12 @@ constexpr int pause_steps = 3, most_pause_trials = 4;
 constexpr double least_heard = 0.02;
 
 /// The share of an output that may be other signals. An error e adds 2e to a constant envelope's
-/// kurtosis. Where a source's own envelope hides that, a window of typical length leaves −20 dB.
-double error_of(double kurtosis) { return std::clamp((kurtosis - 1) / 2, 1e-4, 0.01); }
+/// kurtosis. A source's own envelope may hide that.
+double error_of(double kurtosis)
+{
+    constexpr double least_error = 1e-4; // −40 dB, above the stack's floor of noise
+    return std::clamp((kurtosis - 1) / 2, least_error, typical_error);
+}
 
 } // namespace
 
@@ -111,8 +115,8 @@ bool source_extraction::restore_spectrum(equalizer& candidate)
     const auto leak_of = [&](const equalizer& one) {
         return d_tests.whole().moments_of(one.output).second.dot(pauses);
     };
-    // Within 2 dB of what the coloured filter lets through.
-    const double allowed = 1.5 * leak_of(candidate);
+    constexpr double slack = 1.5; // within 2 dB of what the coloured filter lets through
+    const double allowed = slack * leak_of(candidate);
     for (int step = 0; step < 2 * pause_steps && leak_of(heard) > allowed; ++step)
         quieten_pauses(d_stack, d_tests.whole(), pauses, heard);
     candidate = heard;

@@ -20,6 +20,8 @@ constexpr Index tested_values = 1 << 15;
 /// Fits in a row that are averaged before the rests begin, or that find no echoes before one
 /// matrix takes over again.
 constexpr int fits_to_settle = 4;
+/// The test for a change ignores axes under this share of the strongest (−50 dB), near rounding.
+constexpr double faintest_axis = 1e-5;
 /// Filters take up smaller delays themselves.
 constexpr double least_shift = 8;
 
@@ -185,7 +187,7 @@ bool filter_stage::refit(const raw_window& window, bool steady)
     moments<sample> measured;
     measured.measure(window.rows.middleCols(window.first, window.length));
     measured.covariance.diagonal().array() += 1e-60;
-    d_whitening = hermitian_power(measured.covariance, -0.5, 1e-5);
+    d_whitening = hermitian_power(measured.covariance, -0.5, faintest_axis);
     d_reference = congruence(d_whitening, measured.covariance);
     set_filters();
     return true;

@@ -7,6 +7,8 @@ namespace {
 
 /// Standard errors by which held-out samples must differ from Gaussian noise.
 constexpr double significance = 4;
+/// An estimated correlation time may make a block's observations seem so many times more.
+constexpr double observations_slack = 1.5;
 /// Lags over which an output's correlation time is summed.
 constexpr Index correlation_lags = 64;
 
@@ -43,13 +45,13 @@ bool output_tests::has_steady_envelope(const column<sample>& output) const
            std::exp(2 * d_held_out(output)) < 2 - scatter;
 }
 
-// Bartlett's test of equal variances, with half as much again for an error in k.
+// Bartlett's (1937) test of equal variances.
 bool output_tests::is_uneven(const column<sample>& output, const column<double>& against) const
 {
     const double k = observations_per_block(output), freedom = d_held_out.blocks() / 2.0;
     const column<double> powers = d_held_out.moments_of(output).second.cwiseQuotient(against);
     const double statistic = -k * (powers.array() / powers.mean()).log().sum();
-    return statistic > 1.5 * freedom + significance * std::sqrt(freedom);
+    return statistic > observations_slack * freedom + significance * std::sqrt(freedom);
 }
 
 bool output_tests::is_uneven(const column<sample>& output) const

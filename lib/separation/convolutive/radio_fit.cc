@@ -288,7 +288,6 @@ private:
     /// Completes a source from its output, and returns its image.
     source_image describe(radio_source& source)
     {
-        constexpr double typical_error = 0.01;
         const column<sample> output =
             d_stack.output_of(through(d_white.colouring, source.unmixing));
         source_image image(d_stack, output, d_layout.shaping_reach, typical_error);

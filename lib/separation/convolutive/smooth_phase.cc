@@ -11,6 +11,8 @@ namespace {
 constexpr double message_share = 0.8;
 /// The filter that parts it from the ripple reaches over so many periods of its cut-off.
 constexpr double cutoff_periods = 4;
+/// In cycles per sample. A wider message leaves no band in which to see a ripple.
+constexpr double highest_cutoff = 0.25;
 /// A round must bring the error down by this share, and all of them by this, to count.
 constexpr double least_round_gain = 0.02, least_total_gain = 0.2;
 constexpr int most_smoothing_rounds = 16;
@@ -83,8 +85,8 @@ remodulation remodulated(const delay_stack& stack, const column<sample>& output,
 void smooth_phase(delay_stack& stack, equalizer& moving)
 {
     const double cutoff = cutoff_for(message_of(moving.output));
-    if (cutoff > 0.25)
-        return; // the message leaves no band in which to see a ripple
+    if (cutoff > highest_cutoff)
+        return;
     const multichannel_filter filter = ripple_filter(cutoff);
     remodulation wanted = remodulated(stack, moving.output, filter);
     const double worthwhile = (1 - least_total_gain) * wanted.error;

@@ -79,8 +79,8 @@ bool aligned_windows<T>::align_and_measure(bool look_back)
         if (d_end <= d_begin)
             std::tie(d_begin, d_end) = std::pair(0, length);
     }
-    const bool all_are_evidence = d_begin == 0 && d_end >= length;
-    return d_moments.measure(evidence()) && all_are_evidence;
+    const bool all_are_measured = d_begin == 0 && d_end >= length;
+    return d_moments.measure(snapshots()) && all_are_measured;
 }
 
 template <class T>

@@ -16,8 +16,8 @@ public:
 
     aligned_windows(Index channels, Index window, bool align);
 
-    /// Repairs, aligns and measures the complete window. With `look_back`, the evidence for a
-    /// short last window includes part of the one before.
+    /// Repairs, aligns and measures the complete window. With `look_back`, the snapshots for a
+    /// short last window include part of the one before.
     void measure(bool look_back);
 
     /// Looks for better delays, unless it has often done so of late. If it returns true they have
@@ -34,8 +34,8 @@ public:
     Index reach_ahead() const;
 
     /// The samples to estimate from, where they begin in the window, and their moments.
-    matrix_view<T> evidence() { return in_step().middleCols(d_begin, d_end - d_begin); }
-    Index evidence_begin() const { return d_begin; }
+    matrix_view<T> snapshots() { return in_step().middleCols(d_begin, d_end - d_begin); }
+    Index first_snapshot() const { return d_begin; }
     const moments<T>& measured() const { return d_moments; }
 
     /// Samples to read out. Before the window is measured, bad ones are read as zeros.

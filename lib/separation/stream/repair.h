@@ -7,11 +7,14 @@
 
 namespace gr::sparsefusion {
 
-/// Neither NaN nor too large to square and sum in a float.
+/// A larger magnitude is too large to square and sum in a float.
+constexpr float largest_sample = 1e15F;
+
+/// Neither NaN nor too large.
 template <class T>
 bool is_good_sample(T sample)
 {
-    return std::abs(std::real(sample)) + std::abs(std::imag(sample)) < 1e15F;
+    return std::abs(std::real(sample)) + std::abs(std::imag(sample)) < largest_sample;
 }
 
 /// A quick test, which no bad sample escapes.
@@ -21,7 +24,7 @@ bool may_hold_bad_samples(const matrix_view<T>& channels)
     double energy = 0;
     for (Eigen::Index i = 0; i < channels.rows(); ++i)
         energy += std::real(covariance<T>(channels.row(i))(0, 0)) * channels.cols();
-    return !(energy < 2.5e29);
+    return !(energy < largest_sample * largest_sample / 4);
 }
 
 /// Replaces samples that are NaN, infinite or too large to square and sum in a float, and returns

@@ -221,9 +221,9 @@ bool stream_separator<T>::follow_scene()
             set_look_ahead();
         return d_windows.is_complete() && follow_scene();
     }
-    const matrix_view<T> evidence = d_windows.evidence();
-    return d_scene->follow(evidence, d_windows.measured(), steady,
-                           std::min(evidence.cols(), d_windows.length()));
+    const matrix_view<T> snapshots = d_windows.snapshots();
+    return d_scene->follow(snapshots, d_windows.measured(), steady,
+                           std::min(snapshots.cols(), d_windows.length()));
 }
 
 template <class T>
@@ -242,7 +242,7 @@ void stream_separator<T>::adopt_estimates()
     if (d_settings.causal)
         segments.erase(segments.begin(), segments.end() - 1);
     std::vector<typename weight_path<T>::segment> path;
-    const Index shift = d_windows.evidence_begin();
+    const Index shift = d_windows.first_snapshot();
     for (auto& [begin, end, estimate, continues] : segments) {
         if (!d_settings.cancelled)
             fall_back_on_antennas(estimate);
@@ -263,7 +263,7 @@ bool stream_separator<T>::offer_to_filters(bool solved)
     if (d_filters && solved && d_scene->segments().size() > most_still_segments)
         d_filters->note_motion();
     if constexpr (is_complex<T>)
-        if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.evidence(),
+        if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.snapshots(),
                                              d_windows.delays(), solved, d_estimate)) {
             d_windows.set_delays(std::vector<double>(d_settings.channels));
             d_windows.widen(d_filters->margin());
