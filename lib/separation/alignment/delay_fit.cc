@@ -14,8 +14,8 @@ namespace {
 
 /// A step that would gain fewer nats per sample than this moves no delay by much over 0.02.
 constexpr double least_promise = 5e-5;
-/// As a share of a band's power, above the rounding of float sums (−57 dB). It keeps empty bands and
-/// noiseless mixtures positive definite.
+/// As a share of a band's power, above the rounding of float sums (−57 dB). It keeps empty bands
+/// and noiseless mixtures positive definite.
 constexpr double band_loading = 2e-6;
 
 /// The bands at some delays, as diagonal as they get.

@@ -1,6 +1,6 @@
 #include "separation/alignment/interpolation.h"
 
-#include "kernels/combine.h"
+#include "kernels/fir.h"
 #include "support/require.h"
 
 #include <algorithm>
@@ -10,7 +10,11 @@
 namespace gr::sparsefusion {
 namespace {
 
-constexpr int tap_count = 2 * (interpolation_reach - longest_delay);
+constexpr int tap_count = kernels::fir_taps;
+static_assert(interpolation_reach == longest_delay + tap_count / 2);
+
+/// A delay within this many samples of a whole one changes a float by no more than rounding.
+constexpr double whole_delay = 1e-6;
 
 /// A sinc under the "exponential of a semicircle" window, which is Kaiser's to within a hair.
 double interpolating_tap(double distance)
@@ -25,25 +29,19 @@ double interpolating_tap(double distance)
 template <class T>
 void advance(const T* in, double delay, T* out, size_t length)
 {
-    if (std::abs(delay - std::round(delay)) < 1e-6) {
+    if (std::abs(delay - std::round(delay)) < whole_delay) {
         std::copy_n(in + std::lround(delay), length, out);
         return;
     }
-    // The taps are real, so a complex row is filtered as a real one of twice the length.
     using real = real_of<T>;
     const int first = static_cast<int>(std::floor(delay)) - tap_count / 2 + 1;
     std::array<real, tap_count> taps;
-    std::array<const real*, tap_count> shifted;
     double gain = 0;
-    for (int k = 0; k < tap_count; ++k) {
+    for (int k = 0; k < tap_count; ++k)
         gain += taps[k] = interpolating_tap(first + k - delay);
-        shifted[k] = reinterpret_cast<const real*>(in + first + k);
-    }
     for (real& tap : taps)
         tap /= gain;
-    real* const result = reinterpret_cast<real*>(out);
-    kernels::combine(taps.data(), shifted.data(), tap_count, &result, 1,
-                     is_complex<T> ? 2 * length : length);
+    kernels::fir<T>(taps.data(), in + first, out, length);
 }
 
 template <class T, class Delays>

@@ -1,5 +1,6 @@
 #include "instruction_sets.h"
 #include "kernels/combine.h"
+#include "kernels/fir.h"
 #include "kernels/inner_products.h"
 #include "kernels/line_products.h"
 #include "random.h"
@@ -66,6 +67,25 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(line_products_keep_a_sum_for_each_place, T, sample
             BOOST_TEST(sums.leftCols(line).isApprox(expected));
         });
     }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(fir_matches_a_plain_sum_wherever_it_is_cut, T, sample_types)
+{
+    constexpr int length = 300, cut = 77;
+    std::mt19937 random(4);
+    const column<T> input = gaussian<T>(random, length + kernels::fir_taps - 1, 1);
+    const column<real_of<T>> taps = gaussian<real_of<T>>(random, kernels::fir_taps, 1);
+    column<T> expected = column<T>::Zero(length);
+    for (int k = 0; k < taps.size(); ++k)
+        expected += input.segment(k, length) * taps[k];
+    on_every_instruction_set([&] {
+        column<T> whole(length), parts(length);
+        kernels::fir<T>(taps.data(), input.data(), whole.data(), length);
+        kernels::fir<T>(taps.data(), input.data(), parts.data(), cut);
+        kernels::fir<T>(taps.data(), &input[cut], &parts[cut], length - cut);
+        BOOST_TEST((whole - expected).norm() <= tolerance<T>(length));
+        BOOST_TEST((whole == parts));
+    });
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(combine_matches_a_plain_product_wherever_it_is_cut, T, sample_types)
