@@ -5,6 +5,8 @@
 #include "support/names.h"
 #include "support/require.h"
 
+#include <gnuradio/block_detail.h>
+#include <gnuradio/buffer_reader.h>
 #include <gnuradio/io_signature.h>
 #include <gnuradio/sparsefusion/canceller.h>
 #include <gnuradio/sparsefusion/separator.h>
@@ -64,11 +66,24 @@ public:
         return true;
     }
 
-    // Asking for input while samples wait inside would let the scheduler end the block with them.
-    void forecast(int /*wanted*/, gr_vector_int& needed) override
+    bool start() override
     {
-        const bool can_go_on = d_core->has_output() || (!d_core->empty() && an_input_has_ended());
-        std::fill(needed.begin(), needed.end(), can_go_on ? 0 : 1);
+        // Input may wait for a whole window only where that leaves its writer half the buffer.
+        d_may_wait = true;
+        for (size_t i = 0; i < d_inputs.size(); ++i)
+            d_may_wait &= 2 * d_core->settings().window <=
+                          this->detail()->input(i)->max_possible_items_available();
+        return true;
+    }
+
+    // Asking for input while samples wait inside would let the scheduler end the block with them.
+    // It asks for less and less output before it gives up, so the inputs are only locked at 1.
+    void forecast(int wanted, gr_vector_int& needed) override
+    {
+        int count = d_core->has_output() ? 0 : samples_awaited();
+        if (count > 0 && wanted == 1 && an_input_has_ended(count - 1))
+            count = !d_core->is_between_streams() && an_input_has_ended() ? 0 : 1;
+        std::fill(needed.begin(), needed.end(), count);
     }
 
     int general_work(int room, gr_vector_int& available, gr_vector_const_void_star& inputs,
@@ -89,7 +104,23 @@ public:
         for (int before = -1; consumed + produced > before;) {
             before = consumed + produced;
             produced += give(outputs, produced, room - produced);
-            consumed += take(inputs, consumed, unread - consumed);
+            if (consumed == unread)
+                continue;
+            if (d_tags.breaks_at_next_sample())
+                d_core->cut();
+            const int left = unread - consumed, awaited = samples_awaited();
+            if (left < awaited && !an_input_has_ended(consumed + awaited - 1))
+                continue;
+            for (size_t i = 0; i < inputs.size(); ++i)
+                d_inputs[i] = static_cast<const T*>(inputs[i]) + consumed;
+            const int run = d_tags.clear_run(left);
+            const int passed = d_core->pass(d_inputs.data(), run, outputs_from(outputs, produced),
+                                            room - produced);
+            const int taken = passed > 0 ? passed : d_core->write(d_inputs.data(), run);
+            d_tags.went_in(taken);
+            relay_tags(produced, passed);
+            consumed += taken;
+            produced += passed;
         }
         d_tags.forget_unread();
         this->consume_each(consumed);
@@ -108,42 +139,46 @@ private:
         d_start = given;
     }
 
-    bool an_input_has_ended() const
+    bool an_input_has_ended(int unread = 0) const
     {
         for (size_t i = 0; i < d_inputs.size(); ++i)
-            if (input_has_ended(*this, i))
+            if (input_has_ended(*this, i, unread))
                 return true;
         return false;
     }
 
-    int take(const gr_vector_const_void_star& inputs, int from, int length)
+    /// A steady window is left in the scheduler's buffers until it is whole, to be passed from
+    /// there.
+    int samples_awaited() const
     {
-        if (length == 0)
-            return 0;
-        if (d_tags.breaks_at_next_sample())
-            d_core->cut();
-        for (size_t i = 0; i < inputs.size(); ++i)
-            d_inputs[i] = static_cast<const T*>(inputs[i]) + from;
-        const int taken = d_core->write(d_inputs.data(), d_tags.clear_run(length));
-        d_tags.went_in(taken);
-        return taken;
+        return d_may_wait && !d_frozen && d_core->may_pass() ? d_core->settings().window : 1;
     }
 
-    int give(const gr_vector_void_star& outputs, int from, int length)
+    T* const* outputs_from(const gr_vector_void_star& outputs, int first)
     {
-        if (d_core->solve())
-            announce_estimate();
         for (size_t i = 0; i < outputs.size(); ++i)
-            d_outputs[i] = static_cast<T*>(outputs[i]) + from;
-        const int given = d_core->read(d_outputs.data(), length);
-        d_tags.came_out(given, [&](gr::tag_t tag, uint64_t index) {
-            for (size_t i = 0; i < outputs.size(); ++i) {
-                tag.offset = this->nitems_written(i) + from + index;
+            d_outputs[i] = static_cast<T*>(outputs[i]) + first;
+        return d_outputs.data();
+    }
+
+    void relay_tags(int first, int length)
+    {
+        d_tags.came_out(length, [&](gr::tag_t tag, uint64_t index) {
+            for (size_t i = 0; i < d_outputs.size(); ++i) {
+                tag.offset = this->nitems_written(i) + first + index;
                 this->add_item_tag(i, tag);
             }
         });
+    }
+
+    int give(const gr_vector_void_star& outputs, int first, int length)
+    {
+        if (d_core->solve())
+            announce_estimate();
+        const int given = d_core->read(outputs_from(outputs, first), length);
+        relay_tags(first, given);
         for (const auto& [index, port, starts] : d_core->edges())
-            this->add_item_tag(port, this->nitems_written(port) + from + index, d_burst_key,
+            this->add_item_tag(port, this->nitems_written(port) + first + index, d_burst_key,
                                pmt::from_bool(starts), this->alias_pmt());
         return given;
     }
@@ -221,6 +256,7 @@ private:
     std::optional<direction_finding> d_bearings;
     double d_checked_frequency = 0;
     bool d_ambiguous = false;
+    bool d_may_wait = false;
     tag_relay d_tags;
     std::vector<gr::tag_t> d_found_tags;
     std::vector<const T*> d_inputs;

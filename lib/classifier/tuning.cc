@@ -281,7 +281,8 @@ validation choose_settings(const model& taught)
 {
     if (taught.is_series())
         return validate_series(taught);
-    const size_t most = std::min(most_searched, std::sqrt(most_gram_entries / taught.view_sizes.size()));
+    const size_t most =
+        std::min(most_searched, std::sqrt(most_gram_entries / taught.view_sizes.size()));
     const grid candidates(taught);
     const bool try_means = may_use_means(taught);
     if (taught.examples.size() <= most)

@@ -159,7 +159,8 @@ void batch_encoder<T>::pursue_by_gram(size_t e)
     constexpr double four_digits = 1e-4; // if rounding leaves fewer, the residual is formed
     const auto [left, error] = estimated_residual(event.state);
     finish(event, e,
-           error < four_digits * left ? std::sqrt(left) * d_norms[e] : form_residual(event, e, 0, 1));
+           error < four_digits * left ? std::sqrt(left) * d_norms[e]
+                                      : form_residual(event, e, 0, 1));
 }
 
 /// The events advance in step, so that one pass over the dictionaries serves them all.

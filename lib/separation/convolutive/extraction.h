@@ -10,7 +10,8 @@ namespace gr::sparsefusion::convolutive {
 /// stays above it under any filter.
 constexpr double constant_envelope_kurtosis = 1.06;
 
-/// The share of an output that is other signals, after a fit to a window of typical length (−20 dB).
+/// The share of an output that is other signals, after a fit to a window of typical length (−20
+/// dB).
 constexpr double typical_error = 0.01;
 
 /// Draws sources that are not Gaussian out of a delay stack, one after another (Tugnait 1997).

@@ -13,6 +13,8 @@ namespace {
 /// The test costs about what solving for a matrix does, and a fit a hundred times that. So many
 /// windows between them keep either to a small share of the work.
 constexpr Index longest_test_rest = 15, longest_refusal_rest = 255;
+/// A scene that stays as it was is tested again once it has lasted so many times as long.
+constexpr Index retest_factor = 4;
 /// While the covariance shows no change, another fit only polishes the filters.
 constexpr Index longest_fit_rest = 4095;
 /// Samples in all channels that the test is shown.
@@ -75,15 +77,24 @@ void filter_stage::note_motion()
         d_rest_left = std::max(d_rest_left, longest_test_rest);
 }
 
+void filter_stage::count_window(bool steady)
+{
+    --d_rest_left;
+    d_steady_for = steady ? d_steady_for + 1 : 0;
+    d_tested_at = std::min(d_tested_at, d_steady_for);
+}
+
 bool filter_stage::consider(const raw_window& window, const matrix_view<sample>& in_step,
                             const std::vector<double>& delays, bool solved,
                             const separation_estimate<sample>& in_use)
 {
     const Index channels = d_settings.channels;
-    if (d_settings.taps == 1 || d_rest_left-- > 0 || !solved ||
+    if (d_settings.taps == 1 || d_rest_left >= 0 || !solved ||
+        d_steady_for < retest_factor * d_tested_at ||
         std::min(window.length, in_step.cols()) <
             fewest_samples_for_filters(d_settings.taps, channels))
         return false;
+    d_tested_at = d_steady_for;
     const Index tested = std::min(in_step.cols(), std::max<Index>(tested_values / channels, 4096));
     // An alarm is confirmed on the whole window, since a fit costs so much more.
     if (d_settings.taps == 0 &&

@@ -31,7 +31,10 @@ public:
 
     bool is_active() const { return d_tracker.has_value(); }
 
-    /// Takes each window while inactive, and returns whether it has taken over. `in_step` is the
+    /// Says, of each window while inactive, whether it continued the scene.
+    void count_window(bool steady);
+
+    /// May take a window while inactive, and returns whether it has taken over. `in_step` is the
     /// window less its `delays`; it is only tested if the matrix has just been `solved` for anew.
     /// Sources keep the ports that they have in `in_use`.
     bool consider(const raw_window& window, const matrix_view<sample>& in_step,
@@ -83,6 +86,8 @@ private:
     std::optional<filter_tracker> d_tracker;
     std::vector<double> d_delays;
     Index d_rest = 0, d_rest_left = 0; ///< windows between tests, or between steady fits
+    /// How long the scene has been steady under one matrix, and was at the last test, in windows.
+    Index d_steady_for = 0, d_tested_at = 0;
     int d_steady_fits = 0, d_flat_fits = 0;
     /// Of the window last fitted, and its covariance under that.
     matrix<wide_sample> d_whitening, d_reference;

@@ -1,5 +1,8 @@
 #include "separation/statistics/moments.h"
 
+#include "kernels/inner_products.h"
+#include "support/row_pointers.h"
+
 namespace gr::sparsefusion {
 namespace {
 
@@ -12,28 +15,36 @@ constexpr double constant_channel = 1e-14;
 } // namespace
 
 template <class T>
-void moments<T>::measure_as_given(const matrix_view<T>& channels)
+void moments<T>::measure_as_given(const T* const* channels, Eigen::Index count)
 {
-    length = channels.cols();
-    const matrix<wide<T>> both = covariance_and_means<T>(channels);
-    mean = both.row(channels.rows());
-    covariance = both.topRows(channels.rows()) - mean.lazyProduct(mean.adjoint());
+    mean.resize(count);
+    covariance.resize(count, count);
+    kernels::gram<T>(channels, count, length, covariance.data(), mean.data());
+    mean *= 1.0 / length;
+    covariance = covariance * (1.0 / length) - mean.lazyProduct(mean.adjoint());
 }
 
 template <class T>
 bool moments<T>::measure(const matrix_view<T>& channels)
 {
-    measure_as_given(channels);
+    return measure(kernels::rows_of(channels), channels.rows(), channels.cols());
+}
+
+template <class T>
+bool moments<T>::measure(const T* const* channels, Eigen::Index count, Eigen::Index samples)
+{
+    length = samples;
+    measure_as_given(channels, count);
     if (!covariance.allFinite())
         return false;
 
     const auto power = covariance.diagonal().real().array();
     if ((mean.array().abs2() > largest_offset * power.abs()).any()) {
-        matrix<T> centred(channels.rows(), length);
+        matrix<T> centred(count, length);
         const column<T> offsets = mean.template cast<T>();
         for (Eigen::Index i = 0; i < mean.size(); ++i)
-            centred.row(i) = channels.row(i).array() - offsets[i];
-        measure_as_given(centred);
+            centred.row(i) = column<T>::Map(channels[i], length).array() - offsets[i];
+        measure_as_given(kernels::rows_of(centred), count);
         mean += offsets.template cast<wide<T>>();
     }
     for (Eigen::Index i = 0; i < mean.size(); ++i)

@@ -19,11 +19,13 @@ public:
 
     /// Returns false if the samples hold NaN or infinity, or are too large to square.
     bool measure(const matrix_view<T>& channels);
+    /// The same for rows that lie anywhere.
+    bool measure(const T* const* channels, Eigen::Index count, Eigen::Index samples);
 
     void recentre(const column<wide<T>>& point);
 
 private:
-    void measure_as_given(const matrix_view<T>& channels);
+    void measure_as_given(const T* const* channels, Eigen::Index count);
 };
 
 } // namespace gr::sparsefusion

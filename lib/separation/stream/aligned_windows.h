@@ -20,6 +20,9 @@ public:
     /// short last window include part of the one before.
     void measure(bool look_back);
 
+    /// Takes the place of `measure` for a window that is known to be finite and in step.
+    void accept() { d_measured = true; }
+
     /// Looks for better delays, unless it has often done so of late. If it returns true they have
     /// changed, the margins may be wider, and the window must be measured again.
     bool realign();

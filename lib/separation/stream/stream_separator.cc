@@ -1,5 +1,6 @@
 #include "separation/stream/stream_separator.h"
 
+#include "kernels/combine.h"
 #include "linalg/decompositions.h"
 #include "separation/alignment/interpolation.h"
 #include "separation/alignment/lags.h"
@@ -142,6 +143,7 @@ bool stream_separator<T>::restart()
                           d_settings.window);
     given.delays.resize(d_settings.channels);
     d_windows.set_delays(given.delays);
+    d_ends_rest = true;
     d_weights = { d_settings.outputs(),
                   passing_weights<T>(d_settings.channels, d_settings.outputs()) };
     if (given.unmixing.size() > 0) {
@@ -162,18 +164,77 @@ void stream_separator<T>::set_frozen(bool frozen)
 template <class T>
 void stream_separator<T>::set_look_ahead()
 {
-    d_windows.look_ahead(is_causal() ? d_windows.reach_ahead() : d_windows.margin());
+    d_windows.look_ahead(is_causal() || may_rest() ? d_windows.reach_ahead() : d_windows.margin());
 }
 
 template <class T>
 Eigen::Index stream_separator<T>::readable() const
 {
-    if (d_restart && d_read == 0 && !d_solved)
+    if (d_passing || (d_restart && d_read == 0 && !d_solved))
         return 0;
     if (d_solved || (is_causal() && d_windows.is_complete()))
         return d_windows.length() - d_read;
     const Index known = d_windows.length() + d_windows.samples_after() - d_windows.reach_ahead();
     return is_causal() ? std::max<Index>(known - d_read, 0) : 0;
+}
+
+/// Such a window needs no margins unless it ends the rest, so none is waited for until then.
+template <class T>
+bool stream_separator<T>::may_rest() const
+{
+    return d_scene->is_resting() && !d_ends_rest && !d_restart && !is_causal() && !filters() &&
+           !d_windows.starts_a_stream() && !d_windows.is_settling() &&
+           !any_delay(d_windows.delays());
+}
+
+template <class T>
+bool stream_separator<T>::rests_through(const T* const* channels, Index length)
+{
+    moments<T> measured;
+    d_rests =
+        measured.measure(channels, d_settings.channels, length) && d_scene->is_steady(measured);
+    d_ends_rest = !d_rests;
+    set_look_ahead();
+    if (d_rests) {
+        d_scene->rest();
+        if (d_filters)
+            d_filters->count_window(true);
+    }
+    return d_solved = d_rests;
+}
+
+template <class T>
+Eigen::Index stream_separator<T>::pass(const T* const* channels, Index length, T* const* outputs,
+                                       Index room)
+{
+    const Index window = d_settings.window;
+    if (!d_passing && !(may_pass() && length >= window && rests_through(channels, window)))
+        return 0;
+    d_passing = true;
+    length = std::min({ length, room, window - d_read });
+    const output_weights<T>& weights = d_weights.segments().back().weights;
+    std::vector<T*> live;
+    for (int port = 0; port < d_settings.outputs(); ++port)
+        if (std::binary_search(weights.live.begin(), weights.live.end(), port))
+            live.push_back(outputs[port]);
+        else
+            write_idle(port, outputs[port], d_read, length);
+    kernels::combine<T>(weights.rows.data(), channels, d_settings.channels, live.data(),
+                        live.size(), length, weights.offsets.data());
+    d_windows.skip(channels, length);
+    d_read += length;
+    if (d_read == window)
+        advance();
+    return length;
+}
+
+template <class T>
+void stream_separator<T>::cut()
+{
+    if (d_passing)
+        advance();
+    d_windows.end();
+    set_look_ahead();
 }
 
 template <class T>
@@ -183,8 +244,17 @@ bool stream_separator<T>::solve()
         return true;
     if (d_solved || !d_windows.is_complete() || readable() > 0)
         return false;
+    // A stream's short last window is no ground for a solution that is merely due.
+    const bool is_scrap = d_rested && !d_ends_rest && !d_windows.starts_a_stream() &&
+                          d_windows.length() < d_settings.window;
+    if ((may_rest() || is_scrap) &&
+        !rests_through(kernels::rows_of(d_windows.samples()), d_windows.length()) &&
+        !d_windows.is_complete())
+        return false; // the rest has ended, and the window waits for its margin
+    if (d_rests)
+        d_windows.accept();
     bool changed = filters() && follow_echoes();
-    if (!filters() && !is_kept()) {
+    if (!filters() && !is_kept() && !d_rests) {
         changed = follow_scene();
         if (!d_windows.is_complete() && d_read < d_windows.length())
             return false; // longer delays have been found, and the window waits for their samples
@@ -206,7 +276,9 @@ bool stream_separator<T>::solve()
 template <class T>
 bool stream_separator<T>::follow_scene()
 {
-    d_windows.measure(true);
+    if (d_rested) // what lies beyond a short window would depend on whether the last was passed
+        d_windows.samples().rightCols(d_settings.window - d_windows.length()).setZero();
+    d_windows.measure(!d_rested);
     if (d_windows.starts_a_stream())
         d_scene->start_afresh();
     // An estimate from a scrap of a window is better than none, but not than the last.
@@ -221,6 +293,8 @@ bool stream_separator<T>::follow_scene()
             set_look_ahead();
         return d_windows.is_complete() && follow_scene();
     }
+    if (d_filters)
+        d_filters->count_window(steady);
     const matrix_view<T> snapshots = d_windows.snapshots();
     return d_scene->follow(snapshots, d_windows.measured(), steady,
                            std::min(snapshots.cols(), d_windows.length()));
@@ -321,6 +395,15 @@ void stream_separator<T>::write_outputs(T* const* outputs, Index length, const F
 }
 
 template <class T>
+void stream_separator<T>::write_idle(int port, T* out, Index start, Index length) const
+{
+    if (d_settings.idle_noise)
+        write_idle_noise(out, length, port, d_position + start, d_noise_level);
+    else
+        std::memset(static_cast<void*>(out), 0, length * sizeof(T));
+}
+
+template <class T>
 void stream_separator<T>::find_edges()
 {
     auto outputs = d_preview(d_settings.outputs(), d_windows.length() - d_read);
@@ -334,11 +417,12 @@ void stream_separator<T>::find_edges()
 template <class T>
 void stream_separator<T>::advance()
 {
-    d_position += d_windows.length();
-    d_weights.advance(d_windows.length());
+    d_position += d_read;
+    d_weights.advance(d_read);
     d_windows.advance();
     d_read = 0;
-    d_solved = d_realigned = false;
+    d_rested = d_rests;
+    d_solved = d_realigned = d_rests = d_ends_rest = d_passing = false;
     d_edges.clear();
     set_look_ahead();
 }
@@ -351,10 +435,7 @@ Eigen::Index stream_separator<T>::read(T* const* outputs, Index length)
     if (length == 0)
         return 0;
     write_outputs(outputs, length, [&](int port, T* out, Index start, Index count) {
-        if (d_settings.idle_noise)
-            write_idle_noise(out, count, port, d_position + start, d_noise_level);
-        else
-            std::memset(static_cast<void*>(out), 0, count * sizeof(T));
+        write_idle(port, out, start, count);
     });
 
     if (d_settings.finds_edges && !d_solved && has_estimate())

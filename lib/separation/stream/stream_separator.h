@@ -42,8 +42,9 @@ struct given_estimate {
 /// aligned_windows buffers, scene_tracker estimates and weight_path applies. Among
 /// echoes, a filter_stage takes the place of the last two.
 ///
-/// The caller alternates write, solve and read. The output depends on the samples and on where
-/// the stream is cut, and not on the sizes of those calls. Use one thread at a time.
+/// The caller alternates write, solve and read, and may try `pass` before each write. The output
+/// depends on the samples and on where the stream is cut, and not on which of those calls are made
+/// or on their sizes. Use one thread at a time.
 template <class T>
 class stream_separator
 {
@@ -58,11 +59,21 @@ public:
     /// Takes as many of `length` samples as there is room for, and returns how many.
     Index write(const T* const* channels, Index length)
     {
-        return d_windows.write(channels, length);
+        return d_passing ? 0 : d_windows.write(channels, length);
+    }
+
+    /// A steady scene rests between solutions, and its windows then need no copy. If `length` holds
+    /// a whole window that continues the scene, this writes its outputs straight from the channels,
+    /// in as many calls as `room` requires. Returns the samples taken and given.
+    Index pass(const T* const* channels, Index length, T* const* outputs, Index room);
+    /// Whether `pass` would look at the next window, if it were given all of it.
+    bool may_pass() const
+    {
+        return may_rest() && d_windows.empty() && !d_passing && !d_settings.finds_edges;
     }
 
     /// Ends the stream after what has been written. What follows gets a fresh estimate.
-    void cut() { d_windows.end(); }
+    void cut();
 
     /// Estimates from the next window, if its turn has come. Returns whether that changed the
     /// estimate, which then holds from the next sample to be read.
@@ -74,7 +85,8 @@ public:
     /// Where sources start or stop in what `read` last gave, counted from its first sample.
     const std::vector<activity_edge>& edges() const { return d_edges_read; }
 
-    bool empty() const { return d_windows.empty(); }
+    /// Whether all that was written before the last cut has been read, and nothing written since.
+    bool is_between_streams() const { return d_windows.empty() && d_windows.starts_a_stream(); }
     bool has_output() const { return readable() > 0 || (d_windows.is_complete() && !d_solved); }
 
     /// While frozen, the estimate is kept once there is one, and nothing is looked ahead at.
@@ -107,6 +119,9 @@ private:
     bool is_causal() const { return d_settings.causal || (is_kept() && !filters()); }
     Index readable() const;
 
+    bool may_rest() const;
+    bool rests_through(const T* const* channels, Index length);
+    void write_idle(int port, T* out, Index start, Index length) const;
     bool restart();
     bool follow_scene();
     void adopt_estimates();
@@ -130,8 +145,11 @@ private:
     bool d_frozen = false;
     std::optional<given_estimate<T>> d_restart;
     bool d_realigned = false, d_solved = false; ///< this window
-    Index d_read = 0;                           ///< of this window
-    uint64_t d_position = 0;                    ///< of this window in the stream
+    /// Whether this window is known to continue a rest, or to end it; whether `pass` is giving it.
+    bool d_rests = false, d_ends_rest = false, d_passing = false;
+    bool d_rested = false;   ///< the window before, which may therefore not have been kept
+    Index d_read = 0;        ///< of this window
+    uint64_t d_position = 0; ///< of this window in the stream
 
     float d_noise_level = 0;
     activity_detector d_activity;

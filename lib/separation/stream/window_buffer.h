@@ -57,6 +57,19 @@ public:
         return length;
     }
 
+    /// Lets samples go by while it is empty. It keeps only what the next window's margin needs.
+    void skip(const T* const* channels, Index length)
+    {
+        const Index kept = std::min(length, d_margin);
+        map rows = with_margins();
+        for (Index i = 0; i < d_channels && kept > 0; ++i) {
+            T* const row = rows.row(i).data();
+            std::copy_n(channels[i] + length - kept, kept,
+                        std::copy(row + kept, row + d_margin, row));
+        }
+        d_before = std::min(d_before + length, d_margin);
+    }
+
     /// Ends the stream here: what has been written makes the last windows, and then a new
     /// stream may follow.
     void end()

@@ -144,12 +144,10 @@ void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& me
         steady && !drifting ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
     const auto change = take(solved, 0, measured.length, 1.0 / d_solutions_averaged, false);
     d_persistence += (change.persistence - d_persistence) / 3;
-    const bool settled =
-        d_solutions_averaged == most_averaged && change.size < agreement && d_persistence <= drift;
-    if (settled)
-        d_rest = std::min(2 * d_rest + 1, longest_rest);
-    else
+    if (!steady || change.size >= agreement || d_persistence > drift)
         d_rest = steady ? d_rest / 2 : 0;
+    else if (d_solutions_averaged == most_averaged)
+        d_rest = std::min(2 * d_rest + 1, longest_rest);
     d_rest_left = d_rest;
     d_steadiness.remember(solved.found, measured);
     d_report.memory = solved.length * d_solutions_averaged;

@@ -41,6 +41,10 @@ public:
     /// Whether a window with these moments continues the scene.
     bool is_steady(const moments<T>& measured) const { return d_steadiness.passes(measured); }
 
+    /// Whether the next window needs no solution if it does. `rest` then takes follow's place.
+    bool is_resting() const { return d_rest_left > 0; }
+    void rest() { d_rest_left = std::max(d_rest_left - 1, 0); }
+
     /// Takes the next window, with is_steady's answer. Only its first `fresh` samples are new.
     /// Returns whether the estimates changed.
     bool follow(const matrix_view<T>& window, const moments<T>& measured, bool steady, Index fresh);

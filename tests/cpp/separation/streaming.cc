@@ -10,10 +10,11 @@
 namespace gr::sparsefusion::testing {
 namespace {
 
-/// Writes and reads in pieces of random size, up to `most`, and cuts the stream once.
+/// Writes and reads in pieces of random size, up to `most`, and cuts the stream once. If `passed`
+/// is given, windows are passed where they may be, and their samples counted there.
 template <class T>
 matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int most,
-                             std::mt19937& random)
+                             std::mt19937& random, Eigen::Index* passed = nullptr)
 {
     const Eigen::Index length = channels.cols();
     stream_separator<T> separator({ channels.rows(), 0, method::automatic, 1024 });
@@ -21,8 +22,16 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
     std::uniform_int_distribution<Eigen::Index> piece(1, most);
     for (Eigen::Index in = 0, out = 0; out < length;) {
         const Eigen::Index end = in < cut ? cut : length;
-        const Eigen::Index taken = separator.write(
-            kernels::rows_of(channels.rightCols(length - in)), std::min(piece(random), end - in));
+        const auto unread = kernels::rows_of(channels.rightCols(length - in));
+        Eigen::Index taken = 0;
+        if (passed) {
+            taken = separator.pass(
+                unread, end - in, kernels::rows_of(outputs.rightCols(length - out)), piece(random));
+            out += taken;
+            *passed += taken;
+        }
+        if (taken == 0)
+            taken = separator.write(unread, std::min(piece(random), end - in));
         in += taken;
         if (taken > 0 && in == end)
             separator.cut();
@@ -31,7 +40,7 @@ matrix<T> separate_in_pieces(const matrix<T>& channels, Eigen::Index cut, int mo
             separator.read(kernels::rows_of(outputs.rightCols(length - out)), piece(random));
         out += given;
     }
-    BOOST_TEST(separator.empty());
+    BOOST_TEST(separator.is_between_streams());
     return outputs;
 }
 
@@ -51,6 +60,28 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_stream_gives_the_same_output_in_any_pieces, T, n
         BOOST_TEST(whole.allFinite());
         BOOST_TEST((whole == separate_in_pieces(channels, cut, 90, random)), "trial " << trial);
     }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(passed_windows_come_out_as_copied_ones_do, T, narrow_types)
+{
+    std::mt19937 random(4);
+    Eigen::Index passed = 0;
+    for (int trial = 0; trial < 8; ++trial) {
+        const Eigen::Index length = 1024 * 16 + trial % 4 * 300,
+                           event = 1024 * 12 + random() % 4096;
+        matrix<T> channels = two_keyed_sources<T>(random, 3, length);
+        if (trial % 4 == 1)
+            channels(1, event) = NAN;
+        if (trial % 4 == 2) // delays, whose removal reaches back into a window that was passed
+            channels.rightCols(4096) = remove_delays<T>(channels.rightCols(4096), { 0, -1.5, 0 });
+        if (trial % 4 == 3)
+            channels.row(2).tail(200) += gaussian<T>(random, 1, 200);
+        const Eigen::Index cut = trial < 4 ? length : trial == 4 ? 1024 * 12 : event;
+        BOOST_TEST((separate_in_pieces(channels, cut, 700, random) ==
+                    separate_in_pieces(channels, cut, 700, random, &passed)),
+                   "trial " << trial);
+    }
+    BOOST_TEST(passed >= 16 * 1024);
 }
 
 BOOST_AUTO_TEST_CASE(interpolation_delays_a_tone_by_the_right_phase)

@@ -30,6 +30,21 @@ def test_every_sample_and_tag_comes_out_the_same_however_the_stream_is_cut(lengt
         assert other.tags == first.tags
 
 
+@pytest.mark.parametrize("more", [0, 1, 900])
+def test_steady_windows_come_out_the_same_whether_they_are_copied_or_not(more):
+    """A window is copied if a tag lies within it, or if the block looks for the edges of bursts."""
+    rng, length = np.random.default_rng(more), 24 * WINDOW + more
+    received = mix(rng, qpsk(rng, 2, length), 3)
+    offsets = [12 * WINDOW, 14 * WINDOW + 5, length - 1]
+    tags = [tag(offset, "mark", 1) for offset in offsets]
+    copied = separate(received, window=WINDOW, burst_tags=True)
+    assert len(copied.estimates) < 16
+    for chunk in 10**6, 1500:
+        passed = separate(received, tags=tags, window=WINDOW, chunk=chunk)
+        np.testing.assert_array_equal(passed.outputs, copied.outputs)
+        assert [[offset for offset, _ in port] for port in passed.tags] == [offsets] * 3
+
+
 def test_one_channels_tags_reach_fewer_outputs_than_inputs():
     rng = np.random.default_rng(0)
     received = mix(rng, qpsk(rng, 2, 5000), 4)
