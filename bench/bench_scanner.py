@@ -87,21 +87,29 @@ def channelizers(scene: Scene) -> float:
 
 
 class Stopwatch(gr.basic_block):
-    """Notes how much the radio had sent beyond each event's pause when its verdict came."""
+    """Notes how much the radio had sent when each verdict came.
+
+    It reads them only afterwards, since Python takes as long over that as the scanner over an aircraft's reply.
+    """
 
     def __init__(self, radio: gr.basic_block, rate: float) -> None:
         super().__init__("stopwatch", None, None)
-        self.sent, self.delays = lambda: radio.nitems_written(0) / rate, []
+        self.radio, self.rate, self.arrivals = radio, rate, []
         self.message_port_register_in(pmt.intern("events"))
         self.set_msg_handler(pmt.intern("events"), self.note)
 
     def note(self, event: pmt.pmt_base) -> None:
-        start, duration, is_continuous = (
-            pmt.to_python(pmt.dict_ref(event, pmt.intern(key), pmt.PMT_NIL))
-            for key in ("start", "duration", "continuous")
-        )
-        if not is_continuous:
-            self.delays.append(self.sent() - start - duration - (PAUSE if duration > 1e-3 else 0))
+        self.arrivals.append((self.radio.nitems_written(0), event))
+
+    def delays(self) -> Iterator[float]:
+        """From the end of each event's pause."""
+        for sent, event in self.arrivals:
+            start, duration, is_continuous = (
+                pmt.to_python(pmt.dict_ref(event, pmt.intern(key), pmt.PMT_NIL))
+                for key in ("start", "duration", "continuous")
+            )
+            if not is_continuous:
+                yield sent / self.rate - start - duration - (PAUSE if duration > 1e-3 else 0)
 
 
 def promptness(scene: Scene) -> list[object]:
@@ -123,8 +131,8 @@ def promptness(scene: Scene) -> list[object]:
             read, since = block.nitems_read(0), now
     graph.stop()
     graph.wait()
-    delays = 1e3 * np.percentile(stopwatch.delays, [50, 100]) if stopwatch.delays else ["", ""]
-    return [1e3 * longest, *delays]
+    delays = list(stopwatch.delays())
+    return [1e3 * longest, *(1e3 * np.percentile(delays, [50, 100]) if delays else ["", ""])]
 
 
 def row(scene: Scene) -> list[object]:

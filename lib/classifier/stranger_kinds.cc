@@ -20,7 +20,7 @@ stranger_kinds::stranger_kinds(const model& layout) : d_threshold(layout.options
     });
 }
 
-double stranger_kinds::residual(const double* features, const double* leader, double bound) const
+double stranger_kinds::residual(const float* features, const float* leader, double bound) const
 {
     const auto is_shared = [&](const view& each) {
         return !std::isnan(features[each.first] + leader[each.first]);
@@ -31,10 +31,10 @@ double stranger_kinds::residual(const double* features, const double* leader, do
     for (const view& each : d_views) {
         if (!is_shared(each))
             continue;
-        const double distance = (Eigen::VectorXd::Map(features + each.first, each.size) -
-                                 Eigen::VectorXd::Map(leader + each.first, each.size))
+        const double distance = (Eigen::VectorXf::Map(features + each.first, each.size) -
+                                 Eigen::VectorXf::Map(leader + each.first, each.size))
                                     .squaredNorm();
-        const double own = 1 - std::exp(-2 * distance / each.width);
+        const double own = 1 - std::exp(static_cast<float>(-2 * distance / each.width));
         left += own * each.weight / weight;
         if (own > each.limit || left > bound)
             return INFINITY;
@@ -45,16 +45,17 @@ double stranger_kinds::residual(const double* features, const double* leader, do
 uint64_t stranger_kinds::add(const std::vector<double>& features)
 {
     constexpr size_t most_members = 6;
+    const std::vector<float> rounded(features.begin(), features.end());
     auto nearest = d_kinds.end();
     double least = d_threshold;
     for (auto each = d_kinds.begin(); each != d_kinds.end(); ++each)
-        if (const double left = residual(features.data(), each->members[0].data(), least);
+        if (const double left = residual(rounded.data(), each->leader.data(), least);
             left < least) {
             least = left;
             nearest = each;
         }
     if (nearest == d_kinds.end())
-        d_kinds.push_front({ d_next_number++, {} });
+        d_kinds.push_front({ d_next_number++, {}, rounded });
     else
         d_kinds.splice(d_kinds.begin(), d_kinds, nearest);
     if (d_kinds.size() > most_kinds)

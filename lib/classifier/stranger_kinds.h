@@ -32,10 +32,11 @@ private:
     struct kind {
         uint64_t number;
         std::vector<std::vector<double>> members;
+        std::vector<float> leader; ///< the first of them: floats are compared twice as fast
     };
 
     /// What `leader` leaves of the event, or infinity as soon as that must exceed `bound`.
-    double residual(const double* features, const double* leader, double bound) const;
+    double residual(const float* features, const float* leader, double bound) const;
 
     std::vector<view> d_views; ///< the limited ones first, as they rule most kinds out
     double d_threshold;

@@ -32,8 +32,16 @@ inline row_array mean_of_rows(const plane_array& plane, Eigen::Index first, Eige
 /// The mean of each `width` adjacent values. What is left over at the end is dropped.
 inline row_array pooled(const row_array& values, Eigen::Index width)
 {
-    const Eigen::Map<const Eigen::ArrayXXf> groups(values.data(), width, values.size() / width);
-    return groups.colwise().sum() / static_cast<float>(width);
+    const Eigen::Index count = values.size() / width;
+    const auto means = [&](const auto& groups) -> row_array {
+        return groups.colwise().sum() * (1 / static_cast<float>(width));
+    };
+    // Eigen sums short columns several times as fast if it knows their length.
+    if (width == 4)
+        return means(Eigen::Array4Xf::Map(values.data(), 4, count));
+    if (width == 8)
+        return means(Eigen::Array<float, 8, Eigen::Dynamic>::Map(values.data(), 8, count));
+    return width == 1 ? values : means(Eigen::ArrayXXf::Map(values.data(), width, count));
 }
 
 } // namespace gr::sparsefusion::events

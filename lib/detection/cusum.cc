@@ -12,8 +12,16 @@ std::vector<cusum_test::run> cusum_test::runs_in(const float* ratios, size_t cou
     };
 
     std::vector<run> runs;
-    for (size_t first = 0, next = 0; first < count; first = next) {
-        double total = evidence_of(next++), most = total;
+    const double notable = std::min(start_evidence, gap_evidence);
+    for (size_t next = 0; next < count;) {
+        // Until the sum is notable, only its return to 0 can end a run. Noise stays in this loop.
+        double total = 0;
+        size_t first = next;
+        while (next < count && total <= notable) {
+            first = total > 0 ? first : next;
+            total = std::max(total + evidence_of(next++), 0.0);
+        }
+        double most = total;
         size_t end = next;
         while (next < count && total > 0 && total > most - gap_evidence) {
             total += evidence_of(next++);

@@ -43,12 +43,11 @@ constexpr float dynamic_range = 1e7;
 constexpr float stopband_depth = 1e4;
 
 /// The mean of powers that are each a mean of so many observations, from their lower quartile.
-float quiet_mean(row_array powers, double observations)
+float quiet_mean(const row_array& powers, double observations)
 {
     constexpr double quartile_deviations = -0.674;
-    float* quartile = powers.data() + powers.size() / 4;
-    std::nth_element(powers.data(), quartile, powers.data() + powers.size());
-    return *quartile / gamma_quantile(observations, quartile_deviations);
+    return ranked(powers.data(), powers.size(), powers.size() / 4) /
+           gamma_quantile(observations, quartile_deviations);
 }
 
 struct measured_levels {

@@ -1,13 +1,37 @@
 #include "detection/series.h"
 
+#include "detection/arrays.h"
 #include "kernels/sum.h"
 
 #include <volk/volk.h>
 
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace gr::sparsefusion::events {
+
+float ranked(const float* values, size_t count, size_t rank)
+{
+    // Hoare's selection. Each value is written to both sides and counted on one, so that no branch
+    // depends on it: on noise, std::nth_element spends most of its time on wrong guesses.
+    series sides(2 * count);
+    float *const below = sides.data(), *const above = below + count;
+    while (true) {
+        const float pivot = values[count / 2];
+        size_t lower = 0, higher = 0;
+        for (size_t i = 0; i < count; ++i) {
+            const float value = below[lower] = above[higher] = values[i];
+            lower += value < pivot;
+            higher += value > pivot;
+        }
+        if (rank >= lower && rank < count - higher)
+            return pivot;
+        std::tie(values, count, rank) = rank < lower
+                                            ? std::tuple(below, lower, rank)
+                                            : std::tuple(above, higher, rank + higher - count);
+    }
+}
 
 float quantile(const series& values, double share)
 {
@@ -18,9 +42,7 @@ float quantile(const series& values, double share)
     chosen.reserve(values.size() / stride + 1);
     for (size_t i = 0; i < values.size(); i += stride)
         chosen.push_back(values[i]);
-    const auto place = chosen.begin() + std::lround(share * (chosen.size() - 1));
-    std::nth_element(chosen.begin(), place, chosen.end());
-    return *place;
+    return ranked(chosen.data(), chosen.size(), std::lround(share * (chosen.size() - 1)));
 }
 
 double sum(const series& values) { return kernels::sum(values.data(), values.size()); }
@@ -61,6 +83,7 @@ series smoothed(const series& values, double length)
     const double part = (length - 1) / 2 - reach;
     const ptrdiff_t edge = std::min(reach + 1, count);
 
+    constexpr ptrdiff_t short_reach = 4; // under it, whole sums are quicker than a running one
     series result(count);
     double total = std::accumulate(values.begin(), values.begin() + edge, 0.0);
     const auto near_an_end = [&](ptrdiff_t i) {
@@ -74,6 +97,16 @@ series smoothed(const series& values, double length)
     ptrdiff_t i = 0;
     for (; i < edge; ++i)
         near_an_end(i);
+    if (const ptrdiff_t inner = count - 2 * edge; reach < short_reach && inner > 0) {
+        const auto from = [&](ptrdiff_t first) { return as_array(values).segment(first, inner); };
+        auto sums = as_array(result).segment(edge, inner);
+        sums = static_cast<float>(part) * (from(0) + from(2 * edge));
+        for (ptrdiff_t first = 1; first < 2 * edge; ++first)
+            sums += from(first);
+        sums *= static_cast<float>(1 / length);
+        i += inner;
+        total = std::accumulate(values.begin() + i - reach, values.end(), 0.0);
+    }
     for (const double scale = 1 / length; i + edge < count; ++i) {
         result[i] = (total + part * (values[i - edge] + values[i + edge])) * scale;
         total += static_cast<double>(values[i + edge]) - values[i - reach];

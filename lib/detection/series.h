@@ -11,6 +11,9 @@ using sample = std::complex<float>;
 using samples = std::vector<sample>;
 using series = std::vector<float>;
 
+/// The value that would have this place, from 0, if they were sorted.
+float ranked(const float* values, size_t count, size_t rank);
+
 /// The value that a share of `values` lies under; 0 if there are none. Of a long series, an even
 /// selection is looked at.
 float quantile(const series& values, double share);

@@ -114,7 +114,7 @@ void spectrogram::clean(int channel, const span& hops)
 
 void spectrogram::transform_frames(const span& frames)
 {
-    buffer<sample> tapered(d_bins);
+    buffer<sample> tapered(d_bins), bins(d_bins);
     for (int channel = 0; channel < channels(); ++channel)
         for (int64_t index = frames.begin; index < frames.end; ++index) {
             // Not VOLK's complex-by-real product, which may leave flush-to-zero on in the caller.
@@ -123,7 +123,9 @@ void spectrogram::transform_frames(const span& frames)
                     reinterpret_cast<float*>(&tapered[half * hop()]),
                     reinterpret_cast<const float*>(hop_samples(channel, index - 1 + half)),
                     &d_window[half * d_bins], d_bins);
-            d_transform(tapered.data(), d_spectra[index] + channel * d_bins);
+            // The FFT jumps about in its output, which is slow where that is not in the cache.
+            d_transform(tapered.data(), bins.data());
+            std::copy(bins.begin(), bins.end(), d_spectra[index] + channel * d_bins);
         }
 }
 

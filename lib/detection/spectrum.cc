@@ -10,14 +10,14 @@ constexpr std::array tails{ 0.005, 0.0125, 0.025, 0.05, 0.1 };
 
 /// For each tail, how many bins from one end hold it.
 template <class Values>
-std::array<double, tails.size()> tail_depths(const Values& values, double total)
+std::array<double, tails.size()> tail_depths(const Values& values, int64_t grain, double total)
 {
     std::array<double, tails.size()> depths{};
     size_t found = 0;
     double sum = 0;
     for (Eigen::Index bin = 0; bin < values.size() && found < tails.size(); ++bin) {
         for (; found < tails.size() && sum + values[bin] > tails[found] * total; ++found)
-            depths[found] = bin + (tails[found] * total - sum) / values[bin];
+            depths[found] = grain * (bin + (tails[found] * total - sum) / values[bin]);
         sum += values[bin];
     }
     return depths;
@@ -36,18 +36,21 @@ row_array frame_powers(const fourier_transform& transform, const samples& frame)
 }
 
 /// A burst that fits in a frame is its own window. Its spectrum is no finer than its length allows.
-row_array burst_powers(const sample* values, int64_t count, int64_t bins)
+spectrum burst_spectrum(const sample* values, int64_t count, const passband& filter)
 {
-    const int64_t size = std::max<int64_t>(power_of_two_from(count), 16), spread = bins / size;
+    constexpr int64_t coarsest_grain = 8; // bins: half of it is the error that it adds to a centre
+    const int64_t bins = filter.bins.length();
+    const bool is_wide = filter.decimation == 1;
+    const int64_t size =
+        std::max<int64_t>({ power_of_two_from(count), 16, is_wide ? bins / coarsest_grain : 0 });
     samples frame(size);
     std::copy_n(values, count, frame.begin());
-    const row_array coarse = frame_powers(fourier_transform(static_cast<int>(size)), frame) /
-                             static_cast<float>(count * bins);
-    row_array result(bins);
-    for (int64_t offset = -spread / 2; offset < spread - spread / 2; ++offset)
-        for (int64_t i = 0; i < size; ++i)
-            result[(i * spread + offset) & (bins - 1)] = coarse[i];
-    return result;
+    spectrum coarse{ filter.bins.shifted(-bins / size / 2),
+                     frame_powers(fourier_transform(static_cast<int>(size)), frame), bins / size };
+    coarse.values /= static_cast<float>(count * bins);
+    if (!is_wide)
+        return { filter.bins, coarse.in(filter.bins, bins) };
+    return coarse;
 }
 
 /// Welch's estimate. Frames start before the values and end after them, so that all count alike.
@@ -69,6 +72,13 @@ row_array welch_powers(const sample* values, int64_t count, int64_t bins)
 
 } // namespace
 
+spectrum spectrum::fine() const
+{
+    spectrum result{ bins, row_array(bins.length()) };
+    Eigen::ArrayXXf::Map(result.values.data(), grain, values.size()).rowwise() = values;
+    return result;
+}
+
 row_array spectrum::in(const span& wanted, int64_t size) const
 {
     row_array result = row_array::Zero(wanted.length());
@@ -78,6 +88,8 @@ row_array spectrum::in(const span& wanted, int64_t size) const
 
 void spectrum::add_to(row_array& sums, const span& their_bins, float factor, int64_t size) const
 {
+    if (grain > 1)
+        return fine().add_to(sums, their_bins, factor, size);
     for_each_overlap(their_bins, bins, size, [&](int64_t there, int64_t here, int64_t count) {
         sums.segment(there, count) += factor * values.segment(here, count);
     });
@@ -86,13 +98,12 @@ void spectrum::add_to(row_array& sums, const span& their_bins, float factor, int
 void spectrum::add(const spectrum& other, float factor, int64_t size)
 {
     if (bins.length() == 0) {
-        *this = { other.bins, other.values * factor };
+        *this = { other.bins, other.values * factor, other.grain };
         return;
     }
     span both = bins.joined(other.bins.beside(bins, size));
     both.end = std::min(both.end, both.begin + size);
-    values = in(both, size) + factor * other.in(both, size);
-    bins = both;
+    *this = { both, in(both, size) + factor * other.in(both, size) };
     recentre(size);
 }
 
@@ -103,6 +114,14 @@ void spectrum::recentre(int64_t size)
     constexpr Eigen::Index parts = 16;
     if (4 * bins.length() < 3 * size)
         return;
+    if (grain > 1) { // the same on a smaller circle, with a bin for each value
+        const int64_t rest = bins.begin & (grain - 1), first = (bins.begin - rest) / grain;
+        spectrum small{ { first, first + values.size() }, std::move(values) };
+        small.recentre(size / grain);
+        *this = { bins.shifted((small.bins.begin - first) * grain), std::move(small.values),
+                  grain };
+        return;
+    }
     const span circle{ 0, size };
     const row_array coarse = pooled(in(circle, size), size / parts);
     std::complex<double> direction;
@@ -127,9 +146,9 @@ void spectrum::trim(float least)
 
 occupancy::occupancy(const spectrum& signal)
 {
-    const double total = std::max(signal.total(), 0.0);
-    const auto below = tail_depths(signal.values, total);
-    const auto above = tail_depths(signal.values.reverse(), total);
+    const double total = std::max(signal.values.sum(), 0.0F);
+    const auto below = tail_depths(signal.values, signal.grain, total);
+    const auto above = tail_depths(signal.values.reverse(), signal.grain, total);
     const auto length = static_cast<double>(signal.bins.length());
     for (size_t tail = 1; tail < tails.size(); ++tail)
         width += (length - below[tail] - above[tail]) / (tails.size() - 1);
@@ -170,8 +189,8 @@ double occupancy::share_in(const span& bins, int64_t size) const
 spectrum spectrum_of(const sample* values, int64_t count, const passband& filter)
 {
     const int64_t bins = filter.bins.length();
-    return { filter.bins, count <= bins ? burst_powers(values, count, bins)
-                                        : welch_powers(values, count, bins) };
+    return count <= bins ? burst_spectrum(values, count, filter)
+                         : spectrum{ filter.bins, welch_powers(values, count, bins) };
 }
 
 } // namespace gr::sparsefusion::events

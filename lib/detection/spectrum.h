@@ -10,8 +10,14 @@ namespace gr::sparsefusion::events {
 struct spectrum {
     span bins;
     row_array values;
+    /// So many adjacent bins share each value. It is above 1 only for a short packet across the
+    /// whole band, which shows nothing finer, and of which there may be thousands a second.
+    int64_t grain = 1;
 
-    double total() const { return values.sum(); }
+    double total() const { return values.sum() * static_cast<double>(grain); }
+
+    /// The same with a value for each bin.
+    spectrum fine() const;
 
     /// The values for `wanted`, on a circle of `size` bins; 0 where there are none.
     row_array in(const span& wanted, int64_t size) const;
@@ -25,7 +31,7 @@ struct spectrum {
     /// If it goes nearly all round the circle, cuts that opposite its power.
     void recentre(int64_t size);
 
-    /// Drops the bins at either end that hold no more than `least`.
+    /// With a grain of 1, drops the bins at either end that hold no more than `least`.
     void trim(float least);
 };
 

@@ -155,4 +155,13 @@ row_array values_in(const row_array& circle, const span& bins)
     return result;
 }
 
+float sum_in(const row_array& circle, const span& bins)
+{
+    float total = 0;
+    for_each_part(bins, circle.size(), [&](int64_t, int64_t index, int64_t count) {
+        total += circle.segment(index, count).sum();
+    });
+    return total;
+}
+
 } // namespace gr::sparsefusion::events

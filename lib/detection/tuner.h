@@ -22,6 +22,12 @@ struct passband {
     /// least `least_size` bins. What would pass most of the band passes all of it.
     passband(const spectrogram& past, const span& flat, int slope, double least_size = 0);
 
+    bool operator==(const passband& other) const
+    {
+        return bins.begin == other.bins.begin && bins.end == other.bins.end &&
+               (gains == other.gains).all();
+    }
+
     int64_t centre() const { return bins.begin + bins.length() / 2; }
 
     /// The width in bins of white noise that has the power which the filter lets through.
@@ -50,5 +56,8 @@ plane_array beam_powers(const spectrogram& past, const beam& weights, const span
 
 /// The values for `bins`, out of those for the whole circle.
 row_array values_in(const row_array& circle, const span& bins);
+
+/// Their sum.
+float sum_in(const row_array& circle, const span& bins);
 
 } // namespace gr::sparsefusion::events

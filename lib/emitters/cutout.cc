@@ -79,7 +79,7 @@ public:
     /// The weights for each part of `when`, against the interference in `bins`.
     std::vector<stretch> schedule(const span& bins, const span& when) const
     {
-        const double noise = values_in(d_now.floor, bins).sum();
+        const double noise = sum_in(d_now.floor, bins);
         struct presence {
             const response* heard;
             span when;
@@ -174,7 +174,7 @@ public:
         for (const stretch& part : schedule(band, d_ended.when))
             residual +=
                 part.residual * (part.end - std::exchange(time, part.end)) / d_ended.when.length();
-        return power / (residual * values_in(d_now.floor, band).mean() * place.width);
+        return power / (residual * sum_in(d_now.floor, band) / band.length() * place.width);
     }
 
 private:
@@ -230,8 +230,10 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
     };
     if (settings.keep_signals)
         result.signal = extract(whole, SIZE_MAX);
+    const bool is_the_same = settings.keep_signals && whole == viewed &&
+                             result.signal.values.size() <= settings.most_viewed;
     if (settings.most_viewed > 0)
-        result.viewed = extract(viewed, settings.most_viewed);
+        result.viewed = is_the_same ? result.signal : extract(viewed, settings.most_viewed);
     const bool spans_stream =
         now.fresh.end == now.past.received() && when.length() > 0.98 * now.past.received();
     result.signal.is_continuous = result.viewed.is_continuous = ended.continues || spans_stream;

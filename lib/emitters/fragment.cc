@@ -55,7 +55,7 @@ std::vector<fragment> fragments_in(const block& now, const samples& values, int6
         if (found.counted.length() == 0)
             continue;
         found.shape = spectrum_of(&values[place.begin], place.length(), filter);
-        found.shape.values -= background;
+        found.shape.values -= pooled(background, found.shape.grain);
         found.shape.recentre(now.bins());
         found.power = found.shape.total();
         found.level = next.level;
@@ -64,6 +64,8 @@ std::vector<fragment> fragments_in(const block& now, const samples& values, int6
         found.place = occupancy(found.shape);
         found.is_unbroken =
             next.pulses == 1 && found.when.holds(now.fresh.widened(-now.past.hop()));
+        if (found.is_unbroken) // a baseline is read bin by bin
+            found.shape = found.shape.fine();
         result.push_back(std::move(found));
     }
     return result;

@@ -16,7 +16,7 @@ constexpr double minor_lobe = 0.08, all_minor_lobes = 0.2;
 constexpr double filled_share = 0.6;
 constexpr int64_t brief_frames = 16;
 
-/// A burst shorter than a frame shows nothing finer than `grain` bins, so narrower valleys are
+/// A burst shorter than a frame shows nothing finer than `grain` values, so narrower valleys are
 /// chance.
 std::vector<span> lobes_of(const row_array& values, int64_t grain)
 {
@@ -35,8 +35,9 @@ occupancy main_lobes(const block& now, const track& ended)
 {
     spectrum clear = ended.energies;
     const double on_time = ended.energy / ended.power(now.pause.keying_gap());
-    row_array least = (values_in(now.floor, clear.bins) * static_cast<float>(on_time))
-                          .min(clear.values.maxCoeff() / weak_signal_range);
+    row_array least =
+        (pooled(values_in(now.floor, clear.bins), clear.grain) * static_cast<float>(on_time))
+            .min(clear.values.maxCoeff() / weak_signal_range);
     // Noise from the same direction may lie under it, where that was too uneven to be taken apart.
     if (clear.bins.length() > filled_share * now.bins() &&
         ended.when.length() > brief_frames * now.past.hop()) {
@@ -48,18 +49,19 @@ occupancy main_lobes(const block& now, const track& ended)
     }
     clear.values *= (clear.values > least).cast<float>();
 
-    const double total = clear.total();
+    const double total = clear.values.sum();
     const auto energy_in = [&](const span& bins) {
         return clear.values.segment(bins.begin, bins.length()).sum();
     };
     span major{ clear.values.size(), 0 };
-    for (const span& lobe : lobes_of(clear.values, now.bins() / ended.when.length()))
+    for (const span& lobe : lobes_of(clear.values, now.bins() / ended.when.length() / clear.grain))
         if (energy_in(lobe) > minor_lobe * total)
             major = major.joined(lobe);
     if (major.length() == 0 || energy_in(major) < (1 - all_minor_lobes) * total)
         return occupancy(clear);
     return occupancy(
-        { major.shifted(clear.bins.begin), clear.values.segment(major.begin, major.length()) });
+        { span{ major.begin * clear.grain, major.end * clear.grain }.shifted(clear.bins.begin),
+          clear.values.segment(major.begin, major.length()), clear.grain });
 }
 
 } // namespace gr::sparsefusion::events

@@ -54,9 +54,10 @@ std::optional<response> roster::recall(const response& rough) const
     power /= lengths;
 
     Eigen::Index best = -1;
+    float most = -1;
     for (Eigen::Index i = 0; i < power.size(); ++i)
-        if ((best < 0 || power[i] > power[best]) && d_emitters[i].variance < recalled_variance)
-            best = i;
+        if (power[i] > most && d_emitters[i].variance < recalled_variance)
+            std::tie(best, most) = std::pair(i, power[i]);
     if (best < 0)
         return std::nullopt;
     const response known{ d_columns.col(best).cast<std::complex<double>>(),

@@ -2,8 +2,6 @@
 
 #include <complex>
 
-struct fftwf_plan_s;
-
 namespace gr::sparsefusion {
 
 /// An unscaled FFT, by FFTW. Threads may share one, and each size is planned once per process.
@@ -20,7 +18,8 @@ public:
     void operator()(const std::complex<float>* in, std::complex<float>* out) const;
 
 private:
-    fftwf_plan_s* d_plan;
+    struct plan;
+    const plan* d_plan;
 };
 
 } // namespace gr::sparsefusion

@@ -93,5 +93,36 @@ BOOST_AUTO_TEST_CASE(a_spectrum_sums_to_the_power_of_a_short_or_long_burst)
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_short_packets_coarse_spectrum_measures_as_it_does_bin_by_bin)
+{
+    const passband whole(spectrogram_of(samples(256)), { 0, 256 }, 1);
+    for (const int64_t count : { 10, 40, 100 })
+        for (const int bin : { -126, 0, 40 }) { // the first lies across the band's edge
+            samples values(count);
+            add_carrier(values, { 0, count }, bin * bin_width);
+            spectrum coarse = spectrum_of(values.data(), count, whole);
+            BOOST_TEST(coarse.grain > 1);
+            coarse.recentre(256);
+            const occupancy place(coarse), expected(coarse.fine());
+            BOOST_TEST(std::abs(std::remainder(place.centre - 128 - bin, 256)) < 2);
+            BOOST_TEST(std::abs(place.centre - expected.centre) < 0.01);
+            BOOST_TEST(std::abs(place.width - expected.width) < 0.01);
+            spectrum twice = coarse;
+            twice.add(coarse, 1, 256);
+            BOOST_TEST(twice.total() == 2 * coarse.total(), boost::test_tools::tolerance(1e-5));
+        }
+}
+
+BOOST_AUTO_TEST_CASE(ranks_are_those_of_the_sorted_values_even_among_ties)
+{
+    series values = powers(noise(100, 2));
+    std::transform(values.begin(), values.begin() + 50, values.begin(),
+                   [](float value) { return std::round(value); });
+    series sorted = values;
+    std::sort(sorted.begin(), sorted.end());
+    for (size_t rank = 0; rank < values.size(); ++rank)
+        BOOST_TEST(ranked(values.data(), values.size(), rank) == sorted[rank]);
+}
+
 } // namespace
 } // namespace gr::sparsefusion::testing
