@@ -22,11 +22,27 @@ constexpr double widest_misalignment = 0.1;
 /// A unit column with this much variance points nowhere: it is what others' columns left over.
 constexpr double no_direction = 1;
 
+/// Independent values. Within so few, one packet seldom starts by chance where another stops.
+constexpr double seam_values = 4;
+
+/// A column may be lost in a crowd of packets, and found anew. Its packet then seems to stop just
+/// where another starts from about its direction, and neither's level or column is to be trusted.
+bool meet_at_seam(const block& now, const track& open, const fragment& found)
+{
+    return found.is_polished && !open.fragments.empty() &&
+           std::abs(found.when.begin - open.when.end) * found.place.width <
+               seam_values * now.bins() &&
+           open.reach.gap_to(found.place.core.beside(open.reach, now.bins())) < 0 &&
+           misalignment(open.heard.direction, found.heard.direction) < widest_misalignment;
+}
+
 /// How well a fragment fits a track, as the share of their bands that they have in common. 0 unless
 /// it comes within the pause, at the track's frequency and level and from its direction.
 double likeness(const block& now, const track& open, const novelty& next, int64_t pause)
 {
     const fragment& found = next.found;
+    if (meet_at_seam(now, open, found))
+        return 1;
     const int64_t gap = open.when.gap_to(found.when);
     if (open.fragments.empty() || gap > pause || !are_alike_levels(found.level, open.level))
         return 0;
