@@ -27,6 +27,19 @@ void run_spectral_products(const float* a, const float* b, size_t rows, size_t p
     }
 }
 
+void run_cross_spectra(const float* a, const float* b, size_t rows, size_t parts, float* sums)
+{
+    const hn::CappedTag<float, 16> d;
+    const auto signs = hn::OddEven(hn::Set(d, -1), hn::Set(d, 1));
+    for (size_t row = 0; row < rows * parts; row += parts)
+        for (size_t f = 0; f < parts; f += hn::Lanes(d)) {
+            const auto left = hn::LoadU(d, a + f), right = hn::LoadU(d, b + row + f);
+            const auto sum = hn::MulAdd(left, hn::DupEven(right), hn::LoadU(d, sums + row + f));
+            const auto turned = hn::Mul(signs, hn::Reverse2(d, left));
+            hn::StoreU(hn::MulAdd(turned, hn::DupOdd(right), sum), d, sums + row + f);
+        }
+}
+
 } // namespace gr::sparsefusion::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -34,13 +47,23 @@ HWY_AFTER_NAMESPACE();
 namespace gr::sparsefusion::kernels {
 
 HWY_EXPORT(run_spectral_products);
+HWY_EXPORT(run_cross_spectra);
+
+static const float* parts_of(const std::complex<float>* values)
+{
+    return reinterpret_cast<const float*>(values);
+}
+
+void add_cross_spectra(const std::complex<float>* a, const std::complex<float>* b, size_t rows,
+                       size_t size, std::complex<float>* sums)
+{
+    HWY_DYNAMIC_DISPATCH(run_cross_spectra)
+    (parts_of(a), parts_of(b), rows, 2 * size, reinterpret_cast<float*>(sums));
+}
 
 void spectral_products(const std::complex<float>* a, const std::complex<float>* b, size_t rows,
                        size_t size, std::complex<float>* sums)
 {
-    const auto parts_of = [](const std::complex<float>* values) {
-        return reinterpret_cast<const float*>(values);
-    };
     HWY_DYNAMIC_DISPATCH(run_spectral_products)
     (parts_of(a), parts_of(b), rows, 2 * size, reinterpret_cast<float*>(sums));
 }

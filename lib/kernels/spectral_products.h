@@ -11,4 +11,8 @@ namespace gr::sparsefusion::kernels {
 void spectral_products(const std::complex<float>* a, const std::complex<float>* b, size_t rows,
                        size_t size, std::complex<float>* sums);
 
+/// The same with one spectrum `a`: sums[i * size + f] += a[f] · conj(b[i * size + f])
+void add_cross_spectra(const std::complex<float>* a, const std::complex<float>* b, size_t rows,
+                       size_t size, std::complex<float>* sums);
+
 } // namespace gr::sparsefusion::kernels

@@ -146,7 +146,8 @@ bool fit_as_radio(const recording_view<T>& channels, const convolutive_options& 
     const matrix<sample> stretch = loudest_stretch<T>(channels, result.mean, most_radio_samples);
     if (options.taps == 0 && !shows_echoes(stretch))
         return false;
-    const radio_fit fit = fit_radio_filters(stretch, {}, { options.taps, options.sources });
+    const radio_fit fit =
+        fit_radio_filters(stretch, {}, { options.taps, options.sources }).value_or(radio_fit());
     if (options.taps == 0 && !fit.has_echoes)
         return false;
     require(!fit.sources.empty(), "no source stands out from the noise");

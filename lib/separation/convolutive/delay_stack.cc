@@ -126,11 +126,11 @@ filter_bank delay_stack::inverting_filters(double noise) const
     return bank;
 }
 
-filter_bank delay_stack::innovation_filters() const
+filter_bank delay_stack::innovation_filters(Index reach) const
 {
     filter_bank bank;
-    for (Index k = size_for(d_reach) - channels(); k < size_for(d_reach); ++k)
-        bank.push_back(unstacked(d_inverse_factor.row(k).transpose()));
+    for (Index k = size_for(reach) - channels(); k < size_for(reach); ++k)
+        bank.push_back(unstacked(d_inverse_factor.row(k).head(size_for(reach)).transpose()));
     return bank;
 }
 

@@ -50,7 +50,7 @@ public:
     }
 
     /// The filters whose outputs are white and uncorrelated: the errors of linear prediction.
-    filter_bank innovation_filters() const;
+    filter_bank innovation_filters(Index reach) const;
 
     /// Power inversion (Compton 1979) in space and time: for each channel, a filter on the channels
     /// themselves that passes what is as weak as `noise`, and stops what is much stronger.

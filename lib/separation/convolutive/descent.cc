@@ -14,6 +14,12 @@ constexpr double least_novelty = 1e-3;
 
 float real_dot(const column<sample>& a, const column<sample>& b) { return a.dot(b).real(); }
 
+/// Real and imaginary parts in turn, on which Eigen scales by a real number in vectors.
+auto parts_of(column<sample>& signal)
+{
+    return column<float>::Map(reinterpret_cast<float*>(signal.data()), 2 * signal.size());
+}
+
 /// The projections onto each known image, one after another.
 column<sample> projections_of(const std::vector<source_image>& known, const column<sample>& taps)
 {
@@ -71,12 +77,12 @@ equalizer::equalizer(delay_stack& stack, const multichannel_filter& filter)
 {
 }
 
-equalizer equalizer::towards(delay_stack& stack, const column<sample>& wanted)
+equalizer equalizer::towards(delay_stack& stack, const column<sample>& wanted, Index reach)
 {
     column<sample> inner = column<sample>::Zero(wanted.size());
     inner.segment(stack.first(), stack.count()) = wanted.segment(stack.first(), stack.count());
     const column<sample> coordinates =
-        stack.gradient_of(stack.stacked(stack.correlated(inner, stack.reach())));
+        stack.gradient_of(stack.stacked(stack.correlated(inner, reach)));
     return { stack, stack.unstacked(stack.taps_of(coordinates)) };
 }
 
@@ -124,7 +130,7 @@ double descend(delay_stack& stack, const envelope_contrast& contrast,
             break;
 
         const column<sample> unit = direction.normalized(), taps = stack.taps_of(unit);
-        const column<sample> output = stack.output_of(stack.unstacked(taps));
+        column<sample> output = stack.output_of(stack.unstacked(taps));
         const column<sample> projected = projections_of(known, taps);
         const auto line = contrast.along(moving.output, output);
         const double at_start = projections.squaredNorm(), at_end = projected.squaredNorm(),
@@ -136,7 +142,7 @@ double descend(delay_stack& stack, const envelope_contrast& contrast,
 
         const auto kept = float(1 / std::hypot(1, step)), added = float(kept * step);
         position = kept * position + added * unit;
-        moving.output = kept * moving.output + added * output;
+        parts_of(moving.output) = kept * parts_of(moving.output) + added * parts_of(output);
         projections = kept * projections + added * projected;
         if (!(std::exchange(reached, cost) - cost > least_gain * scale_of_contrast(cost)))
             break;

@@ -10,8 +10,8 @@ struct equalizer {
     column<sample> coordinates, output;
 
     equalizer(delay_stack& stack, const multichannel_filter& filter);
-    /// The Wiener filter for a wanted output, with as many taps as the stack has.
-    static equalizer towards(delay_stack& stack, const column<sample>& wanted);
+    /// The Wiener filter for a wanted output.
+    static equalizer towards(delay_stack& stack, const column<sample>& wanted, Index reach);
 
     multichannel_filter filter(const delay_stack& stack) const;
     /// Gives it more taps, all zero.

@@ -94,8 +94,7 @@ column<sample> envelope_contrast::gradient(const column<sample>& output) const
         const Index start = start_of(b);
         volk_32fc_magnitude_squared_32f(gains.data(), &output[start], d_length);
         gains = gains.array() * float(d_weights[b] * cubic) - linear;
-        std::transform(gains.begin(), gains.end(), &output[start], &result[start],
-                       std::multiplies<>());
+        volk_32fc_32f_multiply_32fc(&result[start], &output[start], gains.data(), d_length);
     }
     return result;
 }

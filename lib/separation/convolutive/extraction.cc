@@ -11,9 +11,14 @@ namespace {
 constexpr double most_explained = 0.5;
 /// Twice the taps must lower the held-out contrast by this share of its scale.
 constexpr double worthwhile_gain = 0.03;
+/// A restart must lower it by this share, which is more than its further taps gain by overfitting.
+constexpr double restart_gain = 0.15;
 
 /// A search starts with short filters, which have few false minima, and lengthens the best.
 constexpr Index first_reach = 2, last_search_reach = 16;
+/// A start that comes this near a constant envelope makes the other starts needless: a third of the
+/// way to Gaussian noise, where one of PSK's paths alone has brought it.
+constexpr double clear_contrast = 0.12;
 /// Steps of descent that show whether a start leads anywhere, and that reach the minimum.
 constexpr int trial_steps = 12, full_steps = 40;
 /// Steps of inverse iteration that settle a pattern of pauses, and patterns tried per search.
@@ -33,8 +38,9 @@ double error_of(double kurtosis)
 } // namespace
 
 source_extraction::source_extraction(delay_stack& stack, const spatial_spectrum& spectrum,
-                                     Index block, Index image_reach)
-    : d_stack(stack), d_spectrum(spectrum), d_image_reach(image_reach), d_tests(stack, block),
+                                     Index block, Index image_reach, Index usual_reach)
+    : d_stack(stack), d_spectrum(spectrum), d_image_reach(image_reach),
+      d_usual_reach(std::min(usual_reach, stack.reach())), d_tests(stack, block),
       d_tried_pauses(column<double>::Zero(d_tests.whole().blocks()))
 {
 }
@@ -55,8 +61,8 @@ void source_extraction::grow(trait by, equalizer& candidate)
     equalizer longer = candidate;
     double best = d_tests.held_out_cost(candidate.output);
     // An echo may lie beyond a doubling that gains nothing, so every length is tried.
-    for (Index reach = d_stack.reach_for(candidate.coordinates.size()); reach < d_stack.reach();) {
-        reach = std::min(std::max(2 * reach, first_reach), d_stack.reach());
+    for (Index reach = d_stack.reach_for(candidate.coordinates.size()); reach < d_usual_reach;) {
+        reach = std::min(std::max(2 * reach, first_reach), d_usual_reach);
         longer.lengthen(d_stack.size_for(reach));
         improve(by, d_tests.fitted(), longer);
         const double contrast = d_tests.held_out_cost(longer.output);
@@ -84,8 +90,13 @@ equalizer source_extraction::with_both_sidebands(const equalizer& found)
 {
     equalizer best = found;
     auto chosen = spectra_of(found);
-    for (const column<sample>& mirrored : with_mirror_images(found.output)) {
-        const equalizer other = equalizer::towards(d_stack, mirrored);
+    // The contrast may have erased the carrier's line from y². One tap cannot do that.
+    std::vector<column<sample>> mirrors = with_mirror_images(found.output, found.output);
+    for (column<sample>& one :
+         with_mirror_images(found.output, equalizer::towards(d_stack, found.output, 0).output))
+        mirrors.push_back(std::move(one));
+    for (const column<sample>& mirrored : mirrors) {
+        const equalizer other = equalizer::towards(d_stack, mirrored, reach_for(found));
         const auto spectra = spectra_of(other);
         const column<double> heard = spectra.heard.cwiseMax(chosen.heard);
         const auto likeness = [&](const column<double>& output) {
@@ -141,14 +152,21 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
             candidate = flattened;
     }
     const trait shown = d_tests.trait_of(candidate.output);
+    std::optional<double> misfit;
     if (shown == trait::envelope) {
         if (may_grow)
             grow(shown, candidate);
         improve(shown, d_tests.whole(), candidate);
-        if (d_tests.falls_silent(candidate.output))
+        if (d_tests.falls_silent(candidate.output)) {
             improve(trait::pauses, d_tests.whole(), candidate);
-        else if (d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis)
-            smooth_phase(d_stack, candidate);
+        } else {
+            misfit = d_tests.whole()(candidate.output);
+            if (d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis)
+                misfit =
+                    (*misfit +
+                     smooth_phase(d_stack, reach_for(candidate), candidate).value_or(*misfit)) /
+                    2;
+        }
     }
     if (shown == trait::none || !is_new(candidate))
         return false;
@@ -158,7 +176,7 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
         return false;
     const double kurtosis = d_tests.kurtosis(whole.output);
     d_images.emplace_back(d_stack, whole.output, d_image_reach, error_of(kurtosis));
-    d_sources.push_back({ candidate.filter(d_stack), whole.filter(d_stack), kurtosis,
+    d_sources.push_back({ candidate.filter(d_stack), whole.filter(d_stack), kurtosis, misfit,
                           error_of(kurtosis), std::move(spectra) });
     return true;
 }
@@ -170,6 +188,38 @@ bool source_extraction::follow(const multichannel_filter& start, bool may_grow)
         descend(d_stack, d_tests.fitted(), d_images, trial_steps, candidate);
     return d_tests.trait_of(candidate.output) != trait::none &&
            admit(std::move(candidate), may_grow, 0);
+}
+
+bool source_extraction::replace(size_t k, equalizer candidate)
+{
+    const double old = d_sources[k].misfit.value_or(-HUGE_VAL);
+    const double wanted = old - restart_gain * scale_of_contrast(old);
+    const double reached = descend(d_stack, d_tests.whole(), {}, full_steps, candidate);
+    if (!(reached < wanted || d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis))
+        return false;
+    // It is admitted beside the others, and then moved to its place.
+    const auto kept = std::pair(d_sources, d_images);
+    d_sources.erase(d_sources.begin() + k);
+    d_images.erase(d_images.begin() + k);
+    if (!admit(std::move(candidate), false, 0) ||
+        !(d_sources.back().misfit.value_or(old) < wanted)) {
+        std::tie(d_sources, d_images) = kept;
+        return false;
+    }
+    std::rotate(d_sources.begin() + k, d_sources.end() - 1, d_sources.end());
+    std::rotate(d_images.begin() + k, d_images.end() - 1, d_images.end());
+    return true;
+}
+
+bool source_extraction::restart(size_t k, const column<sample>& start)
+{
+    return replace(k, equalizer::towards(d_stack, start, d_usual_reach));
+}
+
+bool source_extraction::lengthen(size_t k)
+{
+    return d_stack.reach() > d_usual_reach &&
+           replace(k, { d_stack, with_reach(d_sources[k].equalizer, d_stack.reach()) });
 }
 
 bool source_extraction::search_bursts(double depth, double least_power)
@@ -215,6 +265,8 @@ bool source_extraction::search_steady(const filter_bank& starts, double least_po
                 lowest = cost;
                 clearest = &trial;
             }
+            if (lowest < clear_contrast)
+                break;
         }
         if (clearest) {
             descend(d_stack, d_tests.fitted(), d_images, full_steps, *clearest);

@@ -19,13 +19,20 @@ constexpr double typical_error = 0.01;
 class source_extraction
 {
 public:
-    /// The stack's columns are whole blocks of `block` samples. Images reach to `image_reach`.
+    /// The stack's columns are whole blocks of `block` samples. Images reach to `image_reach`,
+    /// and equalizers to `usual_reach` until they are lengthened.
     source_extraction(delay_stack& stack, const spatial_spectrum& spectrum, Index block,
-                      Index image_reach);
+                      Index image_reach, Index usual_reach);
 
     /// Adds the source that `start` leads to, if that is a new one. It keeps its delay and phase.
     /// With `may_grow` it gets more taps where they help.
     bool follow(const multichannel_filter& start, bool may_grow);
+
+    /// Descends anew for source `k`, from the filter whose output is nearest `start`. Returns
+    /// whether that found a clearly lower minimum, which then takes the old one's place.
+    bool restart(size_t k, const column<sample>& start);
+    /// The same from its own filter, with all the taps that the stack has.
+    bool lengthen(size_t k);
 
     const output_tests& tests() const { return d_tests; }
 
@@ -41,6 +48,9 @@ public:
         /// The same, or with a sideband that it dropped. Kurtosis and spectra are of its output.
         multichannel_filter whole;
         double kurtosis;
+        /// The least contrast that its descent reached; for FM, the mean of that and the error that
+        /// smooth_phase left. Nothing if it was found by its pauses.
+        std::optional<double> misfit;
         /// The share of the output that may be other signals.
         double error;
         spatial_spectrum::source_spectra spectra;
@@ -49,6 +59,10 @@ public:
     const std::vector<source_image>& images() const { return d_images; }
 
 private:
+    Index reach_for(const equalizer& candidate) const
+    {
+        return std::max(d_usual_reach, d_stack.reach_for(candidate.coordinates.size()));
+    }
     bool is_new(const equalizer& candidate) const;
 
     spatial_spectrum::source_spectra spectra_of(const equalizer& candidate) const;
@@ -57,11 +71,12 @@ private:
     void grow(trait by, equalizer& candidate);
     bool restore_spectrum(equalizer& candidate);
     equalizer with_both_sidebands(const equalizer& found);
+    bool replace(size_t k, equalizer candidate);
     bool admit(equalizer candidate, bool may_grow, double least_power);
 
     delay_stack& d_stack;
     const spatial_spectrum& d_spectrum;
-    Index d_image_reach;
+    Index d_image_reach, d_usual_reach;
     output_tests d_tests;
     column<double> d_tried_pauses; ///< above zero for the blocks that a search has silenced
     std::vector<source> d_sources;

@@ -49,8 +49,11 @@ filter_stage::filter_stage(const filter_settings& settings, Index window)
 Index filter_stage::margin() const
 {
     const auto [earliest, latest] = std::minmax_element(d_delays.begin(), d_delays.end());
-    const Index reach = d_settings.taps > 0 ? d_settings.taps / 2 : longest_automatic_reach;
-    return reach + Index(std::max(-*earliest, *latest));
+    const Index reach =
+        d_settings.taps > 0 ? d_settings.taps / 2 : automatic_reach(d_settings.channels);
+    // A source that is kept goes through its mixing filters too, which reach half as far.
+    const Index further = d_settings.cancelled && !inverts() ? (reach + 1) / 2 : 0;
+    return reach + further + Index(std::max(-*earliest, *latest));
 }
 
 matrix_view<sample> filter_stage::shifted(const raw_window& window, Index reach)
@@ -128,11 +131,8 @@ bool filter_stage::is_more_than_skew(const matrix_view<sample>& in_step,
 {
     if (d_settings.taps > 0 || inverts() || delays == d_delays)
         return true;
-    try {
-        return fit_radio_filters(in_step, {}, {}).has_echoes;
-    } catch (const std::invalid_argument&) {
-        return false;
-    }
+    const auto fit = fit_radio_filters(in_step, {}, {});
+    return fit && fit->has_echoes;
 }
 
 // Whitened by the covariance of the window last fitted, the same scene gives the same again, with
@@ -169,17 +169,13 @@ bool filter_stage::follow(const raw_window& window, const moments<sample>& measu
 
 bool filter_stage::refit(const raw_window& window, bool steady)
 {
-    try {
-        d_tracker->update(shifted(window, 0), steady);
-    } catch (const std::invalid_argument&) {
-        return false; // a window too degenerate to fit keeps the last filters
-    }
+    if (!d_tracker->update(shifted(window, 0), steady))
+        return false;
     const radio_fit& scene = d_tracker->scene();
     const auto& ports = d_tracker->ports();
     const bool is_silent =
         std::none_of(ports.begin(), ports.end(), [](const auto& one) { return one.live; });
     // Power inversion needs no source told from another, so the test alone decides for it.
-
     if (d_settings.taps > 0 || (!is_silent && (scene.has_echoes || inverts())))
         d_flat_fits = 0;
     else if (!is_silent || d_flat_fits == fits_to_settle - 1)
@@ -220,9 +216,11 @@ void filter_stage::set_filters()
             bank.push_back(source.unmixing);
             keeps_mean.push_back(source.owns_mean);
         } else if (!inverts() && !lists(*d_settings.cancelled, p)) {
-            for (size_t i = 0; i < bank.size(); ++i)
-                bank[i] +=
-                    with_reach(cascade(source.unmixing, source.mixing.row(i)), reach_of(bank[i]));
+            // Cutting this filter short would let the strong sources through.
+            for (size_t i = 0; i < bank.size(); ++i) {
+                const multichannel_filter kept = cascade(source.unmixing, source.mixing.row(i));
+                bank[i] = with_reach(bank[i], reach_of(kept)) + kept;
+            }
         }
     }
     d_convolver.emplace(bank);
@@ -254,7 +252,7 @@ filter_stage::filters_by_port filter_stage::port_filters() const
     filters_by_port result{ zeros, zeros, std::vector<double>(ports.size()) };
     for (size_t p = 0; p < ports.size(); ++p)
         if (ports[p].live) {
-            result.unmixing[p] = ports[p].source->unmixing;
+            result.unmixing[p] = with_reach(ports[p].source->unmixing, d_convolver->reach());
             result.mixing[p] = with_reach(ports[p].source->mixing, d_convolver->reach());
             result.frequencies[p] = ports[p].source->frequency;
         }

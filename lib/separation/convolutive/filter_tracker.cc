@@ -57,23 +57,27 @@ size_t filter_tracker::free_port() const
            d_ports.begin();
 }
 
-void filter_tracker::update(const matrix_view<sample>& window, bool steady)
+bool filter_tracker::update(const matrix_view<sample>& window, bool steady)
 {
     auto [earlier, owners] = tracks(false);
     radio_fit_options options = d_options;
     options.only_refines = !earlier.empty();
+    std::optional<radio_fit> fit;
     if (options.only_refines)
-        d_scene = fit_radio_filters(window, earlier, options);
+        fit = fit_radio_filters(window, earlier, options);
     // A source that has come shows as a remainder, and one that has moved far is lost.
-    if (earlier.empty() || d_scene.sources.size() != earlier.size() ||
-        !std::all_of(d_scene.sources.begin(), d_scene.sources.end(), [&](const auto& source) {
+    if (!fit || fit->sources.size() != earlier.size() ||
+        !std::all_of(fit->sources.begin(), fit->sources.end(), [&](const auto& source) {
             return source.continues && (steady || !source.track.is_gaussian);
         })) {
         std::tie(earlier, owners) = tracks(true);
         options.only_refines = steady = false;
-        d_scene = fit_radio_filters(window, earlier, options);
+        fit = fit_radio_filters(window, earlier, options);
     }
+    if (!fit)
+        return false;
 
+    d_scene = std::move(*fit);
     ++d_updates;
     for (port& one : d_ports)
         one.live = false;
@@ -90,6 +94,7 @@ void filter_tracker::update(const matrix_view<sample>& window, bool steady)
         taken.live = true;
         taken.last_heard = d_updates;
     }
+    return true;
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -32,7 +32,8 @@ public:
     void reserve(Index port, const multichannel_filter& weights);
 
     /// Fits one more window. `steady` says that its covariance is that of the last.
-    void update(const matrix_view<sample>& window, bool steady);
+    /// Returns false, and changes nothing, if the window is too degenerate to fit.
+    bool update(const matrix_view<sample>& window, bool steady);
 
 private:
     /// The tracks of the live ports, and then of the idle ones if wanted, with their ports.

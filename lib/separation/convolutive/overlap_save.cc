@@ -2,8 +2,6 @@
 
 #include "kernels/spectral_products.h"
 
-#include <volk/volk.h>
-
 #include <cstdint>
 
 namespace gr::sparsefusion::convolutive {
@@ -21,12 +19,6 @@ Index block_size_for(Index reach)
     return size;
 }
 
-void add_to(sample* sum, const sample* terms, Index count)
-{
-    auto* const parts = reinterpret_cast<float*>(sum);
-    volk_32f_x2_add_32f(parts, parts, reinterpret_cast<const float*>(terms), 2 * count);
-}
-
 } // namespace
 
 overlap_save::overlap_save(Index reach)
@@ -40,7 +32,7 @@ void overlap_save::transform(const matrix_view<sample>& rows, Index first, sampl
     const Index start = first - d_reach;
     const Index from = std::max<Index>(start, 0), to = std::min(start + d_size, rows.cols());
     if (to - from < d_size)
-        std::fill(d_block.begin(), d_block.end(), 0);
+        std::fill(d_block.begin(), d_block.end(), sample());
     for (Index i = 0; i < rows.rows(); ++i) {
         const sample* block = rows.row(i).data() + from;
         if (to - from < d_size || reinterpret_cast<uintptr_t>(block) % fourier_alignment != 0) {
@@ -53,15 +45,15 @@ void overlap_save::transform(const matrix_view<sample>& rows, Index first, sampl
 
 void overlap_save::transform_outputs(const sample* outputs, Index count, sample* out)
 {
-    std::fill_n(d_block.data(), d_reach, 0);
-    std::fill(std::copy_n(outputs, count, &d_block[d_reach]), d_block.data() + d_size, 0);
+    std::fill_n(d_block.data(), d_reach, sample());
+    std::fill(std::copy_n(outputs, count, &d_block[d_reach]), d_block.data() + d_size, sample());
     d_forward(d_block.data(), out);
 }
 
 spectra overlap_save::responses_of(const multichannel_filter& filter)
 {
     spectra responses(filter.rows() * d_size);
-    std::fill(d_block.begin(), d_block.end(), 0);
+    std::fill(d_block.begin(), d_block.end(), sample());
     for (Index i = 0; i < filter.rows(); ++i) {
         for (Index j = 0; j < filter.cols(); ++j)
             d_block[(j - reach_of(filter)) & (d_size - 1)] = filter(i, j) / float(d_size);
@@ -125,14 +117,11 @@ column<sample> block_spectra::filtered(const multichannel_filter& filter)
 multichannel_filter block_spectra::correlated(const sample* signal, Index reach)
 {
     const Index size = d_steps.size(), hop = d_steps.hop();
-    spectra sums(d_rows * size), own(size), products(size);
+    spectra sums(d_rows * size, sample()), own(size);
     for (Index first = 0; first < d_length; first += hop) {
         d_steps.transform_outputs(signal + first, std::min(hop, d_length - first), own.data());
-        for (Index i = 0; i < d_rows; ++i) {
-            volk_32fc_x2_multiply_conjugate_32fc(products.data(), own.data(),
-                                                 &d_blocks[first / hop][i * size], size);
-            add_to(&sums[i * size], products.data(), size);
-        }
+        kernels::add_cross_spectra(own.data(), d_blocks[first / hop].data(), d_rows, size,
+                                   sums.data());
     }
     multichannel_filter result(d_rows, 2 * reach + 1);
     for (Index i = 0; i < d_rows; ++i)

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "separation/convolutive/filters.h"
+#include "support/buffer.h"
 #include "support/fourier.h"
-
-#include <volk/volk_alloc.hh>
 
 // Multichannel filtering by FFT, in overlapping blocks. Samples beyond a row's ends count as zero.
 // Each object holds its own scratch memory, so use it from one thread at a time.
 namespace gr::sparsefusion::convolutive {
 
-using spectra = volk::vector<sample>;
+using spectra = buffer<sample>;
 
 /// The steps that every use shares. A block gives hop() outputs from size() inputs.
 class overlap_save

@@ -1,7 +1,9 @@
 #include "separation/convolutive/radio_fit.h"
 
 #include "separation/convolutive/extraction.h"
+#include "separation/convolutive/shaping.h"
 #include "separation/convolutive/spatial_spectrum.h"
+#include "separation/convolutive/triangular_whitening.h"
 #include "separation/rows.h"
 #include "support/require.h"
 
@@ -13,12 +15,18 @@ namespace {
 constexpr Index samples_per_tap = 32;
 /// Channels · taps of an equalizer whose length is chosen: a few milliseconds to factorize.
 constexpr Index most_automatic_size = 340;
+/// Of a chosen equalizer and of its shaping filter, in samples: the longest echo that they undo.
+constexpr Index usual_reach = 32;
 /// Removing a source leaves less than this share of its power behind.
 constexpr double most_residue = 0.1;
+/// An axis of the residual stands out from so many times the noise (6 dB).
+constexpr double axis_over_noise = 4;
 /// Transmitters keep what lies outside their band below this share (−25 dB).
 constexpr double skirt_share = 3e-3;
 /// The strongest axes may all be a jammer's, but its echoes fill no more than a few.
 constexpr Index starts_per_search = 4;
+/// A source that a restart has mended leaves a cleaner start for the others.
+constexpr int most_restart_rounds = 3;
 /// How far one tap silences a pause: with mild echoes (−15 dB), and with strong ones (−3 dB).
 constexpr double clear_pause = 0.03, faint_pause = 0.5;
 /// An image has echoes if it fills this share of a second dimension (−15 dB), beyond chance.
@@ -31,36 +39,21 @@ struct fit_layout {
     fit_layout(Index channels, Index samples, Index taps)
     {
         const Index size = std::min(most_automatic_size, samples / samples_per_tap);
-        equalizer_reach =
-            taps > 0 ? std::max<Index>((taps - 1) / 4, 1)
-                     : std::clamp<Index>((size / channels - 1) / 2, 1, longest_automatic_reach / 2);
+        equalizer_reach = taps > 0 ? std::max<Index>((taps - 1) / 4, 1)
+                                   : std::clamp<Index>((size / channels - 1) / 2, 1,
+                                                       automatic_reach(channels) - usual_reach);
         shaping_reach = taps > 0 ? (taps - 1) / 2 - equalizer_reach
-                                 : std::max(equalizer_reach, longest_automatic_reach / 4);
+                                 : std::clamp(equalizer_reach, usual_reach / 2, usual_reach);
         first = reach();
         // Short enough to see a pause, and long enough for a steady signal to look steady.
-        block = std::min<Index>((samples - 2 * first) / 64, 512);
+        // Its quarters are whole vectors, where it is long enough to round.
+        block = std::min<Index>(samples / 64, 512);
+        block -= block > 64 ? block % 64 : 0;
         count = (samples - 2 * first) / block * block;
     }
 
     Index reach() const { return equalizer_reach + shaping_reach; }
 };
-
-/// The filter with these gains around the circle and this delay, under a Tukey window.
-multichannel_filter shaping_filter(const column<double>& gains, Index delay, Index reach)
-{
-    const Index span = reach - std::abs(delay);
-    const multichannel_filter row = gains.transpose().cast<sample>() / float(gains.size());
-    multichannel_filter filter = multichannel_filter::Zero(1, 2 * reach + 1);
-    for (Index lag = -span; lag <= span; ++lag) {
-
-        // response_at counts time from the row's middle, and bins count from its start.
-        const double frequency = -double(lag) / gains.size();
-        const wide_sample tap =
-            response_at(row, frequency)[0] * std::polar(1.0, -2 * M_PI * frequency * reach_of(row));
-        filter(0, reach + delay + lag) = sample(tap * tukey_window(double(lag) / (span + 1)));
-    }
-    return filter;
-}
 
 /// Over one window, independent sources correlate a little by chance, so a weak one's regression
 /// takes in some of a strong one's paths. This takes out of each source's paths what the stronger
@@ -87,8 +80,10 @@ public:
         : d_earlier(earlier), d_options(options),
           d_layout(channels.rows(), channels.cols(), options.taps),
           d_stack(channels, d_layout.first, d_layout.count, stack_reach(), d_layout.reach()),
-          d_white(d_stack.white()), d_spectrum(d_stack),
-          d_extraction(d_stack, d_spectrum, d_layout.block, d_layout.shaping_reach)
+          d_white(d_stack.white()),
+          d_spectrum(d_stack, std::min(d_stack.reach(), d_layout.shaping_reach)),
+          d_extraction(d_stack, d_spectrum, d_layout.block, d_layout.shaping_reach,
+                       options.taps > 0 ? d_layout.equalizer_reach : usual_reach)
     {
     }
 
@@ -125,7 +120,7 @@ private:
 
     Index stack_reach() const
     {
-        Index needed = longest_automatic_reach / 4; // for the spectrum's resolution
+        Index needed = usual_reach / 2; // for the spectrum's resolution
         for (const source_track& track : d_earlier)
             needed = std::max(needed, reach_of(track.equalizer));
         return d_options.only_refines ? std::min(needed, d_layout.equalizer_reach)
@@ -153,13 +148,48 @@ private:
             d_continued.emplace_back();
             measure_residual();
         }
+        if (gaussian_count() == 0) // those cannot be removed before the others are known
+            restart_each();
+        for (Index k = 0; k < found(); ++k)
+            if (d_extraction.sources()[k].misfit && d_extraction.lengthen(k))
+                measure_residual();
+    }
+
+    /// A source that was found among others may have settled on a false minimum: FM, for one, on
+    /// another path in each part of its band. With the others removed it is heard as it was sent,
+    /// but for its echoes, and that is a far better start.
+    void restart_each()
+    {
+        for (int round = 0, changed = 1; round < most_restart_rounds && changed > 0; ++round) {
+            changed = 0;
+            for (Index k = found(); k-- > 0;) {
+                if (keeps_track(k) || !d_extraction.sources()[k].misfit)
+                    continue;
+                const matrix<sample> heard = residual(k);
+                const matrix<wide_sample> axis =
+                    hermitian_eigen(covariance<sample>(heard)).vectors.leftCols(1);
+                changed += d_extraction.restart(
+                    k, d_stack.output_of(residual_filter(axis.conjugate().cast<sample>(), k)));
+            }
+            if (changed > 0)
+                measure_residual();
+        }
+    }
+
+    /// Whether an extracted source must keep the delay and phase that an earlier fit gave it.
+    bool keeps_track(size_t k) const
+    {
+        return d_continued[k] && reach_of(d_earlier[*d_continued[k]].equalizer) > 0;
     }
 
     /// The residual's strongest axes, as filters on the white rows.
     filter_bank starts() const
     {
+        // With no sign of a further source, one look is enough.
+        const bool promising = d_spectrum.rank() > found() || axes_above(residue()) > 0;
+        const Index count = promising ? std::min(d_stack.channels(), starts_per_search) : 1;
         filter_bank bank;
-        for (Index axis = 0; axis < std::min(d_stack.channels(), starts_per_search); ++axis)
+        for (Index axis = 0; axis < count; ++axis)
             bank.push_back(through(d_white.colouring, weights_of(axis)));
         return bank;
     }
@@ -195,26 +225,40 @@ private:
     }
 
     /// The filter, on the white rows, that gives `weights`ᵀ · (the channels less the images).
-    multichannel_filter residual_filter(const multichannel_filter& weights) const
+    /// The image of the source `kept`, if any, stays.
+    multichannel_filter residual_filter(const multichannel_filter& weights, Index kept = -1) const
     {
         const multichannel_filter on_white = through(d_white.colouring, weights);
         multichannel_filter filter = with_reach(on_white, d_layout.reach());
         for (Index k = 0; k < found(); ++k)
-            filter -= with_reach(cascade(d_extraction.sources()[k].whole,
-                                         through(on_white.cast<wide_sample>(),
-                                                 d_extraction.images()[k].responses())),
-                                 d_layout.reach());
+            if (k != kept)
+                filter -= with_reach(cascade(d_extraction.sources()[k].whole,
+                                             through(on_white.cast<wide_sample>(),
+                                                     d_extraction.images()[k].responses())),
+                                     d_layout.reach());
         return filter;
     }
 
-    void measure_residual()
+    matrix<sample> residual(Index kept = -1)
     {
         const Index channels = d_stack.channels();
-        matrix<sample> residual(channels, d_layout.count);
+        matrix<sample> rows(channels, d_layout.count);
         for (Index i = 0; i < channels; ++i)
-            residual.row(i) = d_stack.output_of(residual_filter(column<sample>::Unit(channels, i)))
-                                  .segment(d_layout.first, d_layout.count);
-        d_residual_axes = hermitian_eigen(covariance<sample>(residual));
+            rows.row(i) =
+                d_stack.output_of(residual_filter(column<sample>::Unit(channels, i), kept))
+                    .segment(d_layout.first, d_layout.count);
+        return rows;
+    }
+
+    void measure_residual() { d_residual_axes = hermitian_eigen(covariance<sample>(residual())); }
+
+    /// The residual's axes that hold more than this power in each channel, and stand out from the
+    /// noise.
+    Index axes_above(double power) const
+    {
+        return (d_residual_axes.values.array() >
+                d_stack.channels() * power + axis_over_noise * d_spectrum.noise())
+            .count();
     }
 
     /// Gaussian sources show as more dimensions in some band than the others fill, or as more
@@ -222,10 +266,6 @@ private:
     Index gaussian_count() const
     {
         const Index channels = d_stack.channels();
-        const auto axes_above = [&](double power) {
-            return (d_residual_axes.values.array() > channels * power + 4 * d_spectrum.noise())
-                .count();
-        };
         const Index by_rank = std::min(d_spectrum.rank() - found(), axes_above(residue()));
         const Index by_power = std::min<Index>(axes_above(most_residue * explained_power()), 1);
         return std::min(std::max(by_rank, by_power), channels - found());
@@ -241,22 +281,25 @@ private:
     /// the true one only if the envelope was constant; any other source gets its own back.
     radio_source shaped(size_t k) const
     {
-        const auto& [equalizer, whole, kurtosis, error, spectra] = d_extraction.sources()[k];
+        const auto& [equalizer, whole, kurtosis, misfit, error, spectra] =
+            d_extraction.sources()[k];
         const Index reach = d_layout.shaping_reach;
         radio_source source;
         source.continues = d_continued[k];
         source_track& track = source.track;
-        if (source.continues && reach_of(d_earlier[*source.continues].equalizer) > 0)
+        if (keeps_track(k))
             track = d_earlier[*source.continues];
         else
             track.delay = std::clamp(d_extraction.images()[k].delay(), -reach / 2, reach / 2);
         track.has_constant_envelope |= kurtosis < constant_envelope_kurtosis;
         track.equalizer = through(d_white.whitening, equalizer);
-        const column<double> gains =
+        const column<wide_sample> gains =
             track.has_constant_envelope
-                ? column<double>::Constant(d_spectrum.bins(), spectra.power())
-                : spectra.heard.cwiseQuotient(spectra.output).eval();
-        const multichannel_filter shaping = shaping_filter(gains.cwiseSqrt(), track.delay, reach);
+                ? column<wide_sample>::Constant(d_spectrum.bins(), std::sqrt(spectra.power()))
+                : shrunk_to_beam(spectra.heard.cwiseQuotient(spectra.output).cwiseSqrt(),
+                                 spectra.output, d_extraction.images()[k].responses(), track.delay,
+                                 d_white);
+        const multichannel_filter shaping = shaping_filter(gains, track.delay, reach);
         source.unmixing =
             through(d_white.whitening, with_reach(cascade(whole, shaping), d_layout.reach()));
         return source;
@@ -320,6 +363,10 @@ private:
 
 } // namespace
 
+// Two sources on two channels leave none to spare. The inverse then has poles, which take more
+// taps.
+Index automatic_reach(Index channels) { return (channels == 2 ? 3 : 2) * usual_reach; }
+
 void check_radio_taps(Index taps, Index channels)
 {
     const Index most = channels <= most_channels_for_filters ? most_channel_taps / channels : 1;
@@ -333,11 +380,13 @@ Index fewest_samples_for_filters(Index taps, Index channels)
     return std::max<Index>(2048, samples_per_tap / 4 * channels * taps);
 }
 
-radio_fit fit_radio_filters(const matrix_view<sample>& channels,
-                            const std::vector<source_track>& earlier,
-                            const radio_fit_options& options)
-{
+std::optional<radio_fit> fit_radio_filters(const matrix_view<sample>& channels,
+                                           const std::vector<source_track>& earlier,
+                                           const radio_fit_options& options)
+try {
     return radio_problem(channels, earlier, options).solve();
+} catch (const singular_covariance&) {
+    return std::nullopt;
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -7,7 +7,8 @@
 namespace gr::sparsefusion::convolutive {
 
 /// The reach that filters chosen from the data have at most.
-constexpr Index longest_automatic_reach = 64;
+Index automatic_reach(Index channels);
+
 /// Fitting takes time as the cube of channels · taps.
 constexpr Index most_channels_for_filters = 16, most_channel_taps = 2064;
 
@@ -58,9 +59,9 @@ struct radio_fit_options {
     bool only_refines = false;
 };
 
-/// Throws std::invalid_argument for samples too degenerate to fit.
-radio_fit fit_radio_filters(const matrix_view<sample>& channels,
-                            const std::vector<source_track>& earlier,
-                            const radio_fit_options& options);
+/// Gives nothing for samples too degenerate to fit.
+std::optional<radio_fit> fit_radio_filters(const matrix_view<sample>& channels,
+                                           const std::vector<source_track>& earlier,
+                                           const radio_fit_options& options);
 
 } // namespace gr::sparsefusion::convolutive

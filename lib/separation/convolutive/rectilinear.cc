@@ -41,9 +41,10 @@ std::vector<double> lines_of(const column<sample>& squares)
 
 } // namespace
 
-std::vector<column<sample>> with_mirror_images(const column<sample>& signal)
+std::vector<column<sample>> with_mirror_images(const column<sample>& signal,
+                                               const column<sample>& guide)
 {
-    const column<sample> squares = signal.array().square();
+    const column<sample> squares = guide.array().square();
     std::vector<column<sample>> results;
     for (const double line : lines_of(squares)) {
         column<sample> carrier(line_frame), result(signal.size());

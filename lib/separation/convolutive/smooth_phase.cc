@@ -82,23 +82,27 @@ remodulation remodulated(const delay_stack& stack, const column<sample>& output,
 
 } // namespace
 
-void smooth_phase(delay_stack& stack, equalizer& moving)
+std::optional<double> smooth_phase(delay_stack& stack, Index reach, equalizer& moving)
 {
     const double cutoff = cutoff_for(message_of(moving.output));
     if (cutoff > highest_cutoff)
-        return;
+        return std::nullopt;
     const multichannel_filter filter = ripple_filter(cutoff);
     remodulation wanted = remodulated(stack, moving.output, filter);
     const double worthwhile = (1 - least_total_gain) * wanted.error;
+    double left = wanted.error;
     for (int round = 0; round < most_smoothing_rounds; ++round) {
-        const equalizer next = equalizer::towards(stack, wanted.signal);
+        const equalizer next = equalizer::towards(stack, wanted.signal, reach);
         const double before = wanted.error;
         wanted = remodulated(stack, next.output, filter);
-        if (wanted.error < std::min(worthwhile, before))
+        if (wanted.error < std::min(worthwhile, before)) {
             moving = next;
+            left = wanted.error;
+        }
         if (!(wanted.error < (1 - least_round_gain) * before))
             break;
     }
+    return left;
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -10,6 +10,8 @@ namespace gr::sparsefusion::convolutive {
 /// its envelope alone. So a test tone has many equalizers with a constant envelope, and most of
 /// them distort. This remodulates the output's own message, less the ripple above its band, and
 /// takes the Wiener filter towards that, for as long as the output comes nearer to it.
-void smooth_phase(delay_stack& stack, equalizer& moving);
+///
+/// Returns the mean squared distance that is left, or nothing if the message is too wide to tell.
+std::optional<double> smooth_phase(delay_stack& stack, Index reach, equalizer& moving);
 
 } // namespace gr::sparsefusion::convolutive

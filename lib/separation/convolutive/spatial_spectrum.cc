@@ -21,10 +21,10 @@ Value quantile_of(std::vector<Value> values, double share)
 
 } // namespace
 
-spatial_spectrum::spatial_spectrum(const delay_stack& stack)
-    : d_bins(std::max<Index>(4 * stack.reach(), 64))
+spatial_spectrum::spatial_spectrum(const delay_stack& stack, Index reach)
+    : d_bins(std::max<Index>(4 * reach, 64))
 {
-    filter_bank innovations = stack.innovation_filters();
+    filter_bank innovations = stack.innovation_filters(reach);
     for (multichannel_filter& filter : innovations)
         filter = through(stack.white().whitening, filter);
     matrix<wide_sample> response(stack.channels(), stack.channels());

@@ -11,7 +11,8 @@ namespace gr::sparsefusion::convolutive {
 class spatial_spectrum
 {
 public:
-    explicit spatial_spectrum(const delay_stack& stack);
+    /// The model's order is twice `reach`, which is at most the stack's.
+    spatial_spectrum(const delay_stack& stack, Index reach);
 
     Index bins() const { return d_bins.size(); }
     double frequency_of(Index bin) const { return double(bin) / bins(); }

@@ -3,7 +3,6 @@
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
 #include "linalg/decompositions.h"
-#include "support/require.h"
 #include "support/row_pointers.h"
 
 namespace gr::sparsefusion::convolutive {
@@ -30,7 +29,8 @@ triangular_whitening::triangular_whitening(const matrix<wide_sample>& covariance
         }
         const auto corner =
             cholesky<wide_sample>(covariance.block(done, done, count, count) - explained);
-        require(corner.has_value(), "the samples are too degenerate to fit filters to");
+        if (!corner)
+            throw singular_covariance();
         rows.rightCols(count).diagonal().setConstant(-1);
         factor.block(done, 0, count, done) = side;
         factor.block(done, done, count, count) = *corner;

@@ -40,6 +40,22 @@ def test_each_link_is_less_distorted_than_at_any_antenna(links):
         assert min(distortion_db(output, source) for output in outputs) < min(best_antenna, -10)
 
 
+@pytest.mark.parametrize(
+    "wave",
+    [lambda rng: scenes.qam16(rng, 8), lambda rng: scenes.linear(rng, [-3, -1, 1, 3], False, 4, 0.01)],
+    ids=["narrow QAM", "ASK"],
+)
+def test_faint_echoes_leave_little_distortion(wave, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    rng = np.random.default_rng(0)
+    gains = [[1, 0.05] * np.exp(2j * np.pi * rng.random((3, 2))) for _ in range(2)]
+    paths = [echoes.path_filters(one, np.array([0, 6.5])) for one in gains]
+    waves = [wave(rng), scenes.fm(rng)]
+    fit = fit_filters(echoes.receive(rng, waves, paths).received.T)
+    alone = fit.sources_of(echoes.receive(rng, waves[:1], paths[:1], np.inf).received.T).T
+    assert distortion_db(max(alone, key=np.var), waves[0]) < -23
+
+
 def test_sources_keep_the_power_that_the_antennas_hear(links):
     outputs = fit_filters(links.received.T).sources_of(links.received.T)
     assert outputs.var(axis=0).sum() == pytest.approx(links.received.var(axis=1).mean(), rel=0.15)

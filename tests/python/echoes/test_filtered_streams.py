@@ -44,9 +44,9 @@ def test_sources_are_counted_and_come_out_near_the_ideal(name):
     assert max(ideal - echoes.matched_db(live, scene.sources[:, late])) < 2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_two_fm_stations_demodulate_cleanly(seed):
-    outputs, _ = separate(echoes.fm_stations(np.random.default_rng(seed)).received)
+@pytest.mark.parametrize(("antennas", "seed"), [(3, 0), (3, 1), (3, 2), (2, 0), (2, 1)])
+def test_two_fm_stations_demodulate_cleanly(antennas, seed):
+    outputs, _ = separate(echoes.fm_stations(np.random.default_rng(seed), antennas).received)
     stations = outputs[outputs.any(axis=1), 200:-200]
     assert len(stations) == 2
     for tone in 1000, 1700:
@@ -129,7 +129,7 @@ def test_the_canceller_removes_only_the_source_asked_for():
     rng = np.random.default_rng(0)
     scene = echoes.indoors(rng, [scenes.fm(rng), scenes.qpsk(rng)], 3, 2, first_gain_db=15)
     cleaned, _ = run(sparsefusion.canceller_cc(3, sources=1), scene.received)
-    assert min(echoes.recovered_db(one[200:-200], scene.sources[1, 200:-200]) for one in cleaned) > 12
+    assert min(echoes.recovered_db(one[200:-200], scene.sources[1, 200:-200]) for one in cleaned) > 14
 
 
 @pytest.mark.parametrize(
