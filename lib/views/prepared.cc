@@ -1,5 +1,6 @@
 #include "views/prepared.h"
 
+#include "detection/arrays.h"
 #include "detection/periodogram.h"
 
 #include <volk/volk.h>
@@ -52,9 +53,8 @@ double kurtosis(const series& power, double noise, double resolution)
 
 double line_share(const series& spectrum)
 {
-    uint32_t highest = 0;
-    volk_32f_index_max_32u(&highest, spectrum.data(), spectrum.size());
-    const ptrdiff_t top = highest;
+    const float highest = events::as_array(spectrum).maxCoeff();
+    const ptrdiff_t top = std::find(spectrum.begin(), spectrum.end(), highest) - spectrum.begin();
     const auto around = [&](int reach) {
         double total = 0;
         for (auto bin = top - reach; bin <= top + reach; ++bin)
