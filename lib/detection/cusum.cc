@@ -14,14 +14,16 @@ std::vector<cusum_test::run> cusum_test::runs_in(const float* ratios, size_t cou
     std::vector<run> runs;
     const double notable = std::min(start_evidence, gap_evidence);
     for (size_t next = 0; next < count;) {
-        // Until the sum is notable, only its return to 0 can end a run. Noise stays in this loop.
-        double total = 0;
+        // Until it is notable, the test's total is the sum's rise from its lowest point. Noise
+        // stays in this loop, in which no branch depends on it.
+        double sum = 0, lowest = 0;
         size_t first = next;
-        while (next < count && total <= notable) {
-            first = total > 0 ? first : next;
-            total = std::max(total + evidence_of(next++), 0.0);
+        while (next < count && sum - lowest <= notable) {
+            sum += evidence_of(next++);
+            first = sum > lowest ? first : next;
+            lowest = std::min(lowest, sum);
         }
-        double most = total;
+        double total = sum - lowest, most = total;
         size_t end = next;
         while (next < count && total > 0 && total > most - gap_evidence) {
             total += evidence_of(next++);

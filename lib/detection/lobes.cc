@@ -36,25 +36,31 @@ constexpr float least_peak = 2;
 /// sooner, down to where the floor's own error of some 10% would pass for a signal.
 double weakest_signal(int channels) { return std::max(1 / std::sqrt(channels), 0.5); }
 
+/// Appends the bands in which `ratios`, each a mean of so many powers, are more than noise.
+void test_cells(const row_array& ratios, int channels, Eigen::Index frames, const resolution& cell,
+                std::vector<span>& bands)
+{
+    const double cells = static_cast<double>(channels) * frames * cell.bins;
+    const cusum_test test{ weakest_signal(channels), cells / spectrogram::cells_per_observation,
+                           lobe_evidence, cell.gap_evidence };
+    const row_array values = pooled(ratios, cell.bins);
+    for (const auto& run : test.runs_in(values.data(), values.size())) {
+        // A packet's spectrum has nulls, which must not part it from its own carrier or edges.
+        const span bins{ run.place.begin * cell.bins, run.place.end * cell.bins };
+        bands.push_back(bins.widened(cell.frames == 1 ? bins.length() / packet_margin : 0)
+                            .within({ 0, ratios.size() }));
+    }
+}
+
 class occupied_bins
 {
 public:
-    occupied_bins(Eigen::Index count, int channels) : d_marks(count), d_channels(channels) {}
+    explicit occupied_bins(Eigen::Index count) : d_marks(count) {}
 
-    void test(const row_array& ratios, Eigen::Index frames, const resolution& cell)
+    void mark(const std::vector<span>& bands)
     {
-        const double cells = static_cast<double>(d_channels) * frames * cell.bins;
-        const cusum_test test{ weakest_signal(d_channels),
-                               cells / spectrogram::cells_per_observation, lobe_evidence,
-                               cell.gap_evidence };
-        const row_array values = cell.bins > 1 ? pooled(ratios, cell.bins) : ratios;
-        for (const auto& run : test.runs_in(values.data(), values.size())) {
-            // A packet's spectrum has nulls, which must not part it from its own carrier or edges.
-            const span bins{ run.place.begin * cell.bins, run.place.end * cell.bins };
-            const span marked = bins.widened(cell.frames == 1 ? bins.length() / packet_margin : 0)
-                                    .within({ 0, ratios.size() });
-            std::fill_n(&d_marks[marked.begin], marked.length(), 1);
-        }
+        for (const span& band : bands)
+            std::fill_n(&d_marks[band.begin], band.length(), 1);
     }
 
     /// The runs, once round from `first`.
@@ -87,7 +93,6 @@ public:
 
 private:
     std::vector<char> d_marks;
-    int d_channels;
 };
 
 /// How much a run's power changes from frame to frame, with all bins counting alike: 1 or more for
@@ -192,20 +197,29 @@ power_plane::power_plane(const span& bins, plane_array cells)
 }
 
 std::vector<span> find_lobes(const power_plane& plane, const row_array& background, int channels,
-                             bool is_circle)
+                             bool is_circle, const team& threads)
 {
     const Eigen::Index frames = plane.cells.rows();
     const row_array ratios = plane.mean / background;
-    occupied_bins occupied(ratios.size(), channels);
-    occupied.test(ratios, frames, whole_block);
-
     // What lasts is explained, so the finer tests look only for what rises well above it.
     const row_array scale = (background * (2 * (ratios - 1)).max(1)).inverse();
-    for (const resolution& cell : finer)
-        for (Eigen::Index first = 0; first < frames && cell.frames < frames; first += cell.frames) {
-            const Eigen::Index count = std::min(cell.frames, frames - first);
-            occupied.test(mean_of_rows(plane.cells, first, count) * scale, count, cell);
-        }
+    constexpr Eigen::Index longest = finer.front().frames;
+    auto found = threads.map((frames + longest - 1) / longest, [&](Eigen::Index piece) {
+        const span rows = span{ 0, longest }.shifted(piece * longest).within({ 0, frames });
+        std::vector<span> bands;
+        for (const resolution& cell : finer)
+            for (int64_t first = rows.begin; first < rows.end && cell.frames < frames;
+                 first += cell.frames) {
+                const Eigen::Index count = std::min(cell.frames, frames - first);
+                test_cells(mean_of_rows(plane.cells, first, count) * scale, channels, count, cell,
+                           bands);
+            }
+        return bands;
+    });
+    test_cells(ratios, channels, frames, whole_block, found.emplace_back());
+    occupied_bins occupied(ratios.size());
+    for (const std::vector<span>& bands : found)
+        occupied.mark(bands);
 
     const row_array excess = ratios - 1;
 

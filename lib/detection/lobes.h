@@ -2,6 +2,7 @@
 
 #include "detection/arrays.h"
 #include "detection/span.h"
+#include "support/team.h"
 
 #include <vector>
 
@@ -20,7 +21,7 @@ struct power_plane {
 /// it at some resolution in time, cut at the spectrum's deep valleys. `channels` were averaged in
 /// each cell. If the plane `is_circle`, a band may run on past its last bin.
 std::vector<span> find_lobes(const power_plane& plane, const row_array& background, int channels,
-                             bool is_circle);
+                             bool is_circle, const team& threads = {});
 
 /// Appends the parts of a run of bins, cut at each valley that lies 8 dB under a peak on either
 /// side. `excess` is over the background, and the peaks must clear that depth by `least`.

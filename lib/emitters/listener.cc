@@ -104,8 +104,9 @@ public:
         const row_array background =
             d_view.floor + d_view.leakage + steady_variation * d_steady_power;
         std::vector<novelty> result;
-        std::vector<span> lobes =
-            find_lobes(d_view.plane, background, 1, d_now.past.channels() == 1);
+        const bool is_whole_band = d_now.past.channels() == 1;
+        std::vector<span> lobes = find_lobes(d_view.plane, background, 1, is_whole_band,
+                                             is_whole_band ? d_now.threads : team());
         // The end of a weak signal may be too short to be found again without knowing where it is.
         for (const span& band : d_lapsed)
             if (std::none_of(lobes.begin(), lobes.end(),

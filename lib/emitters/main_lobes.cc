@@ -54,7 +54,8 @@ occupancy main_lobes(const block& now, const track& ended)
         return clear.values.segment(bins.begin, bins.length()).sum();
     };
     span major{ clear.values.size(), 0 };
-    for (const span& lobe : lobes_of(clear.values, 1 + (now.bins() - 1) / (ended.when.length() * clear.grain)))
+    for (const span& lobe :
+         lobes_of(clear.values, 1 + (now.bins() - 1) / (ended.when.length() * clear.grain)))
         if (energy_in(lobe) > minor_lobe * total)
             major = major.joined(lobe);
     if (major.length() == 0 || energy_in(major) < (1 - all_minor_lobes) * total)

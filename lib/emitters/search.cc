@@ -111,7 +111,7 @@ findings search_array(const block& now, const power_plane& total, const resolver
                       tracker& tracks, shedding& shed)
 {
     std::vector<span> lobes;
-    for (const span& lobe : find_lobes(total, now.floor, now.past.channels(), true))
+    for (const span& lobe : find_lobes(total, now.floor, now.past.channels(), true, now.threads))
         if (!shed.passes_over(
                 (values_in(total.mean, lobe) / values_in(now.floor, lobe)).maxCoeff()))
             lobes.push_back(lobe);
