@@ -44,18 +44,26 @@ struct stretch {
 class cutter
 {
 public:
-    cutter(const block& now, const track& ended, const tracker& others) : d_now(now), d_ended(ended)
+    cutter(const block& now, const track& ended, const tracker& others)
+        : d_now(now), d_ended(ended), d_others(others.during(now, ended.when, ended.id))
     {
-        const auto note = [&](const track& other) {
-            if (other.id != ended.id && other.when.gap_to(ended.when) < now.past.hop())
-                d_others.push_back(&other);
-        };
-        for (const track& other : others.open())
-            note(other);
-        const auto& closed = others.closed();
-        for (auto old = closed.rbegin();
-             old != closed.rend() && old->closed_at + now.heard.length() > ended.when.begin; ++old)
-            note(old->ended);
+    }
+
+    /// The half width in bins that the views are given.
+    double viewed_width(const occupancy& place) const
+    {
+        return std::max(viewed_half_width * place.width,
+                        least_viewed_half_width / d_now.pause.bin_width);
+    }
+
+    passband whole_filter(const occupancy& place, double oversampling) const
+    {
+        const double occupied = std::max(place.centre - d_ended.place.occupied.begin,
+                                         d_ended.place.occupied.end - place.centre);
+        return filter(std::lround(place.centre),
+                      std::max({ signal_margin * occupied, viewed_width(place),
+                                 least_signal_half_width / d_now.pause.bin_width }),
+                      occupied, oversampling);
     }
 
     /// A filter of the `wanted` half width in bins, or down to `least` where a neighbour is in the
@@ -79,6 +87,8 @@ public:
     /// The weights for each part of `when`, against the interference in `bins`.
     std::vector<stretch> schedule(const span& bins, const span& when) const
     {
+        if (d_ended.separated)
+            return { { when.end, {}, d_ended.separated->noise_gain } };
         const double noise = sum_in(d_now.floor, bins);
         struct presence {
             const response* heard;
@@ -130,6 +140,32 @@ public:
         return result;
     }
 
+    /// The signal's values, and in `residual` their mean ratio of noise to a channel's.
+    matrix<sample> combine(const passband& filter, const span& when, double gain,
+                           double& residual) const
+    {
+        if (d_ended.separated) {
+            residual = d_ended.separated->noise_gain;
+            return d_ended.separated->through(filter, when) * gain;
+        }
+        const span open = span{ 0, std::lround(filter.noise_width()) };
+        const matrix<sample> rows = tune(d_now.past, filter, when);
+        matrix<sample> result(1, rows.cols());
+        int64_t done = 0;
+        residual = 0;
+        for (const stretch& part :
+             schedule(open.shifted(filter.centre() - open.length() / 2), when)) {
+            const int64_t count = filter.values_for({ when.begin, part.end }).length() - done;
+            const beam weights = d_now.beam_of(part.weights * gain);
+            sample* output = result.data() + done;
+            kernels::combine<sample>(weights.data(), kernels::rows_of(rows.middleCols(done, count)),
+                                     rows.rows(), &output, 1, count);
+            residual += part.residual * count / rows.cols();
+            done += count;
+        }
+        return result;
+    }
+
     /// At most `most` values, with `offset` bins from the filter's centre moved to 0 Hz.
     baseband extract(const passband& filter, span when, double offset, double gain,
                      size_t most) const
@@ -137,26 +173,14 @@ public:
         const int64_t step = filter.decimation;
         when.end =
             std::min<int64_t>(when.end, when.begin + std::min<size_t>(most, when.length()) * step);
-        const span open = span{ 0, std::lround(filter.noise_width()) };
-        const auto stretches = schedule(open.shifted(filter.centre() - open.length() / 2), when);
-        const matrix<sample> rows = tune(d_now.past, filter, when);
+        double residual = 0;
+        const matrix<sample> values = combine(filter, when, gain, residual);
 
         baseband result;
-        result.values.resize(rows.cols());
-        int64_t done = 0;
-        double residual = 0;
-        for (const stretch& part : stretches) {
-            const int64_t count = filter.values_for({ when.begin, part.end }).length() - done;
-            const beam weights = d_now.beam_of(part.weights * gain);
-            sample* output = result.values.data() + done;
-            kernels::combine<sample>(weights.data(), kernels::rows_of(rows.middleCols(done, count)),
-                                     rows.rows(), &output, 1, count);
-            residual += part.residual * count / rows.cols();
-            done += count;
-        }
+        result.values.resize(values.cols());
         sample phase = 1;
         const sample turn(std::polar(1.0, -2 * M_PI * offset / filter.bins.length()));
-        volk_32fc_s32fc_x2_rotator_32fc(result.values.data(), result.values.data(), turn, &phase,
+        volk_32fc_s32fc_x2_rotator_32fc(result.values.data(), values.data(), turn, &phase,
                                         result.values.size());
 
         result.rate = d_now.pause.sample_rate / step;
@@ -185,25 +209,31 @@ private:
 
 } // namespace
 
+passband signal_filter(const block& now, const track& heard, const tracker& others)
+{
+    return cutter(now, heard, others).whole_filter(heard.place, 1);
+}
+
+matrix<sample> beamed(const block& now, const track& heard, const tracker& others,
+                      const passband& filter, const span& when)
+{
+    double residual = 0;
+    return cutter(now, heard, others).combine(filter, when, 1, residual);
+}
+
 transmission cut_out(const block& now, const track& ended, const tracker& others,
                      const finder_settings& settings)
 {
     const cutter cut(now, ended, others);
     const occupancy place = main_lobes(now, ended);
     const double bin_width = now.pause.bin_width;
-    const double occupied = std::max(place.centre - ended.place.occupied.begin,
-                                     ended.place.occupied.end - place.centre);
-    const double viewed_width =
-        std::max(viewed_half_width * place.width, least_viewed_half_width / bin_width);
-    const passband viewed =
-        cut.filter(std::lround(place.centre), viewed_width, tightest_half_width * place.width, 2);
-    const passband whole = cut.filter(
-        std::lround(place.centre),
-        std::max({ signal_margin * occupied, viewed_width, least_signal_half_width / bin_width }),
-        occupied, signal_margin);
+    const passband viewed = cut.filter(std::lround(place.centre), cut.viewed_width(place),
+                                       tightest_half_width * place.width, 2);
+    const passband whole = cut.whole_filter(place, signal_margin);
 
-    // Both signals have a value at the first sample.
-    const int64_t step = std::max(viewed.decimation, whole.decimation);
+    // All its signals have a value at the first sample.
+    const int64_t step = std::max({ viewed.decimation, whole.decimation,
+                                    ended.separated ? ended.separated->filter.decimation : 1 });
     const span when{ ended.when.begin / step * step, ended.when.end };
     const spatial_vector response = ended.heard.direction.cwiseQuotient(now.gains);
     const double gain = response.norm() / std::sqrt(response.size()); // to the channels' mean level

@@ -3,6 +3,7 @@
 #include "detection/noise_floor.h"
 #include "emitters/cutout.h"
 #include "emitters/realigner.h"
+#include "emitters/regions.h"
 #include "emitters/reparting.h"
 #include "emitters/roster.h"
 #include "emitters/search.h"
@@ -188,7 +189,9 @@ void finder::state::search_block(bool is_last)
         novelties = search(now, std::move(*total), columns, tracks, shed);
     shed.count += tracks.associate(now, std::move(novelties));
     part_again(now, tracks, is_last, columns);
-    report(tracks.close(now, is_last), ended);
+    find_regions(now, tracks, is_last);
+    std::deque<track> sources;
+    report(with_regions_parted(now, tracks.close(now, is_last), tracks, sources), ended);
 }
 
 /// The block's powers, with the floor and the gains brought up to date. Nothing until there is
@@ -225,9 +228,7 @@ void finder::state::report(const std::vector<track*>& complete, std::vector<tran
             continue;
         heard.source = emitters.number_of(heard, complete[i]->heard, complete[i]->source);
         if (complete[i]->continues)
-            for (track& rest : tracks.open())
-                if (rest.id == complete[i]->id)
-                    rest.source = heard.source;
+            tracks.hand_over(*complete[i], heard.source);
     }
 }
 

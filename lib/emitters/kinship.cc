@@ -87,19 +87,13 @@ span edge_facing(const span& lobe, const span& target)
                                            : span{ -width, 0 }.shifted(lobe.begin + inset);
 }
 
-const fragment& loudest_of(const track& heard)
-{
-    return *std::max_element(heard.fragments.begin(), heard.fragments.end(),
-                             [](const auto& a, const auto& b) { return a.energy() < b.energy(); });
-}
-
 /// At most `length` samples in which both are on, from where the weaker is loudest.
 span time_to_compare(const block& now, const track& strong, const track& weak, int64_t length)
 {
     const span common = strong.when.within(weak.when).within(
         { now.past.frames().begin * now.past.hop(), now.heard.end });
     const int64_t begin =
-        std::max(common.begin, std::min(loudest_of(weak).when.begin, common.end - length));
+        std::max(common.begin, std::min(weak.loudest().when.begin, common.end - length));
     return common.within({ begin, begin + length });
 }
 
@@ -113,10 +107,10 @@ bool sum_to_steady_envelope(const block& now, const track& strong, const track& 
     const passband all(now.past, both.widened(both.length() / 8), 2),
         part(now.past, weak.place.core, 1);
     const span when = time_to_compare(now, strong, weak, most_compared * all.decimation)
-                          .within(loudest_of(weak).when);
+                          .within(weak.loudest().when);
     if (when.length() < 32 * all.decimation)
         return false;
-    const beam& weights = loudest_of(weak).weights;
+    const beam& weights = weak.loudest().weights;
     const double gain = sum(powers(weights));
     const series power = powers(tune(now.past, all, weights, when)),
                  its = powers(tune(now.past, part, weights, when));
@@ -153,19 +147,50 @@ bool is_false_start(const track& strong, const track& weak)
            std::abs(strong.when.begin - weak.when.begin) < weak.when.length();
 }
 
+/// A region has no one column, so it may own whatever lies in its band or under its skirt. Only a
+/// signal that holds still, and is much narrower or wider, is known to be no piece of it.
+bool may_own(const block& now, const track& region, const track& other)
+{
+    const bool is_beside = band_beside(other, region, now.bins()).gap_to(region.place.core) >= 0;
+    return region.is_region() && (other.channel != channel_kind::still ||
+                                  region.could_hold(other.place.core, now.bins()) ||
+                                  (is_beside && is_under_skirt(now, region, other)));
+}
+
+bool may_be_pieces(const block& now, const track& a, const track& b)
+{
+    return may_own(now, a, b) || may_own(now, b, a);
+}
+
+/// A column may move, so the stronger's at the weaker's own time counts too. A region's is rough.
+bool share_column(const track& strong, const track& weak)
+{
+    const double moved = strong.is_region() ? 0.1 : 0; // sin² of the angle
+    if (strong.heard.is_like(weak.heard))
+        return true;
+    const fragment& own = weak.loudest();
+    return strong.fragments.size() > 1 &&
+           std::any_of(strong.fragments.begin(), strong.fragments.end(), [&](const fragment& each) {
+               return each.when.gap_to(own.when) < 0 &&
+                      are_alike_levels(each.level, strong.level) &&
+                      (misalignment(each.heard.direction, own.heard.direction) < moved ||
+                       each.heard.is_like(own.heard));
+           });
+}
+
 enum class finding { independent, unproven, touched, alike, together, alternating };
 
 finding compare_powers(const block& now, const track& strong, const track& weak, bool is_skirt)
 {
     const span band = weak.place.core;
-    const span lobe = lobe_facing(strong, band, loudest_of(weak).when, now.bins());
+    const span lobe = lobe_facing(strong, band, weak.loudest().when, now.bins());
     const span strip = is_skirt ? edge_facing(lobe, band) : lobe;
     const double size = 1.5 * std::max(band.length(), strip.length()) + 4;
     const passband first(now.past, strip, 2, size), second(now.past, band, 2, size);
     const span when = time_to_compare(now, strong, weak, most_compared * first.decimation);
     if (first.decimation != second.decimation || when.length() == 0)
         return finding::unproven;
-    const beam& weights = loudest_of(weak).weights;
+    const beam& weights = weak.loudest().weights;
     const series a = powers(tune(now.past, first, weights, when)),
                  b = powers(tune(now.past, second, weights, when));
 
@@ -215,24 +240,31 @@ dependence::dependence(const row_array& a, const row_array& b, Eigen::Index batc
     }
 }
 
-bool may_be_related(const block& now, const track& strong, const track& weak)
+bool may_be_related(const block& now, const track& strong, const track& weak, bool can_grow)
 {
     const auto blur = static_cast<int64_t>(2 * now.bins() / weak.place.width);
     double common = 0; // of the weaker's energy
     for (const fragment& each : weak.fragments)
         common += each.power * each.counted.within(strong.when.widened(blur)).length();
-    const bool takes_over = strong.when.gap_to(weak.when) < 0 &&
-                            are_alike_levels(strong.level, weak.level) &&
-                            band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
-    return !strong.is_pedestal() && !weak.is_pedestal() &&
-           (2 * common >= weak.energy || takes_over) &&
+    const int64_t gap = strong.when.gap_to(weak.when);
+    const bool meets_band = band_beside(weak, strong, now.bins()).gap_to(strong.place.core) < 0;
+    if (strong.is_pedestal() || weak.is_pedestal())
+        return false;
+    if (may_be_pieces(now, strong, weak))
+        return can_grow ? gap < (meets_band ? now.pause.keying_gap() : 0)
+                        : 2 * common >= weak.energy;
+    const bool takes_over = gap < 0 && are_alike_levels(strong.level, weak.level) && meets_band;
+    return (2 * common >= weak.energy || takes_over) &&
            weak.level < level_tolerance * strong.level &&
-           (strong.heard.is_like(weak.heard) || is_false_start(strong, weak));
+           (share_column(strong, weak) || is_false_start(strong, weak));
 }
 
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)
 {
     const span core = band_beside(weak, strong, now.bins());
+    const bool are_pieces = may_be_pieces(now, strong, weak);
+    if (are_pieces && core.gap_to(strong.place.occupied) < 0)
+        return relation::part;
     if (lies_on(weak, strong) || lies_on(strong, weak))
         return sum_to_steady_envelope(now, strong, weak) ? relation::part : relation::none;
     if (is_within_spectrum(now, strong, weak))
@@ -243,7 +275,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     const bool is_close =
         core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
     // With an array, their common column is evidence enough.
-    if (now.past.channels() > 1 && is_skirt)
+    if (now.past.channels() > 1 && is_skirt && (!are_pieces || share_column(strong, weak)))
         return relation::part;
     const bool is_spur = is_keyed_with && spur_ratio * weak.level < strong.level;
     if (is_spur && is_skirt)

@@ -13,8 +13,8 @@ enum class relation {
 };
 
 /// Whether the weaker's energy lies mostly within the stronger's time, and comes from its
-/// direction.
-bool may_be_related(const block& now, const track& strong, const track& weak);
+/// direction. If the stronger `can_grow`, the pieces of a region need only touch.
+bool may_be_related(const block& now, const track& strong, const track& weak, bool can_grow);
 
 /// For two that may be related. Unless `is_neighbour`, their waveforms are not compared.
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour);

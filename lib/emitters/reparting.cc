@@ -18,6 +18,8 @@ constexpr double surroundings = 400;
 /// The least share of a slot for which each sender is on.
 constexpr double filling_share = 0.8;
 
+span with_skirts(const span& core) { return core.widened(core.length() / 2); }
+
 /// A run of power between two silences.
 struct slot {
     span when;
@@ -52,23 +54,23 @@ std::vector<slot> slots_in(const block& then, const scene& heard)
     return slots;
 }
 
-/// The tracks that have anything in a slot. Nothing if one of them was resolved to its own edges
-/// already, or has another band, so that this one's samples do not tell all of it. A scrap's band
-/// means nothing.
-std::vector<track*> tracks_in(const block& now, std::vector<track>& open, const span& band,
-                              const span& when)
+/// The tracks that have anything in a slot. Nothing if one of them is closed, or was resolved to
+/// its own edges already, or has another band, so that this one's samples do not tell all of it. A
+/// scrap's band means nothing.
+std::vector<uint64_t> tracks_in(const block& now, const std::vector<const track*>& candidates,
+                                const span& band, const span& when)
 {
-    std::vector<track*> found;
-    for (track& each : open)
-        for (const fragment& piece : each.fragments) {
-            const span core = each.place.core.beside(band, now.bins());
-            if (piece.when.gap_to(when) >= 0 || core.gap_to(band) >= 0)
+    std::vector<uint64_t> found;
+    for (const track* each : candidates)
+        for (const fragment& piece : each->fragments) {
+            const span core = each->place.core.beside(band, now.bins());
+            if (piece.when.gap_to(when) >= 0 || core.gap_to(with_skirts(band)) >= 0)
                 continue;
-            const bool is_scrap = 2 * each.when.length() < when.length();
-            if (piece.is_polished || !(is_scrap || are_alike_bands(core, band)))
+            const bool is_scrap = 2 * each->when.length() < when.length();
+            if (piece.is_polished || each->is_region() ||
+                !(is_scrap || (each->fate == track::open && are_alike_bands(core, band))))
                 return {};
-            if (found.empty() || found.back() != &each)
-                found.push_back(&each);
+            found.push_back(each->id);
         }
     return found;
 }
@@ -84,10 +86,10 @@ bool fills(const block& now, const fragment& found, const span& band, const span
 }
 
 /// Returns the fragments that take the place of what was removed from the tracks.
-std::vector<novelty> part_slots_of(const block& now, const track& ended, std::vector<track>& open,
+std::vector<novelty> part_slots_of(const block& now, const track& ended, tracker& tracks,
                                    resolver& columns)
 {
-    const span own = ended.when, core = ended.place.core, band = core.widened(core.length() / 2);
+    const span own = ended.when, core = ended.place.core, band = with_skirts(core);
     const int64_t hop = now.past.hop();
     block then = now;
     then.heard = own.widened(std::lround(surroundings * now.bins() / ended.place.width))
@@ -95,9 +97,10 @@ std::vector<novelty> part_slots_of(const block& now, const track& ended, std::ve
     scene around;
     around.load_rows(then, band);
 
+    const std::vector<const track*> candidates = tracks.during(now, then.heard);
     std::vector<novelty> result;
     for (const auto& [when, room] : slots_in(then, around)) {
-        const std::vector<track*> replaced = tracks_in(now, open, core, when);
+        const std::vector<uint64_t> replaced = tracks_in(now, candidates, core, when);
         if (when.gap_to(own) >= 0 || replaced.empty())
             continue;
         // A weaker one may outlast the run, whose edges are the strongest's.
@@ -107,8 +110,9 @@ std::vector<novelty> part_slots_of(const block& now, const track& ended, std::ve
         const auto is_packet = [&](const fragment& each) { return fills(now, each, core, when); };
         if (parts.size() < 2 || !std::all_of(parts.begin(), parts.end(), is_packet))
             continue;
-        for (track* each : replaced)
-            each->remove(room, now.bins());
+        for (track& each : tracks.open())
+            if (std::find(replaced.begin(), replaced.end(), each.id) != replaced.end())
+                each.remove(room, now.bins());
         for (fragment& found : parts) {
             found.is_polished = true;
             found.is_unbroken = false;
@@ -126,10 +130,10 @@ void part_again(const block& now, tracker& tracks, bool all, resolver& columns)
     const auto is_polished = [](const fragment& each) { return each.is_polished; };
     for (size_t i = 0; i < open.size() && now.past.channels() > 1; ++i)
         if (const track& each = open[i];
-            (all || tracks.has_ended(now, each)) && !each.continues &&
+            (all || tracks.has_ended(now, each)) && !each.continues && !each.is_region() &&
             !std::all_of(each.fragments.begin(), each.fragments.end(), is_polished) &&
             each.when.length() * each.place.width / now.bins() < longest_reparted)
-            tracks.join(now, part_slots_of(now, each, open, columns));
+            tracks.join(now, part_slots_of(now, each, tracks, columns));
     tracks.drop_empty();
 }
 

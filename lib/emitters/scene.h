@@ -39,9 +39,13 @@ struct scene {
 
     void load_rows(const block& now, const span& bins)
     {
-        if (filter)
-            return;
-        rows = tune(now.past, filter.emplace(now.past, bins, 2), now.heard);
+        if (!filter)
+            load_rows(now, passband(now.past, bins, 2));
+    }
+
+    void load_rows(const block& now, const passband& through)
+    {
+        rows = tune(now.past, filter.emplace(through), now.heard);
         const double noise = now.noise_in(*filter);
         for (Eigen::Index channel = 0; channel < rows.rows(); ++channel)
             rows.row(channel) *= static_cast<float>(now.gains[channel] / std::sqrt(noise));

@@ -11,10 +11,23 @@ constexpr double usable_variance = 0.01;
 
 } // namespace
 
+const fragment& loudest_of(const std::vector<fragment>& fragments)
+{
+    return *std::max_element(fragments.begin(), fragments.end(),
+                             [](const auto& a, const auto& b) { return a.energy() < b.energy(); });
+}
+
+bool track::could_hold(const span& core, int bins) const
+{
+    constexpr int64_t much_narrower = 6;
+    const int64_t common = core.beside(place.core, bins).within(place.core).length();
+    return 2 * common > core.length() && much_narrower * common > place.core.length();
+}
+
 void track::add(fragment next, int bins)
 {
     const bool is_first = fragments.empty();
-    if (next.is_unbroken)
+    if (next.is_unbroken && !is_region())
         next_baseline.add(next.shape, 1, bins);
     // Of simultaneous fragments, the strongest speaks for all.
     if (is_first || next.when.end > when.end + next.when.length() / 2 || next.level > level) {
@@ -53,7 +66,14 @@ void track::sum_again(int bins)
 
 void track::absorb(track& part, int bins)
 {
-    const bool is_faint = part.level < level && !are_alike_levels(part.level, level);
+    if (part.is_region())
+        channel = part.channel;
+    if (is_region() && !source)
+        source = part.source;
+    if (handed_over.empty())
+        handed_over = std::move(part.handed_over);
+    // A region's levels fade, and are those of beams that may be badly conditioned.
+    const bool is_faint = !is_region() && part.level < level / level_tolerance;
     for (fragment& each : part.fragments) {
         if (is_faint || continues) {
             const span allowed{ when.begin, is_faint ? when.end : each.when.end };
@@ -92,6 +112,8 @@ track track::cut(int64_t end, int bins)
     remove({ when.begin, end }, bins);
     reach = place.core.joined(before.place.core.beside(place.core, bins));
     earlier = before.energies;
+    handed_over.clear();
+    tested_length = 0;
     continues = before.continues = true;
     return before;
 }
@@ -99,6 +121,7 @@ track track::cut(int64_t end, int bins)
 void track::forget_spectra()
 {
     energies = earlier = baseline = next_baseline = {};
+    handed_over.clear();
     for (fragment& each : fragments)
         each.shape = {};
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "emitters/fragment.h"
+#include "emitters/separated_signal.h"
+
+#include <memory>
 
 namespace gr::sparsefusion::events {
 
@@ -9,6 +12,13 @@ inline bool are_alike_bands(const span& a, const span& b)
 {
     return 2 * a.within(b).length() >= a.joined(b).length();
 }
+
+/// The one with the most energy.
+const fragment& loudest_of(const std::vector<fragment>& fragments);
+
+/// Whether one column describes a track's channel. If not, the track is a region: see regions.h. It
+/// is unknown for a track that is too short for the tests to have told.
+enum class channel_kind { unknown, still, dispersed };
 
 /// The fragments of one transmission, and what they sum to.
 struct track {
@@ -29,10 +39,23 @@ struct track {
     /// The steady tracks on top of which it began.
     std::vector<uint64_t> lies_on;
 
-    bool continues = false; ///< an earlier interval has been reported
+    enum { open, reported, withheld } fate = open; ///< what another explains is withheld
+    bool continues = false;                        ///< an earlier interval has been reported
     std::optional<uint64_t> source;
 
+    channel_kind channel = channel_kind::unknown;
+    int64_t tested_length = 0; ///< its length when that was last tested
+    /// Of a region, the sources of its last interval, with their numbers.
+    std::vector<std::pair<std::shared_ptr<const separated_signal>, uint64_t>> handed_over;
+    /// Of a source that was found in a region.
+    std::shared_ptr<const separated_signal> separated;
+
+    bool is_region() const { return channel == channel_kind::dispersed; }
     bool is_pedestal() const { return fragments.front().is_pedestal; }
+    const fragment& loudest() const { return loudest_of(fragments); }
+
+    /// Whether a band lies mostly in its own, and is not much narrower, as a tone's of FSK is not.
+    bool could_hold(const span& core, int bins) const;
 
     void add(fragment next, int bins);
 

@@ -44,6 +44,11 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     if (meet_at_seam(now, open, found))
         return 1;
     const int64_t gap = open.when.gap_to(found.when);
+    if (open.is_region()) {
+        constexpr double last_resort = 1e-6;
+        return last_resort * (gap < std::min(pause, now.pause.keying_gap()) &&
+                              open.could_hold(found.place.core, now.bins()));
+    }
     if (open.fragments.empty() || gap > pause || !are_alike_levels(found.level, open.level))
         return 0;
     const span core = found.place.core.beside(open.reach, now.bins());
@@ -62,6 +67,19 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
          misalignment(open.heard.direction, found.heard.direction) > widest_misalignment))
         return 0;
     return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
+}
+
+/// Whether a signal that filled the last block stops being heard just where one like it, from near
+/// its direction, starts to fill this one. Blocks overlap, so two senders would have been heard
+/// together. It is one, whose column has moved further than a still one's could.
+bool has_moved_on(const block& now, const track& old, const track& next)
+{
+    const span most = now.fresh.widened(-now.fresh.length() / 8);
+    return next.when.holds(most) && old.when.holds(most.shifted(-now.fresh.length())) &&
+           std::max(old.heard.variance(), next.heard.variance()) < 10 * well_known_variance &&
+           old.when.end < most.begin && are_alike_levels(old.level, next.level) &&
+           are_alike_bands(old.place.core.beside(next.place.core, now.bins()), next.place.core) &&
+           misalignment(old.heard.direction, next.heard.direction) < 2 * widest_misalignment;
 }
 
 /// A track that a weaker one may belong to.
@@ -97,6 +115,17 @@ void mark_neighbours(const block& now, const track& weak, std::vector<relative>&
 }
 
 } // namespace
+
+void tracker::hand_over(const track& interval, uint64_t source)
+{
+    for (track& rest : d_open) {
+        if (rest.id != interval.id)
+            continue;
+        if (interval.separated)
+            rest.handed_over.emplace_back(interval.separated, source);
+        rest.source = interval.separated ? std::nullopt : std::optional(source);
+    }
+}
 
 void tracker::clear()
 {
@@ -149,7 +178,14 @@ void tracker::join(const block& now, std::vector<novelty> found)
 
 size_t tracker::associate(const block& now, std::vector<novelty> found)
 {
+    const size_t first_new = d_open.size();
     join(now, std::move(found));
+    for (size_t i = first_new; i < d_open.size() && now.past.channels() > 1; ++i)
+        for (size_t j = 0; j < first_new; ++j)
+            if (!d_open[i].fragments.empty() && has_moved_on(now, d_open[j], d_open[i]))
+                for (fragment& next : std::exchange(d_open[i].fragments, {}))
+                    d_open[j].add(std::move(next), now.bins());
+    drop_empty();
     for (track& open : d_open)
         open.baseline = std::exchange(open.next_baseline, {});
 
@@ -167,33 +203,56 @@ bool tracker::has_ended(const block& now, const track& open) const
     return now.fresh.end - open.when.end > now.pause(open.place.width);
 }
 
+bool tracker::is_due(const block& now, const track& open, bool all) const
+{
+    return all || has_ended(now, open) || open.when.length() >= longest_track(d_interval);
+}
+
+std::vector<const track*> tracker::during(const block& now, const span& when,
+                                          std::optional<uint64_t> left_out) const
+{
+    std::vector<const track*> result;
+    const auto note = [&](const track& other) {
+        if (other.id != left_out && other.when.gap_to(when) < now.past.hop())
+            result.push_back(&other);
+    };
+    for (const track& other : d_open)
+        note(other);
+    for (auto old = d_closed.rbegin();
+         old != d_closed.rend() && old->closed_at + now.heard.length() > when.begin; ++old)
+        note(old->ended);
+    return result;
+}
+
 /// Strongest first, each track is explained by a stronger one if it can be. Pairs wait until one of
 /// them is due, when the most is known.
-void tracker::merge_relatives(const block& now, bool all)
+bool tracker::merge_relatives(const block& now, bool all)
 {
     std::stable_sort(d_open.begin(), d_open.end(),
                      [](const track& a, const track& b) { return a.energy > b.energy; });
-    const auto is_due = [&](const track& open) {
-        return all || has_ended(now, open) || open.when.length() >= longest_track(d_interval);
-    };
     std::vector<relative> stronger, relatives;
     std::vector<span> times; // of `stronger`
+    const auto reach_of = [&](const track& strong) {
+        return strong.when.widened(strong.is_region() ? now.pause.keying_gap() : now.bins());
+    };
     const auto enrol = [&](track& strong, bool is_open) {
-        stronger.push_back({ &strong, is_open && is_due(strong), is_open, stronger.size() });
-        times.push_back(strong.when.widened(now.bins()));
+        stronger.push_back(
+            { &strong, is_open && is_due(now, strong, all), is_open, stronger.size() });
+        times.push_back(reach_of(strong));
     };
     const int64_t lately = now.heard.begin - now.heard.length() - now.pause(1);
     for (auto old = d_closed.rbegin(); old != d_closed.rend() && old->closed_at > lately; ++old)
         enrol(old->ended, false);
 
-    bool is_any_due = false;
+    bool is_any_due = false, has_grown = false;
     for (track& weak : d_open) {
-        const bool weak_is_due = is_due(weak);
+        const bool weak_is_due = is_due(now, weak, all);
+        const span weak_time = weak.is_region() ? reach_of(weak) : weak.when;
         relatives.clear();
         is_any_due |= weak_is_due;
         for (size_t i = 0; is_any_due && i < stronger.size(); ++i)
-            if (times[i].gap_to(weak.when) < 0 && stronger[i].strong->energy >= weak.energy &&
-                may_be_related(now, *stronger[i].strong, weak))
+            if (times[i].gap_to(weak_time) < 0 && stronger[i].strong->energy >= weak.energy &&
+                may_be_related(now, *stronger[i].strong, weak, stronger[i].is_open))
                 relatives.push_back(stronger[i]);
         mark_neighbours(now, weak, relatives);
 
@@ -204,7 +263,8 @@ void tracker::merge_relatives(const block& now, bool all)
             found = relation_of(now, *other.strong, weak, other.is_neighbour);
             if (found == relation::part && other.is_open) {
                 other.strong->absorb(weak, now.bins());
-                times[other.index] = other.strong->when.widened(now.bins());
+                has_grown |= other.strong->is_region();
+                times[other.index] = reach_of(*other.strong);
             }
             if (found != relation::none)
                 break;
@@ -212,11 +272,13 @@ void tracker::merge_relatives(const block& now, bool all)
         if (found == relation::none) {
             enrol(weak, true);
         } else if (!weak.fragments.empty()) { // unreported, but it may explain weaker ones
+            weak.fate = track::withheld;
             d_closed.push_back({ std::exchange(weak, {}), now.fresh.end });
             enrol(d_closed.back().ended, false);
         }
     }
     drop_empty();
+    return has_grown;
 }
 
 std::vector<track*> tracker::close(const block& now, bool all)
@@ -230,12 +292,14 @@ std::vector<track*> tracker::close(const block& now, bool all)
          ++old)
         old->ended.forget_spectra();
 
-    merge_relatives(now, all);
+    while (merge_relatives(now, all))
+        ;
     std::vector<track*> complete;
     const auto retire = [&](track ended) {
+        ended.fate = track::reported;
         d_closed.push_back({ std::move(ended), now.fresh.end });
         if (const track& last = d_closed.back().ended;
-            last.energy > 0 && last.heard.variance() < no_direction)
+            last.energy > 0 && (last.is_region() || last.heard.variance() < no_direction))
             complete.push_back(&d_closed.back().ended);
     };
     for (track& open : d_open) {

@@ -19,13 +19,6 @@ public:
     std::vector<track>& open() { return d_open; }
     const std::vector<track>& open() const { return d_open; }
 
-    /// Those that were closed lately, the latest last, each with the block's end at which it was.
-    struct closed_track {
-        track ended;
-        int64_t closed_at;
-    };
-    const std::deque<closed_track>& closed() const { return d_closed; }
-
     /// The responses of the open tracks that reach into a band. One that is silent counts only if
     /// it is well known, since a rough column fits too many newcomers.
     known_emitters known_in(const block& now, const span& bins) const;
@@ -43,18 +36,34 @@ public:
     /// Whether its pause has passed.
     bool has_ended(const block& now, const track& open) const;
 
+    /// Whether close() would report it, or an interval of it.
+    bool is_due(const block& now, const track& open, bool all) const;
+
+    /// The tracks, open or closed, that were on at some time during these samples, less one.
+    std::vector<const track*> during(const block& now, const span& when,
+                                     std::optional<uint64_t> left_out = {}) const;
+
     /// Closes the tracks and intervals that are complete, or `all`, and returns those to report, in
-    /// the order of their ends. They stay in closed() until the next call.
+    /// the order of their ends. They stay valid until the next call.
     std::vector<track*> close(const block& now, bool all);
+
+    /// Tells the rest of a track the number that one of its intervals was given.
+    void hand_over(const track& interval, uint64_t source);
 
     void clear();
 
 private:
-    void merge_relatives(const block& now, bool all);
+    struct closed_track {
+        track ended;
+        int64_t closed_at; ///< the end of that block
+    };
+
+    /// Returns whether a region grew, and so may reach further tracks.
+    bool merge_relatives(const block& now, bool all);
 
     int64_t d_interval;
     std::vector<track> d_open;
-    std::deque<closed_track> d_closed;
+    std::deque<closed_track> d_closed; ///< lately, the latest last
     uint64_t d_started = 0;
 };
 

@@ -46,7 +46,8 @@ def test_events_depend_on_neither_the_pieces_nor_the_threads(received, pieces, t
 
 
 @pytest.mark.parametrize(
-    "simulate", [lambda: band.crowded_band(seconds=0.3), lambda: aircraft.sky(per_second=10_000, seconds=0.06)]
+    "simulate",
+    [lambda: band.crowded_band(seconds=0.3), lambda: aircraft.sky(per_second=10_000, seconds=0.06)],
 )
 def test_a_fast_stream_gives_the_same_events_when_threads_share_its_blocks(simulate):
     heard = simulate()

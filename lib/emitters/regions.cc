@@ -1,0 +1,117 @@
+#include "emitters/regions.h"
+
+#include "emitters/cutout.h"
+#include "emitters/dispersion.h"
+
+namespace gr::sparsefusion::events {
+namespace {
+
+/// A track is tested on at most so many blocks, over which fading of 1 Hz shows; and so many
+/// values.
+constexpr int64_t tested_blocks = 4, most_tested = 8192;
+
+/// Independent values, under which the separator fits no filters.
+constexpr double least_for_echoes = 2048;
+
+/// The beam of a column with more variance holds other senders too, whose spectra pass for echoes.
+constexpr double most_tested_variance = 0.02;
+
+/// Whether another lies in a track's band or in its skirts, and in its time or just beside that.
+bool keep_company(const block& now, const track& heard, const track& other)
+{
+    const span band = heard.place.occupied.widened(heard.place.core.length() / 2);
+    return heard.when.gap_to(other.when) < now.pause.keying_gap() &&
+           other.place.occupied.beside(band, now.bins()).gap_to(band) < 0;
+}
+
+/// The time for which a track's band has been in use without a break, as far as open tracks show.
+span run_of(const block& now, const track& heard, const std::vector<track>& open)
+{
+    track run;
+    run.when = heard.when;
+    run.place = heard.place;
+    for (int64_t length = 0; length < run.when.length();) {
+        length = run.when.length();
+        for (const track& other : open)
+            if (keep_company(now, run, other))
+                run.when = run.when.joined(other.when);
+    }
+    return run.when;
+}
+
+/// The samples around a track's loudest. A fading signal's goes on beyond its track.
+span excerpt_for(const block& now, const track& heard, const span& within, int64_t longest)
+{
+    const int64_t length = std::min(longest, most_tested * now.bins() / heard.place.core.length());
+    const int64_t begin =
+        std::max(within.begin, std::min(heard.loudest().when.begin, within.end - length));
+    return within.within({ begin, begin + length });
+}
+
+/// The channels in a track's band.
+scene tuned_to(block then, const track& heard, const span& when)
+{
+    then.heard = when;
+    scene result;
+    result.load_rows(then, heard.place.core.widened(heard.place.core.length() / 4));
+    return result;
+}
+
+double observations_in(const block& now, const track& heard, const span& when)
+{
+    return static_cast<double>(when.length()) * heard.place.width / now.bins();
+}
+
+bool fades(const block& now, const track& heard, const tracker& others)
+{
+    const span when = excerpt_for(now, heard, run_of(now, heard, others.open()),
+                                  tested_blocks * now.heard.length());
+    if (when.length() < now.heard.length() / 2)
+        return false;
+    const scene tuned = tuned_to(now, heard, when);
+    return shows_motion(tuned.rows, tuned.filter->oversampling());
+}
+
+bool echoes(const block& now, const track& heard, const tracker& others)
+{
+    if (observations_in(now, heard, heard.when) < least_for_echoes ||
+        heard.heard.variance() > most_tested_variance)
+        return false;
+    const span when = excerpt_for(now, heard, heard.when, heard.when.length());
+    const scene tuned = tuned_to(now, heard, when);
+    return shows_echoes(tuned.rows, beamed(now, heard, others, *tuned.filter, when),
+                        tuned.filter->oversampling());
+}
+
+channel_kind channel_of(const block& now, const track& heard, const tracker& others)
+{
+    if (fades(now, heard, others) || echoes(now, heard, others))
+        return channel_kind::dispersed;
+    return observations_in(now, heard, heard.when) > least_for_dispersion ? channel_kind::still
+                                                                          : channel_kind::unknown;
+}
+
+} // namespace
+
+void find_regions(const block& now, tracker& tracks, bool all)
+{
+    std::vector<track>& open = tracks.open();
+    if (now.past.channels() == 1)
+        return;
+    for (track& each : open) {
+        if (each.is_region() || each.is_pedestal() ||
+            each.when.length() < std::max<int64_t>(2 * each.tested_length, now.past.hop()))
+            continue;
+        const bool is_due = tracks.is_due(now, each, all);
+        const auto raises_the_question = [&](const track& other) {
+            return &other != &each && keep_company(now, each, other) &&
+                   (is_due || tracks.is_due(now, other, all));
+        };
+        if (std::any_of(open.begin(), open.end(), raises_the_question)) {
+            each.channel = channel_of(now, each, tracks);
+            each.tested_length = each.when.length();
+        }
+    }
+}
+
+} // namespace gr::sparsefusion::events
