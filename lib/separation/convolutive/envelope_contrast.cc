@@ -94,7 +94,8 @@ column<sample> envelope_contrast::gradient(const column<sample>& output) const
         const Index start = start_of(b);
         volk_32fc_magnitude_squared_32f(gains.data(), &output[start], d_length);
         gains = gains.array() * float(d_weights[b] * cubic) - linear;
-        volk_32fc_32f_multiply_32fc(&result[start], &output[start], gains.data(), d_length);
+        // Not VOLK's complex-by-real product, which may leave flush-to-zero on in the caller.
+        result.segment(start, d_length) = output.segment(start, d_length).cwiseProduct(gains);
     }
     return result;
 }
