@@ -26,6 +26,10 @@ constexpr int64_t most_compared = 4096;
 /// A power ratio (15 dB). What is this much weaker and keyed with a signal is taken for its spur.
 constexpr double spur_ratio = 30;
 
+/// A column with more variance than this was found in a crowd or at a block's edge, and may be off
+/// by more than its error says: up to this sin² of the angle.
+constexpr double rough_variance = 0.01, rough_misalignment = 0.1;
+
 span band_beside(const track& moved, const track& other, int bins)
 {
     return moved.place.core.beside(other.place.core, bins);
@@ -139,11 +143,10 @@ bool lies_on(const track& upper, const track& lower)
 
 /// Where a collision began at a block's very end, that block parted it on too few samples. What it
 /// made of them is rough, and gives way as soon as the next block has heard more.
-bool is_false_start(const track& strong, const track& weak)
+bool is_false_start(const block& now, const track& strong, const track& weak)
 {
-    constexpr double rough_variance = 0.01;
     return !weak.fragments.front().is_polished && weak.heard.variance() > rough_variance &&
-           2 * weak.when.length() < strong.when.length() &&
+           2 * weak.when.length() < std::min(strong.when.length(), now.heard.length()) &&
            std::abs(strong.when.begin - weak.when.begin) < weak.when.length();
 }
 
@@ -165,7 +168,7 @@ bool may_be_pieces(const block& now, const track& a, const track& b)
 /// A column may move, so the stronger's at the weaker's own time counts too. A region's is rough.
 bool share_column(const track& strong, const track& weak)
 {
-    const double moved = strong.is_region() ? 0.1 : 0; // sin² of the angle
+    const bool is_rough = strong.is_region() || weak.heard.variance() > rough_variance;
     if (strong.heard.is_like(weak.heard))
         return true;
     const fragment& own = weak.loudest();
@@ -173,7 +176,8 @@ bool share_column(const track& strong, const track& weak)
            std::any_of(strong.fragments.begin(), strong.fragments.end(), [&](const fragment& each) {
                return each.when.gap_to(own.when) < 0 &&
                       are_alike_levels(each.level, strong.level) &&
-                      (misalignment(each.heard.direction, own.heard.direction) < moved ||
+                      ((is_rough && misalignment(each.heard.direction, own.heard.direction) <
+                                        rough_misalignment) ||
                        each.heard.is_like(own.heard));
            });
 }
@@ -253,10 +257,13 @@ bool may_be_related(const block& now, const track& strong, const track& weak, bo
     if (may_be_pieces(now, strong, weak))
         return can_grow ? gap < (meets_band ? now.pause.keying_gap() : 0)
                         : 2 * common >= weak.energy;
-    const bool takes_over = gap < 0 && are_alike_levels(strong.level, weak.level) && meets_band;
+    // With an array, a brief signal from the same direction is no other sender, whatever its level.
+    const bool is_brief = now.past.channels() > 1 && 2 * weak.when.length() < strong.when.length();
+    const bool takes_over =
+        gap < 0 && meets_band && (is_brief || are_alike_levels(strong.level, weak.level));
     return (2 * common >= weak.energy || takes_over) &&
            weak.level < level_tolerance * strong.level &&
-           (share_column(strong, weak) || is_false_start(strong, weak));
+           (share_column(strong, weak) || is_false_start(now, strong, weak));
 }
 
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)

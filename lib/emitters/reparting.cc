@@ -99,7 +99,8 @@ std::vector<novelty> part_slots_of(const block& now, const track& ended, tracker
 
     const std::vector<const track*> candidates = tracks.during(now, then.heard);
     std::vector<novelty> result;
-    for (const auto& [when, room] : slots_in(then, around)) {
+    for (const slot& next : slots_in(then, around)) {
+        const span when = next.when, room = next.room;
         const std::vector<uint64_t> replaced = tracks_in(now, candidates, core, when);
         if (when.gap_to(own) >= 0 || replaced.empty())
             continue;

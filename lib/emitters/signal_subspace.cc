@@ -19,7 +19,7 @@ constexpr double most_credited = 300, most_credited_to_newcomers = 50;
 constexpr double fault_allowance = 6;
 
 /// As a ratio to the noise. Less is no evidence of a column at all.
-constexpr double least_power = 0.01;
+constexpr double least_member_power = 0.01;
 
 /// In blocks, some 30 s. Emitters that are always on together drift into mixtures of each other.
 constexpr int64_t longest_unparted = 1024;
@@ -188,7 +188,7 @@ std::vector<double> occupied_subspace::refine(std::vector<response>& emitters,
         before.emplace_back(emitters[members[k]]).error *= k + newcomers < members.size();
     std::vector<double> powers(count);
     for (Eigen::Index k = 0; k < count; ++k)
-        powers[k] = signals(k, k).real() > least_power ? signals(k, k).real() : 0;
+        powers[k] = signals(k, k).real() > least_member_power ? signals(k, k).real() : 0;
     for (Eigen::Index k = 0; k < count; ++k) {
         if (powers[k] == 0)
             continue;

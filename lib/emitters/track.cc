@@ -68,12 +68,12 @@ void track::absorb(track& part, int bins)
 {
     if (part.is_region())
         channel = part.channel;
-    if (is_region() && !source)
-        source = part.source;
     if (handed_over.empty())
         handed_over = std::move(part.handed_over);
     // A region's levels fade, and are those of beams that may be badly conditioned.
     const bool is_faint = !is_region() && part.level < level / level_tolerance;
+    if (!source && !is_faint)
+        source = part.source;
     for (fragment& each : part.fragments) {
         if (is_faint || continues) {
             const span allowed{ when.begin, is_faint ? when.end : each.when.end };

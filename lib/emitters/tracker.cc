@@ -19,6 +19,9 @@ constexpr double well_known_variance = 1e-3;
 /// sin² of the angle between two columns. Across a pause no more is put down to their errors.
 constexpr double widest_misalignment = 0.1;
 
+/// The same from one block to the next, for fading of some 4 Hz. What is faster makes a region.
+constexpr double widest_step = 0.2;
+
 /// A unit column with this much variance points nowhere: it is what others' columns left over.
 constexpr double no_direction = 1;
 
@@ -49,7 +52,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
         return last_resort * (gap < std::min(pause, now.pause.keying_gap()) &&
                               open.could_hold(found.place.core, now.bins()));
     }
-    if (open.fragments.empty() || gap > pause || !are_alike_levels(found.level, open.level))
+    if (open.fragments.empty() || gap > pause)
         return 0;
     const span core = found.place.core.beside(open.reach, now.bins());
     const fragment& last =
@@ -59,8 +62,11 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
                              found.place.occupied.beside(last.place.occupied, now.bins())) < 0;
     const int64_t common = std::max<int64_t>(core.within(open.reach).length(),
                                              runs_on && last.counted.end <= now.fresh.begin);
-    if (common == 0 || found.is_pedestal != open.is_pedestal() ||
-        (gap > 0 && gap > now.pause(open.place.width)) ||
+    // The latest level may be a skirt's, so the loudest counts too.
+    if (common == 0 ||
+        !(are_alike_levels(found.level, open.level) ||
+          are_alike_levels(found.level, open.loudest().level)) ||
+        found.is_pedestal != open.is_pedestal() || (gap > 0 && gap > now.pause(open.place.width)) ||
         std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
         !open.heard.is_like(found.heard) ||
         (gap > 0 &&
@@ -69,17 +75,29 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
 }
 
-/// Whether a signal that filled the last block stops being heard just where one like it, from near
-/// its direction, starts to fill this one. Blocks overlap, so two senders would have been heard
-/// together. It is one, whose column has moved further than a still one's could.
-bool has_moved_on(const block& now, const track& old, const track& next)
+/// The track that filled the last block, and stops just where a new one like it, from near its
+/// direction, starts to fill this one. Blocks overlap, so two senders would have been heard
+/// together. They are one, whose column has moved further than a still one's could. In a crowd a
+/// column may jump for other reasons, so they must have the band to themselves.
+track* moved_from(const block& now, std::vector<track>& open, const track& next)
 {
     const span most = now.fresh.widened(-now.fresh.length() / 8);
-    return next.when.holds(most) && old.when.holds(most.shifted(-now.fresh.length())) &&
-           std::max(old.heard.variance(), next.heard.variance()) < 10 * well_known_variance &&
-           old.when.end < most.begin && are_alike_levels(old.level, next.level) &&
-           are_alike_bands(old.place.core.beside(next.place.core, now.bins()), next.place.core) &&
-           misalignment(old.heard.direction, next.heard.direction) < 2 * widest_misalignment;
+    if (!next.when.holds(most))
+        return nullptr;
+    track* found = nullptr;
+    for (track& old : open) {
+        const span core = old.place.core.beside(next.place.core, now.bins());
+        if (&old == &next || old.fragments.empty() || core.gap_to(next.place.core) >= 0 ||
+            old.when.gap_to(next.when) > now.pause.keying_gap())
+            continue;
+        if (found || !old.when.holds(most.shifted(-now.fresh.length())) ||
+            old.when.end >= most.begin || !are_alike_levels(old.level, next.level) ||
+            !are_alike_bands(core, next.place.core) ||
+            misalignment(old.heard.direction, next.heard.direction) > widest_step)
+            return nullptr;
+        found = &old;
+    }
+    return found;
 }
 
 /// A track that a weaker one may belong to.
@@ -181,10 +199,9 @@ size_t tracker::associate(const block& now, std::vector<novelty> found)
     const size_t first_new = d_open.size();
     join(now, std::move(found));
     for (size_t i = first_new; i < d_open.size() && now.past.channels() > 1; ++i)
-        for (size_t j = 0; j < first_new; ++j)
-            if (!d_open[i].fragments.empty() && has_moved_on(now, d_open[j], d_open[i]))
-                for (fragment& next : std::exchange(d_open[i].fragments, {}))
-                    d_open[j].add(std::move(next), now.bins());
+        if (track* old = moved_from(now, d_open, d_open[i]))
+            for (fragment& next : std::exchange(d_open[i].fragments, {}))
+                old->add(std::move(next), now.bins());
     drop_empty();
     for (track& open : d_open)
         open.baseline = std::exchange(open.next_baseline, {});

@@ -14,7 +14,7 @@ using events::spatial_vector;
 
 constexpr Eigen::Index antennas = 5;
 
-response planted(std::mt19937& random, double variance = 0)
+response planted_column(std::mt19937& random, double variance = 0)
 {
     const spatial_vector direction = gaussian<std::complex<double>>(random, antennas, 1);
     return { direction.normalized(), spatial_matrix::Identity(antennas, antennas) * variance };
@@ -40,7 +40,8 @@ BOOST_AUTO_TEST_SUITE(decisions)
 BOOST_AUTO_TEST_CASE(columns_are_alike_within_their_errors_and_only_along_them)
 {
     std::mt19937 random(1);
-    const response a = planted(random), b = planted(random), c = planted(random);
+    const response a = planted_column(random), b = planted_column(random),
+                   c = planted_column(random);
     BOOST_TEST(a.is_like(nudged(a, b, 0.02)));
     BOOST_TEST(!a.is_like(nudged(a, b, 0.3)));
     response rough = a;
@@ -52,11 +53,11 @@ BOOST_AUTO_TEST_CASE(columns_are_alike_within_their_errors_and_only_along_them)
 BOOST_AUTO_TEST_CASE(kalmans_update_averages_measurements_of_any_scale)
 {
     std::mt19937 random(2);
-    const response truth = planted(random);
-    response known = nudged(planted(random, 0.002), truth, 10);
+    const response truth = planted_column(random);
+    response known = nudged(planted_column(random, 0.002), truth, 10);
     const spatial_matrix noise = known.error;
     for (int step = 0; step < 100; ++step) {
-        const spatial_vector measured = nudged(truth, planted(random), 0.1).direction;
+        const spatial_vector measured = nudged(truth, planted_column(random), 0.1).direction;
         known.update(measured * std::polar(1.0, std::arg(measured.dot(known.direction)) + 0.3),
                      noise);
     }
@@ -67,7 +68,7 @@ BOOST_AUTO_TEST_CASE(kalmans_update_averages_measurements_of_any_scale)
 BOOST_AUTO_TEST_CASE(a_column_that_is_followed_for_long_still_fits_no_other)
 {
     std::mt19937 random(9);
-    const response truth = planted(random, 1e-4), other = planted(random, 1e-4);
+    const response truth = planted_column(random, 1e-4), other = planted_column(random, 1e-4);
     response followed = truth;
     for (int block = 0; block < 10'000; ++block) {
         followed.age();
@@ -80,7 +81,7 @@ BOOST_AUTO_TEST_CASE(a_column_that_is_followed_for_long_still_fits_no_other)
 BOOST_AUTO_TEST_CASE(a_beam_passes_its_emitter_and_nulls_another)
 {
     std::mt19937 random(3);
-    const response wanted = planted(random), other = planted(random);
+    const response wanted = planted_column(random), other = planted_column(random);
     events::interference others(antennas);
     others.add(other, 1e4);
     const auto [weights, residual] = others.beam_for(wanted, 10);
@@ -104,8 +105,9 @@ BOOST_AUTO_TEST_CASE(noise_seldom_passes_the_eigenvalues_edge)
 BOOST_AUTO_TEST_CASE(a_subspace_picks_its_members_and_regression_finds_the_newcomer)
 {
     std::mt19937 random(5);
-    const std::vector<response> known{ planted(random), planted(random), planted(random) };
-    const response newcomer = planted(random);
+    const std::vector<response> known{ planted_column(random), planted_column(random),
+                                       planted_column(random) };
+    const response newcomer = planted_column(random);
     const events::occupied_subspace subspace(covariance_of({ known[2], newcomer, known[0] }, 100),
                                              1000, 1);
     BOOST_TEST(subspace.rank() == 3);
@@ -118,7 +120,7 @@ BOOST_AUTO_TEST_CASE(a_subspace_picks_its_members_and_regression_finds_the_newco
 BOOST_AUTO_TEST_CASE(a_rough_pair_is_parted_again_and_a_good_one_is_not)
 {
     std::mt19937 random(6);
-    std::vector<response> pair{ planted(random, 1e-5), planted(random, 1e-5) };
+    std::vector<response> pair{ planted_column(random, 1e-5), planted_column(random, 1e-5) };
     const events::occupied_subspace subspace(covariance_of(pair, 100), 1000, 1);
     BOOST_TEST(subspace.well_parted(pair, { 0, 1 }).size() == 2U);
     events::add_outer(pair[0].error, pair[1].direction, 0.05);
@@ -129,7 +131,7 @@ BOOST_AUTO_TEST_CASE(a_rough_pair_is_parted_again_and_a_good_one_is_not)
 BOOST_AUTO_TEST_CASE(the_roster_goes_by_column_bandwidth_and_time)
 {
     std::mt19937 random(7);
-    const response a = planted(random), b = planted(random);
+    const response a = planted_column(random), b = planted_column(random);
     events::roster roster(antennas);
     const auto number = [&](const response& column, uint64_t first, double bandwidth) {
         events::transmission heard;
