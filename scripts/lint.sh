@@ -9,7 +9,8 @@ $tools/ruff format --check --quiet
 $tools/ruff check --quiet
 $tools/mypy
 
-# clang-tidy spends its time in Eigen's and GNU Radio's headers, so it reads a layer at a time.
-cmake -B build/tidy --log-level=WARNING -Wno-dev -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
+# clang-tidy spends its time in Eigen's and GNU Radio's headers, so it reads them as seldom as it can.
+few_units=$(($# == 0))
+cmake -B build/tidy --log-level=WARNING -Wno-dev -DCMAKE_UNITY_BUILD=ON -DFEW_UNITS=$few_units >/dev/null
 sed -i 's/ -fcx-fortran-rules//' build/tidy/compile_commands.json # GCC's alone
 run-clang-tidy -p build/tidy -quiet -j "$(nproc)" "$@" 2>&1 | { grep -Ev '^clang-tidy|warnings? generated' || true; }

@@ -1,7 +1,11 @@
 # One program per folder. Each links the core itself, since the library hides its parts.
 file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cpp cpp/*)
+if(FEW_UNITS)
+    set(layers all)
+endif()
 foreach(layer ${layers})
-    file(GLOB sources CONFIGURE_DEPENDS cpp/${layer}/*.cc)
+    string(REGEX REPLACE "^all$" "*" folder ${layer})
+    file(GLOB sources CONFIGURE_DEPENDS cpp/${folder}/*.cc)
     if(sources)
         add_executable(test_${layer} ${sources} $<TARGET_OBJECTS:test_main>)
         target_link_libraries(test_${layer} PRIVATE test_settings sparsefusion-core)
