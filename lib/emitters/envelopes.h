@@ -9,7 +9,7 @@ namespace gr::sparsefusion::events {
 ///
 /// Joint diagonalization leaves its outputs uncorrelated, but two short packets are correlated by
 /// chance and by their preambles, which leaves some −15 dB of each in the other. The least-squares
-/// constant modulus algorithm (Agee 1986) has no such limit. It repeats
+/// constant modulus algorithm (Agee 1989) has no such limit. It repeats
 ///
 ///     s = y / |y|,    y = s rowsᴴ (rows rowsᴴ)⁻¹ rows
 ///

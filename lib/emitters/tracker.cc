@@ -90,12 +90,13 @@ track* moved_from(const block& now, std::vector<track>& open, const track& next)
         if (&old == &next || old.fragments.empty() || core.gap_to(next.place.core) >= 0 ||
             old.when.gap_to(next.when) > now.pause.keying_gap())
             continue;
-        if (found || !old.when.holds(most.shifted(-now.fresh.length())) ||
-            old.when.end >= most.begin || !are_alike_levels(old.level, next.level) ||
-            !are_alike_bands(core, next.place.core) ||
-            misalignment(old.heard.direction, next.heard.direction) > widest_step)
+        const bool is_near = misalignment(old.heard.direction, next.heard.direction) < widest_step;
+        if (!is_near && level_tolerance * old.level > next.level)
             return nullptr;
-        found = &old;
+        if (is_near && old.when.holds(most.shifted(-now.fresh.length())) &&
+            old.when.end < most.begin && are_alike_levels(old.level, next.level) &&
+            are_alike_bands(core, next.place.core))
+            found = &old;
     }
     return found;
 }
