@@ -28,8 +28,9 @@ constexpr Eigen::Index turning_tiles = 96;
 constexpr std::array<size_t, 3> poolings{ 7, 3, 1 };
 constexpr size_t least_turning_tiles = 10;
 
-/// Power ratios: to the noise and under the strongest, of the axes whose turning is followed.
-constexpr double clear_axis = 10, axis_range = 100;
+/// Power ratios. To the noise: of the strongest axis outside a pause, and of any other whose
+/// turning is followed. And the most by which such a one is weaker.
+constexpr double audible_axis = 3, clear_axis = 10, axis_range = 100;
 
 /// Ratios of sin² of angles. Two steps in a line lead 4 times as far as one, and two that noise
 /// made or of which one is a jump lead no further. Noise passes in under one case of ten.
@@ -65,9 +66,9 @@ std::vector<spatial_matrix> subspaces_of(const std::vector<spatial_matrix>& tile
         const spatial_matrix sum = std::accumulate(tile + 1, tile + pooling, *tile);
         auto [powers, axes] = hermitian_eigen(sum);
         const double least = std::max(clear_axis * pooling, powers[0] / axis_range);
-        if (const Eigen::Index rank = (powers.array() > least).count(); rank > 0) {
+        if (powers[0] > audible_axis * pooling) {
             bases.push_back(std::move(axes));
-            ranks.push_back(static_cast<float>(rank));
+            ranks.push_back(std::max<float>((powers.array() > least).count(), 1));
         }
     }
     if (bases.size() < least_turning_tiles)

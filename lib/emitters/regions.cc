@@ -8,7 +8,7 @@ namespace {
 
 /// A track is tested on at most so many blocks, over which fading of 1 Hz shows; and so many
 /// values.
-constexpr int64_t tested_blocks = 4, most_tested = 8192;
+constexpr int64_t tested_blocks = 8, most_tested = 8192;
 
 /// Independent values, under which the separator fits no filters.
 constexpr double least_for_echoes = 2048;

@@ -20,7 +20,7 @@ const fragment& loudest_of(const std::vector<fragment>& fragments)
 bool track::could_hold(const span& core, int bins) const
 {
     constexpr int64_t much_narrower = 6;
-    const int64_t common = core.beside(place.core, bins).within(place.core).length();
+    const int64_t common = core.beside(place.core, bins).within(place.occupied).length();
     return 2 * common > core.length() && much_narrower * common > place.core.length();
 }
 
