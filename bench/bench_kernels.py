@@ -11,6 +11,7 @@ KERNELS = [
     ("inner_products", "8 by 8 complex rows of 4,096", 8 * 64 * 4096),
     ("line_products", "8 by 32 spectra, 16 values in each of 31 frames", 2 * 8 * 32 * 31 * 16),
     ("combine", "8 complex rows of 4,096 into 8", 8 * 64 * 4096),
+    ("fir", "32 real taps on 4,096 complex samples", 4 * 32 * 4096),
     ("rotations", "a plane of 24 matrices of size 32, in doubles", 2 * 6 * 32 * 24),
     ("score_features", "9 features of 1,024 samples", 33 * 1024),
     ("gather", "4 interleaved channels of 1,024 into rows", None),

@@ -147,7 +147,7 @@ void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& me
     if (!steady || change.size >= agreement || d_persistence > drift)
         d_rest = steady ? d_rest / 2 : 0;
     else if (d_solutions_averaged == most_averaged)
-        d_rest = std::min(2 * d_rest + 1, longest_rest);
+        d_rest = std::min(4 * d_rest + 3, longest_rest);
     d_rest_left = d_rest;
     d_steadiness.remember(solved.found, measured);
     d_report.memory = solved.length * d_solutions_averaged;
