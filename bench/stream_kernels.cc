@@ -42,7 +42,8 @@ void fir_highway() { kernels::fir<lv_32fc_t>(taps.data(), input_rows[0], output_
 void fir_volk()
 {
     for (size_t t = 0; t < samples; ++t)
-        volk_32fc_32f_dot_prod_32fc(output_rows[0] + t, input_rows[0] + t, taps.data(), taps.size());
+        volk_32fc_32f_dot_prod_32fc(output_rows[0] + t, input_rows[0] + t, taps.data(),
+                                    taps.size());
 }
 
 void combine_highway()

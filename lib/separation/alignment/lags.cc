@@ -38,11 +38,11 @@ double correlation_at(const matrix_view<T>& centred, Eigen::Index channel, Eigen
 
 template <class T>
 bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lags,
-                  Eigen::Index slack, Eigen::Index reach)
+                  Eigen::Index slack)
 {
     using Eigen::Index;
     using spectrum = column<std::complex<float>>;
-    reach = std::min(reach, channels.cols() / 2);
+    const Index reach = std::min(longest_lag, channels.cols() / 2);
     if (reach <= slack)
         return false;
     matrix<T> rows = channels.colwise() - row_means<T>(channels).template cast<T>();
@@ -82,9 +82,12 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
 
         Index best = 0;
         const float peak = powers.maxCoeff(&best);
-        const Index from = std::max<Index>(reach + present - slack, 0);
-        const float nearby =
-            powers.segment(from, std::min(2 * slack + 1, powers.size() - from)).maxCoeff();
+        // Periodic signals peak again and again, and two may cancel at the true lag by chance. So
+        // the peak must stand above all lags up to halfway from the present one.
+        const Index radius = std::max(slack, std::abs(best - reach - present) / 2);
+        const Index from = std::max<Index>(reach + present - radius, 0);
+        const Index end = std::min(reach + present + radius + 1, powers.size());
+        const float nearby = powers.segment(from, end - from).maxCoeff();
         std::nth_element(powers.begin(), powers.begin() + reach, powers.end());
         if (peak > better_peak * nearby && peak > significant_peak * powers[reach] &&
             std::abs(lags[live[0]] + best - reach) <= reach &&
@@ -97,9 +100,8 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
 }
 
 template bool improve_lags<float>(const matrix_view<float>&, std::vector<Eigen::Index>&,
-                                  Eigen::Index, Eigen::Index);
+                                  Eigen::Index);
 template bool improve_lags<std::complex<float>>(const matrix_view<std::complex<float>>&,
-                                                std::vector<Eigen::Index>&, Eigen::Index,
-                                                Eigen::Index);
+                                                std::vector<Eigen::Index>&, Eigen::Index);
 
 } // namespace gr::sparsefusion

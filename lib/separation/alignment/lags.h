@@ -12,20 +12,11 @@ namespace gr::sparsefusion {
 constexpr Eigen::Index longest_lag = 4096;
 
 /// Replaces the entries of `lags`, the whole samples by which each channel lags the first, where
-/// another lag fits far better than any within `slack` of the present one. Returns whether it
-/// replaced any. It looks as far as `reach`, or half the rows. T is float or its complex.
+/// another lag fits far better than any within `slack` of the present one, or nearer to that than
+/// to itself. Returns whether it replaced any. It looks as far as longest_lag, or half the rows. T
+/// is float or its complex.
 template <class T>
 bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lags,
-                  Eigen::Index slack, Eigen::Index reach = longest_lag);
-
-/// Each channel's lag: 0 where it is in step to a few samples, or shows no signal.
-template <class T>
-std::vector<Eigen::Index> find_lags(const matrix_view<T>& channels,
-                                    Eigen::Index reach = longest_lag)
-{
-    std::vector<Eigen::Index> lags(channels.rows());
-    improve_lags<T>(channels, lags, 2, reach);
-    return lags;
-}
+                  Eigen::Index slack);
 
 } // namespace gr::sparsefusion

@@ -199,8 +199,10 @@ BOOST_AUTO_TEST_CASE(lags_are_found_only_where_a_signal_shows_them)
     std::mt19937 random(10);
     iq_rows channels = heard(random, paths(3, 1), steady_sources(random, 1));
     std::rotate(channels.row(2).begin(), channels.row(2).begin() + 700, channels.row(2).end());
-    BOOST_TEST((find_lags<iq>(channels) == std::vector<Index>{ 0, 0, -700 }));
-    BOOST_TEST((find_lags<iq>(gaussian<iq>(random, 3, stretch)) == std::vector<Index>(3)));
+    std::vector<Index> lags(3);
+    BOOST_TEST(!improve_lags<iq>(gaussian<iq>(random, 3, stretch), lags, 2));
+    BOOST_TEST(improve_lags<iq>(channels, lags, 2));
+    BOOST_TEST((lags == std::vector<Index>{ 0, 0, -700 }));
 }
 
 BOOST_AUTO_TEST_CASE(moving_weights_keep_the_arrays_gain)

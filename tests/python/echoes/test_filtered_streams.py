@@ -53,6 +53,13 @@ def test_two_fm_stations_demodulate_cleanly(antennas, seed):
         assert max(echoes.sinad_db(station, tone) for station in stations) > 30
 
 
+def test_periodic_stations_are_not_taken_for_a_lost_block():
+    received = echoes.fm_stations(np.random.default_rng(101), 4).received[:, : WINDOW + 80]
+    outputs, (estimate, *_) = separate(received)
+    assert not any(estimate["delays"])
+    assert outputs.any(axis=1).sum() == 2
+
+
 def test_values_do_not_depend_on_how_the_stream_is_cut(links):
     received = links.received[:, : 2 * WINDOW + 30].copy()
     received[1, 20_000] = np.nan
