@@ -151,6 +151,28 @@ BOOST_AUTO_TEST_CASE(tiles_an_endless_signal_with_intervals)
     }
 }
 
+BOOST_AUTO_TEST_CASE(tiles_a_fading_signal_with_intervals_of_one_emitter)
+{
+    std::mt19937 random(4);
+    std::vector<samples> streams{ noise(80'000, 0.03, 1), noise(80'000, 0.03, 2),
+                                  noise(80'000, 0.03, 3) };
+    double phase = 0, step = 0;
+    for (size_t t = 5000; t < 75'000; ++t) {
+        if (t % 16 == 0)
+            step = random() % 2 ? 0.9 : 1.1;
+        phase += step;
+        for (size_t i = 0; i < streams.size(); ++i) // two paths, whose Doppler shifts are ±4 Hz
+            streams[i][t] += sample(std::polar(0.1, phase + 1e-4 * t + 2.0 * i) +
+                                    std::polar(0.1, phase - 1e-4 * t));
+    }
+    const auto found = find(streams, settings_for(3, rate, 0.16));
+    BOOST_TEST_REQUIRE(found.size() == 2U);
+    BOOST_TEST(found[0].source == found[1].source);
+    BOOST_TEST(std::abs(found[0].first - 5000.0) < 100);
+    BOOST_TEST(found[1].first == found[0].first + found[0].length);
+    BOOST_TEST(std::abs(found[1].first + found[1].length - 75'000.0) < 100);
+}
+
 BOOST_AUTO_TEST_CASE(counts_samples_on_after_a_finish)
 {
     const samples stream = one_burst(17'777);
