@@ -12,6 +12,20 @@ constexpr int shortest_inverse = 16;
 /// A filter for more than this share of the band would take out under 2 dB of noise.
 constexpr double widest_filter = 0.65;
 
+/// Asks for bins that are to be read soon. The frames of a long transmission have left the cache,
+/// and lie too far apart for the processor to foresee the next. GCC drops a call that does no more.
+[[gnu::always_inline]] inline void prefetch(const spectrogram& past, int64_t frame, int channel,
+                                            const span& bins)
+{
+    constexpr int64_t per_line = 8, most_lines = 32; // it follows a longer run by itself
+    const int64_t end = std::min(bins.end + per_line - 1, bins.begin + most_lines * per_line);
+    for (int64_t bin = bins.begin; frame < past.frames().end && bin < end; bin += per_line)
+        __builtin_prefetch(past.frame(frame, channel) + (bin & (past.bins() - 1)));
+}
+
+/// In frames.
+constexpr int64_t prefetch_lead = 4;
+
 /// Reads a beam's bins from frames.
 class beam_reader
 {
@@ -23,6 +37,8 @@ public:
 
     void operator()(int64_t frame, const span& bins, sample* output)
     {
+        for (int channel = 0; channel < d_past.channels(); ++channel)
+            prefetch(d_past, frame + prefetch_lead, channel, bins);
         for_each_part(bins, d_past.bins(), [&](int64_t done, int64_t index, int64_t count) {
             for (size_t channel = 0; channel < d_rows.size(); ++channel)
                 d_rows[channel] = d_past.frame(frame, static_cast<int>(channel)) + index;
@@ -121,6 +137,7 @@ matrix<sample> tune(const spectrogram& past, const passband& filter, const span&
     matrix<sample> result(past.channels(), filter.values_for(when).length());
     for (int channel = 0; channel < past.channels(); ++channel) {
         const auto read = [&](int64_t frame, const span& bins, sample* output) {
+            prefetch(past, frame + prefetch_lead, channel, bins);
             for_each_part(bins, past.bins(), [&](int64_t done, int64_t index, int64_t count) {
                 std::copy_n(past.frame(frame, channel) + index, count, output + done);
             });

@@ -148,8 +148,14 @@ public:
             residual = d_ended.separated->noise_gain;
             return d_ended.separated->through(filter, when) * gain;
         }
+        return combine(tune(d_now.past, filter, when), filter, when, gain, residual);
+    }
+
+    /// The same from the channels' `rows` through that filter.
+    matrix<sample> combine(const matrix<sample>& rows, const passband& filter, const span& when,
+                           double gain, double& residual) const
+    {
         const span open = span{ 0, std::lround(filter.noise_width()) };
-        const matrix<sample> rows = tune(d_now.past, filter, when);
         matrix<sample> result(1, rows.cols());
         int64_t done = 0;
         residual = 0;
@@ -215,10 +221,13 @@ passband signal_filter(const block& now, const track& heard, const tracker& othe
 }
 
 matrix<sample> beamed(const block& now, const track& heard, const tracker& others,
-                      const passband& filter, const span& when)
+                      const scene& tuned, const span& when)
 {
+    block scaled = now; // the rows have had the gains already
+    scaled.gains.setOnes();
     double residual = 0;
-    return cutter(now, heard, others).combine(filter, when, 1, residual);
+    return cutter(scaled, heard, others)
+        .combine(tuned.rows, *tuned.filter, when, std::sqrt(now.noise_in(*tuned.filter)), residual);
 }
 
 transmission cut_out(const block& now, const track& ended, const tracker& others,

@@ -79,7 +79,7 @@ bool echoes(const block& now, const track& heard, const tracker& others)
         return false;
     const span when = excerpt_for(now, heard, heard.when, heard.when.length());
     const scene tuned = tuned_to(now, heard, when);
-    return shows_echoes(tuned.rows, beamed(now, heard, others, *tuned.filter, when),
+    return shows_echoes(tuned.rows, beamed(now, heard, others, tuned, when),
                         tuned.filter->oversampling());
 }
 
@@ -98,6 +98,7 @@ void find_regions(const block& now, tracker& tracks, bool all)
     std::vector<track>& open = tracks.open();
     if (now.past.channels() == 1)
         return;
+    std::vector<track*> tested;
     for (track& each : open) {
         if (each.is_region() || each.is_pedestal() ||
             each.when.length() < std::max<int64_t>(2 * each.tested_length, now.past.hop()))
@@ -107,10 +108,14 @@ void find_regions(const block& now, tracker& tracks, bool all)
             return &other != &each && keep_company(now, each, other) &&
                    (is_due || tracks.is_due(now, other, all));
         };
-        if (std::any_of(open.begin(), open.end(), raises_the_question)) {
-            each.channel = channel_of(now, each, tracks);
-            each.tested_length = each.when.length();
-        }
+        if (std::any_of(open.begin(), open.end(), raises_the_question))
+            tested.push_back(&each);
+    }
+    const std::vector<channel_kind> kinds = now.threads.map(
+        tested.size(), [&](size_t i) { return channel_of(now, *tested[i], tracks); });
+    for (size_t i = 0; i < tested.size(); ++i) {
+        tested[i]->channel = kinds[i];
+        tested[i]->tested_length = tested[i]->when.length();
     }
 }
 
