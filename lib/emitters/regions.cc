@@ -16,6 +16,9 @@ constexpr double least_for_echoes = 2048;
 /// The beam of a column with more variance holds other senders too, whose spectra pass for echoes.
 constexpr double most_tested_variance = 0.02;
 
+/// sin² of the angle between two columns, a tenth of the least turn that counts as motion.
+constexpr double same_column = 0.002;
+
 /// Whether another lies in a track's band or in its skirts, and in its time or just beside that.
 bool keep_company(const block& now, const track& heard, const track& other)
 {
@@ -62,8 +65,22 @@ double observations_in(const block& now, const track& heard, const span& when)
     return static_cast<double>(when.length()) * heard.place.width / now.bins();
 }
 
+/// Whether it and all its company have had one column, as the lobes of a still sender have.
+bool has_kept_still(const block& now, const track& heard, const std::vector<track>& open)
+{
+    const auto is_its = [&](const response& column) {
+        return misalignment(column.direction, heard.heard.direction) < same_column;
+    };
+    return std::all_of(open.begin(), open.end(), [&](const track& other) {
+        return !keep_company(now, heard, other) ||
+               (is_its(other.heard) && is_its(other.fragments.front().heard));
+    });
+}
+
 bool fades(const block& now, const track& heard, const tracker& others)
 {
+    if (has_kept_still(now, heard, others.open()))
+        return false;
     const span when = excerpt_for(now, heard, run_of(now, heard, others.open()),
                                   tested_blocks * now.heard.length());
     if (when.length() < now.heard.length() / 2)
