@@ -89,7 +89,7 @@ def channelizers(scene: Scene) -> float:
 class Stopwatch(gr.basic_block):
     """Notes how much the radio had sent when each verdict came.
 
-    It reads them only afterwards, since Python takes as long over that as the scanner over an aircraft's reply.
+    It reads them only afterwards, since Python would not keep up with aircraft replies.
     """
 
     def __init__(self, radio: gr.basic_block, rate: float) -> None:

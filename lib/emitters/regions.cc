@@ -94,7 +94,9 @@ bool echoes(const block& now, const track& heard, const tracker& others)
     if (observations_in(now, heard, heard.when) < least_for_echoes ||
         heard.heard.variance() > most_tested_variance)
         return false;
-    const span when = excerpt_for(now, heard, heard.when, heard.when.length());
+    // Twice the least is enough, since echoes do not need time to show, as motion does.
+    const int64_t enough = std::lround(2 * least_for_echoes * now.bins() / heard.place.width);
+    const span when = excerpt_for(now, heard, heard.when, enough);
     const scene tuned = tuned_to(now, heard, when);
     return shows_echoes(tuned.rows, beamed(now, heard, others, tuned, when),
                         tuned.filter->oversampling());
