@@ -1,9 +1,10 @@
 #include "separation/alignment/alignment.h"
 
+#include "linalg/decompositions.h"
 #include "separation/alignment/delay_fit.h"
 #include "separation/alignment/delay_search.h"
 #include "separation/alignment/interpolation.h"
-#include "separation/rows.h"
+#include "separation/statistics/matrices.h"
 #include "support/require.h"
 
 #include <optional>
@@ -139,6 +140,57 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
     return descend_from(live, bands, best.delays).delays;
 }
 
+/// Even fast fading holds nearly still for a piece of so many samples. So many pieces vote.
+constexpr Eigen::Index piece_length = 1024, fewest_pieces = 3, most_pieces = 9;
+
+/// Whether the pieces' covariances differ: Bartlett's statistic, in nats per sample, against ten
+/// times what chance gives four channels.
+bool changes_between_pieces(const matrix<std::complex<float>>& samples)
+{
+    constexpr double changed = 0.15, loading = 1e-5;
+    const auto volume = [](matrix<std::complex<double>> square) {
+        square.diagonal().array() += loading;
+        return log_determinant(square);
+    };
+    const Eigen::Index pieces = samples.cols() / piece_length;
+    double excess = volume(covariance<std::complex<float>>(samples));
+    for (const auto& piece : block_covariances<std::complex<float>>(samples, pieces))
+        excess -= volume(piece) / pieces;
+    return excess > changed;
+}
+
+/// Fading hides a skew from the fit to a whole window, and misleads that to any one piece. But only
+/// the skew is the same in each, so it is their median, where that exceeds their interquartile
+/// range.
+std::optional<column<double>> delays_by_vote(const live_channels& live,
+                                             const column<double>& delays)
+{
+    constexpr double least_skew = 0.05; // samples
+    const Eigen::Index spare = live.samples.cols() - piece_length;
+    const Eigen::Index pieces = std::min(most_pieces, live.samples.cols() / piece_length);
+    if (pieces < fewest_pieces || !changes_between_pieces(live.samples))
+        return std::nullopt;
+    int bands = cross_spectrum_bins / 8; // and fewer, for 16 observations per channel in each
+    while (bands > fewest_bands && delays.size() * bands * 16 > piece_length)
+        bands /= 2;
+    matrix<double> votes(delays.size(), pieces);
+    for (Eigen::Index k = 0; k < pieces; ++k) {
+        const auto piece = live.samples.middleCols(spare * k / (pieces - 1), piece_length);
+        const cross_spectra spectra =
+            measure_cross_spectra(remove_delays<std::complex<float>>(piece, delays));
+        votes.col(k) = descend_to_delays(spectra, occupied_bands(spectra, bands)).end.delays;
+    }
+    column<double> change = column<double>::Zero(delays.size());
+    for (Eigen::Index i = 0; i < votes.rows(); ++i) {
+        std::sort(votes.row(i).begin(), votes.row(i).end());
+        const double median = votes(i, pieces / 2);
+        if (std::abs(median) >
+            least_skew + votes(i, pieces - 1 - pieces / 4) - votes(i, pieces / 4))
+            change[i] = median;
+    }
+    return change.isZero(0) ? std::nullopt : std::optional(within_limits(delays + change));
+}
+
 } // namespace
 
 template <class T>
@@ -157,7 +209,12 @@ bool improve_delays(const matrix_view<T>& channels, std::vector<double>& delays)
         live, within_limits(all(live.indices).array() - all[live.indices[0]]), !is_complex<T>);
     if (better)
         all(live.indices) = *better;
-    return better.has_value();
+    const auto voted = is_complex<T>
+                           ? delays_by_vote(live, all(live.indices).array() - all[live.indices[0]])
+                           : std::nullopt;
+    if (voted)
+        all(live.indices) = *voted;
+    return better || voted;
 }
 
 template <class T>

@@ -15,6 +15,8 @@ void settle_like_gaussians(components<std::complex<double>>& found)
     constexpr double distinct_powers = 10;
     // A short stretch cannot prove a kurtosis, but one beyond this still guides the solver.
     constexpr double faint_kurtosis = 0.25;
+    // Spectra that differ by this many times their variance part the two by about 13 dB.
+    constexpr double spectra_by_chance = 40;
     std::vector<bool> settled(found.size());
     for (Eigen::Index first = 0; first < found.size(); ++first) {
         std::vector<Eigen::Index> group;
@@ -22,7 +24,8 @@ void settle_like_gaussians(components<std::complex<double>>& found)
             const component_traits& kind = found.kinds[i];
             if (!settled[i] && kind.is_source && kind.signal.gaussian &&
                 std::abs(kind.signal.kurtosis) < faint_kurtosis &&
-                !kind.signal.differs_from(found.kinds[first].signal))
+                kind.signal.distance_to(found.kinds[first].signal) <
+                    spectra_by_chance * kind.signal.correlation_time() / kind.signal.length)
                 group.push_back(i);
         }
         if (group.size() < 2 || group[0] != first)

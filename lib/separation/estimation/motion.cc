@@ -23,7 +23,7 @@ constexpr double least_ghost = 0.02, ghost_significance = 3;
 constexpr Index leak_blocks = 8, shortest_leak_block = 48;
 
 /// A squared correlation at line_lag above this is a line worth removing.
-constexpr double audible_line = 0.2;
+constexpr double audible_line = 0.1;
 
 /// Added to what is left of a source without its line, and to its power in a block (-25 and
 /// -13 dB), so that the coherence of mere residues does not count.
@@ -172,7 +172,9 @@ double moving_leak(const matrix_view<T>& outputs, const matrix<wide<T>>& separat
         return 0;
     column<W> lines(count);
     for (Index i = 0; i < count; ++i)
-        lines[i] = std::norm(kinds[i].line) > audible_line ? W(kinds[i].line) : W();
+        lines[i] = std::norm(kinds[i].line) > audible_line
+                       ? W(kinds[i].line / std::abs(kinds[i].line))
+                       : W();
     const matrix<T> filtered = lines.isZero(0) ? matrix<T>() : without_lines<T>(outputs, lines);
     const matrix_view<T> rows = lines.isZero(0) ? outputs : matrix_view<T>(filtered);
 

@@ -6,6 +6,9 @@
 // keeping it leaves a receiver's DC offsets in every source.
 namespace gr::sparsefusion {
 
+/// An output whose mean has more than this share of its power has a carrier on tune.
+constexpr double carrier_share = 0.1;
+
 /// Sets `owns_mean` and `has_carrier` of each component. `outputs` are the components, about the
 /// channels' `mean`. T is float or its complex; real sensors have offsets, and no carriers.
 template <class T>

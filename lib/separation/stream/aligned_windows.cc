@@ -11,6 +11,8 @@ namespace {
 // Looking for delays costs as much as solving ten windows. So it happens a few times in a row at
 // most, and seldom in a scene that never settles.
 constexpr double most_credit = 4;
+// Under fading every window differs from the last, which is then no sign of a new delay.
+constexpr double fading_price = 3;
 constexpr double credit_per_window = 1.0 / 128, credit_per_stream = 1.0 / 4;
 constexpr Eigen::Index most_samples_to_align = 1 << 16;
 
@@ -92,11 +94,12 @@ void aligned_windows<T>::measure(bool look_back)
 }
 
 template <class T>
-bool aligned_windows<T>::realign()
+bool aligned_windows<T>::realign(bool fading)
 {
-    if (!d_aligns || d_credit < 1 || this->length() < fewest_samples_to_align)
+    const double price = fading && !d_settling ? fading_price : 1;
+    if (!d_aligns || d_credit < price || this->length() < fewest_samples_to_align)
         return false;
-    d_credit -= 1;
+    d_credit -= price;
     const bool repaired = repair_samples<T>(this->with_margins());
     const auto raw =
         this->samples().leftCols(std::min(this->length(), most_samples_to_align)).eval();

@@ -25,7 +25,7 @@ public:
 
     /// Looks for better delays, unless it has often done so of late. If it returns true they have
     /// changed, the margins may be wider, and the window must be measured again.
-    bool realign();
+    bool realign(bool fading);
     /// Whether the last look moved the delays, so that another may refine them.
     bool is_settling() const { return d_settling; }
 

@@ -287,7 +287,8 @@ bool stream_separator<T>::follow_scene()
         return false;
 
     const bool steady = !d_realigned && d_scene->is_steady(d_windows.measured());
-    if (!d_realigned && (!steady || d_windows.is_settling()) && d_windows.realign()) {
+    if (!d_realigned && (!steady || d_windows.is_settling()) &&
+        d_windows.realign(report().fading)) {
         d_realigned = true;
         if (!d_settings.causal)
             set_look_ahead();
@@ -324,17 +325,15 @@ void stream_separator<T>::adopt_estimates()
     }
     d_weights.set(std::move(path));
     d_estimate = middle_estimate(segments);
-    if (const auto& axes = d_estimate.axes; axes.rank > 0)
-        d_noise_level = std::sqrt(axes.colouring.col(axes.rank - 1).cwiseAbs2().mean());
+    if (d_estimate.noise > 0)
+        d_noise_level = std::sqrt(d_estimate.noise);
 }
 
 /// Returns whether the filters have taken over.
 template <class T>
 bool stream_separator<T>::offer_to_filters(bool solved)
 {
-    // A packet's edges may cut a window into a few segments. Fading cuts it into many.
-    constexpr size_t most_still_segments = 4;
-    if (d_filters && solved && d_scene->segments().size() > most_still_segments)
+    if (d_filters && solved && report().fading)
         d_filters->note_motion();
     if constexpr (is_complex<T>)
         if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.snapshots(),

@@ -14,19 +14,22 @@ struct separation_estimate {
     /// Of those, the ones that hold a source and no filling of noise; and of these, the ones that
     /// hold a mixture which nothing could part.
     std::vector<int> source_ports, unresolved_ports;
-    /// Those of the channels that this was estimated from; empty if it was given.
+    /// Those of the channels that this was estimated from; empty if it was given or followed.
     principal_axes<wide<T>> axes;
+    /// The power of the noise in a channel, or at most that; 0 if the estimate was given.
+    double noise = 0;
+    /// Of each port's output.
+    column<double> powers;
 
     separation_estimate(Eigen::Index channels, Eigen::Index ports)
         : unmixing(matrix<T>::Zero(ports, channels)), mixing(matrix<T>::Zero(channels, ports)),
-          offsets(column<T>::Zero(ports))
+          offsets(column<T>::Zero(ports)), powers(column<double>::Zero(ports))
     {
     }
 
-    /// `mean` is removed from the ports whose sources do not own it.
+    /// Fills a fresh estimate. `mean` is removed from the ports whose sources do not own it.
     void take(const port_tracker<wide<T>>& tracker, const column<wide<T>>& mean)
     {
-        *this = { unmixing.cols(), unmixing.rows() };
         for (int p = 0; p < int(tracker.ports().size()); ++p) {
             const auto& port = tracker.ports()[p];
             if (!port.live)
@@ -38,8 +41,22 @@ struct separation_estimate {
                 unresolved_ports.push_back(p);
             unmixing.row(p) = port.weights.template cast<T>();
             mixing.col(p) = port.mixing.template cast<T>();
+            powers[p] = port.power;
             if (!port.kind.owns_mean)
                 offsets[p] = -port.weights.cwiseProduct(mean).sum();
+        }
+    }
+
+    void exchange_ports(int first, int second)
+    {
+        unmixing.row(first).swap(unmixing.row(second));
+        mixing.col(first).swap(mixing.col(second));
+        std::swap(offsets[first], offsets[second]);
+        std::swap(powers[first], powers[second]);
+        for (std::vector<int>* ports : { &live_ports, &source_ports, &unresolved_ports }) {
+            for (int& port : *ports)
+                port = port == first ? second : (port == second ? first : port);
+            std::sort(ports->begin(), ports->end());
         }
     }
 };

@@ -29,6 +29,7 @@ public:
             check(square);
         require(window.length > 0, "samples is ", window.length, ", but must be positive");
         d_ports.update(estimator<T>({ condition, d_solver })(window, d_sources), window.length, 1);
+        d_estimate = { channels(), channels() };
         d_estimate.take(d_ports, column<wide<T>>::Zero(channels()));
         return d_estimate;
     }

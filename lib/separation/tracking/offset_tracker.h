@@ -6,6 +6,11 @@
 
 namespace gr::sparsefusion {
 
+/// The receiver's offsets in a window of IQ whose channel moves. A carrier on tune is then a mean
+/// that turns, and the offsets are the point c that the blocks' means turn about: their generalized
+/// least squares fit, each block weighted by the inverse of its covariance about c.
+column<std::complex<double>> offsets_under_fading(const matrix_view<std::complex<float>>& window);
+
 /// Follows the channels' mean, which is the receiver's DC offsets plus the carrier of any source
 /// that is exactly on tune. W is double or its complex.
 ///

@@ -51,8 +51,14 @@ output_weights<T> inverting_weights(const separation_estimate<T>& estimate)
 {
     using W = wide<T>;
     const principal_axes<W>& axes = estimate.axes;
-    if (axes.rank == 0)
-        return cancelling_weights(estimate, estimate.source_ports);
+    if (axes.rank == 0) { // there are no axes, but the sources are known
+        std::vector<int> strong;
+        for (const int port : estimate.source_ports)
+            if (estimate.powers[port] >=
+                interference_level * estimate.noise * estimate.unmixing.row(port).squaredNorm())
+                strong.push_back(port);
+        return cancelling_weights(estimate, strong);
+    }
     column<double> removed = column<double>::Zero(axes.powers.size());
     const double noise = axes.powers[axes.rank - 1];
     for (Eigen::Index k = 0; k < axes.rank; ++k)

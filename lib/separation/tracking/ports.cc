@@ -19,19 +19,21 @@ constexpr double similar_column = 0.45, same_column = 0.7;
 constexpr double live_port_bonus = 0.15;
 
 /// The likeness that a moving source is granted to a port that it may have left, whatever its
-/// column, if their spectra are no more unlike than the second.
-constexpr double moved_likeness = 0.5, like_spectra = 0.3;
+/// column, if its features (source_memory.h) are no more unlike than the second.
+constexpr double moved_likeness = 0.5, like_features = 0.4;
 
-/// Among moving sources, columns cross and spectra last. So a nat of evidence from the spectrum
-/// weighs this much against a port's likeness. A spectrum varies by at least the second.
-constexpr double spectrum_weight = 0.35, least_spectral_spread = 0.03;
+/// Against a column's likeness, the features' unlikeness weighs the first. Where the channel moves,
+/// a column weighs only the second against them.
+constexpr double features_weight = 0.7, column_weight = 0.1;
 
-/// A port counts for up to one whole likeness less until it has held its source for so many
-/// updates, since at first it may hold a piece of another port's.
-constexpr int senior = 16;
+/// The plain squared cosine above which a track is a source that has not moved.
+constexpr double unmoved_column = 0.9;
 
-/// A port's spectrum is averaged over so many updates, so that it outlasts a confusion.
-constexpr int spectra_averaged = 32;
+/// The test for confusion, in nats. Each 512 samples give at most 4, so that no one block decides,
+/// less a drift that keeps like sources where they are. Ports are exchanged at 7, which chance
+/// passes once in a thousand runs, and from 1 on they learn nothing of their sources.
+constexpr double evidence_samples = 512, most_block_evidence = 4, confusion_drift = 0.3,
+                 confusion_threshold = 7, doubtful = 1;
 
 /// Slow fading in noise shows only now and then, so a sign of it holds for so many updates.
 constexpr int motion_remembered = 32;
@@ -64,34 +66,6 @@ struct comparison {
                    ratio.cwiseProduct(overlaps.conjugate()).real();
     }
 };
-
-/// From 0 for one spectrum to 1 for two that have nothing in common. Noise shrinks a whole
-/// autocorrelation alike, so this is the angle between the two, as far as both stand out.
-double spectral_unlikeness(const signature& a, const signature& b)
-{
-    constexpr double nearly_white = 0.05;
-    const double first = a.distance_to({}), second = b.distance_to({});
-    const double cosine =
-        (first + second - a.distance_to(b)) / (2 * std::sqrt(first * second) + 1e-30);
-    const double fainter = std::min(first, second);
-    // Envelopes count too: a constant one against a Gaussian's as a quarter.
-    const double envelopes = std::norm(std::min(a.kurtosis, 0.0) - std::min(b.kurtosis, 0.0)) / 4;
-    return std::min(1 - cosine, 1.0) * fainter / (fainter + nearly_white) + envelopes;
-}
-
-/// Adds a port's latest spectrum to its average.
-template <class Port>
-void add_spectrum(Port& port)
-{
-    const signature& latest = port.kind.signal;
-    const double unlike = port.spectra > 0 ? spectral_unlikeness(latest, port.signal) : 0;
-    port.spectra = std::min(port.spectra + 1, spectra_averaged);
-    port.spectral_spread += (unlike - port.spectral_spread) / port.spectra;
-    port.signal.kurtosis += (std::min(latest.kurtosis, 0.0) - port.signal.kurtosis) / port.spectra;
-    for (size_t k = 0; k < latest.autocorrelation.size(); ++k)
-        port.signal.autocorrelation[k] +=
-            (latest.autocorrelation[k] - port.signal.autocorrelation[k]) / double(port.spectra);
-}
 
 template <class W>
 double rms(const column<W>& mixing)
@@ -161,18 +135,15 @@ typename port_tracker<W>::comparisons port_tracker<W>::compare(const components<
                 result.gains(i, p) = read / std::sqrt(gain + 1e-300);
             }
             likeness += old.live ? live_port_bonus : 0;
-            double& preference = result.preference(i, p) = likeness;
-            if (old.moving_for == 0 || !found.kinds[i].is_source)
-                continue;
-            const double unlike = spectral_unlikeness(found.kinds[i].signal, old.signal);
-            if (unlike < like_spectra)
+            const bool knows_source =
+                is_complex<W> && found.kinds[i].is_source && !old.source.empty();
+            const double unlike =
+                knows_source ? old.source.unlikeness({ found.kinds[i].signal,
+                                                       found.mixing.col(i).cwiseAbs2().mean() })
+                             : 0;
+            if (knows_source && old.moving_for > 0 && unlike < like_features)
                 likeness = std::max(likeness, moved_likeness);
-            // Minus the log of a heavy-tailed density, whose scale is the port's own spread.
-            const double spread = old.spectral_spread + least_spectral_spread;
-            const double surprise =
-                std::log(spread / least_spectral_spread) + 2 * std::log1p(unlike / spread);
-            preference = likeness - spectrum_weight * surprise -
-                         std::max(1 - double(old.spectra) / senior, 0.0);
+            result.preference(i, p) = likeness - features_weight * unlike;
         }
     return result;
 }
@@ -254,6 +225,7 @@ port_tracker<W>::update(const components<W>& found, Eigen::Index length, double 
     for (size_t p = 0; p < d_ports.size(); ++p) {
         port& current = d_ports[p];
         const bool was_live = std::exchange(current.live, matches[p].has_value());
+        current.track = 0;
         continuous &= current.live ? was_live && matches[p]->gain : !was_live;
         if (!current.live)
             continue;
@@ -283,11 +255,11 @@ port_tracker<W>::update(const components<W>& found, Eigen::Index length, double 
         if (current.kind.is_source) {
             current.last_heard = d_updates;
             if (!matches[p]->familiar)
-                current.spectra = current.moving_for = 0;
-            if (current.spectra == 0 || (recognized && was_live))
-                add_spectrum(current);
-            current.moving_for =
-                found.moves() ? motion_remembered : std::max(current.moving_for - 1, 0);
+                current.source = {};
+            current.source.add({ current.kind.signal, found.mixing.col(i).cwiseAbs2().mean() });
+            current.moving_for = found.moves()
+                                     ? motion_remembered
+                                     : std::max(current.moving_for - 1, 0) * matches[p]->familiar;
         }
         if (found.kinds[i].is_source || recognized || current.last_heard == 0) {
             current.mixing = mixing / current.weights.cwiseProduct(mixing).sum();
@@ -295,6 +267,130 @@ port_tracker<W>::update(const components<W>& found, Eigen::Index length, double 
         }
     }
     return { largest, along / std::sqrt(steps * last_steps + 1e-300), continuous };
+}
+
+/// Gives a new track the port whose source it is most like, or else a free one.
+template <class W>
+void port_tracker<W>::admit(const source_track& track, held_tracks& held)
+{
+    std::optional<Eigen::Index> familiar, free;
+    double least_unlike = INFINITY;
+    for (Eigen::Index p = 0; p < Eigen::Index(held.size()); ++p) {
+        const port& old = d_ports[p];
+        if (held[p] && (track.is_dormant() || !held[p]->is_dormant()))
+            continue;
+        if (!free || old.last_heard < d_ports[*free].last_heard)
+            free = p;
+        if (old.last_heard == 0)
+            continue;
+        const double columns = std::norm(old.mixing.normalized().dot(track.mixing.normalized()));
+        const double features =
+            old.source.empty() ? 1 : old.source.unlikeness({ track.signal, track.power });
+        const double unlike = features + column_weight * (1 - columns);
+        if ((features < like_features || (old.moving_for == 0 && columns > unmoved_column)) &&
+            unlike < least_unlike) {
+            least_unlike = unlike;
+            familiar = p;
+        }
+    }
+    if (!free)
+        return;
+    const Eigen::Index p = familiar.value_or(*free);
+    port& given = d_ports[p];
+    if constexpr (is_complex<W>)
+        given.turn = std::polar(
+            1.0, std::arg(familiar ? given.mixing.dot(track.mixing) : first_gain<W>(track.mixing)));
+    if (!familiar && !track.is_dormant())
+        given.source = {};
+    held[p] = &track;
+}
+
+template <class W>
+void port_tracker<W>::test_for_confusion(held_tracks& held, Eigen::Index length, change& result)
+{
+    const int ports = held.size();
+    const auto is_heard = [&](int p) { return held[p] && held[p]->silent_for == 0; };
+    double strongest = confusion_threshold;
+    for (int a = 0; a < ports; ++a)
+        for (int b = 0; b < a; ++b) {
+            const source_memory &first = d_ports[a].source, &second = d_ports[b].source;
+            confusion& pair = d_confusions[a * ports + b];
+            if (first.empty() || second.empty() || !(is_heard(a) || is_heard(b))) {
+                pair = {};
+                continue;
+            }
+            double gain = 0;
+            if (is_heard(a))
+                gain += second.evidence({ held[a]->signal, held[a]->power }, first);
+            if (is_heard(b))
+                gain += first.evidence({ held[b]->signal, held[b]->power }, second);
+            pair.evidence +=
+                (std::clamp(gain, -most_block_evidence, most_block_evidence) - confusion_drift) *
+                std::min(length / evidence_samples, 1.0);
+            pair.samples += length;
+            if (pair.evidence <= 0)
+                pair = {};
+            if (pair.evidence > strongest) {
+                strongest = pair.evidence;
+                result.first = a;
+                result.second = b;
+                result.confused_for = pair.samples;
+            }
+        }
+    if (result.confused_for == 0)
+        return;
+    std::swap(held[result.first], held[result.second]);
+    std::swap(d_ports[result.first].turn, d_ports[result.second].turn);
+    for (int a = 0; a < ports; ++a)
+        for (const int b : { result.first, result.second })
+            d_confusions[std::max(a, b) * ports + std::min(a, b)] = {};
+}
+
+template <class W>
+typename port_tracker<W>::change port_tracker<W>::follow(const std::vector<source_track>& tracks,
+                                                         Eigen::Index length)
+{
+    ++d_updates;
+    change result;
+    held_tracks held(d_ports.size());
+    for (size_t p = 0; p < held.size(); ++p)
+        for (const source_track& track : tracks)
+            if (track.number == d_ports[p].track)
+                held[p] = &track;
+    for (const source_track& track : tracks)
+        if (std::find(held.begin(), held.end(), &track) == held.end() &&
+            (d_fill || track.silent_for == 0)) {
+            admit(track, held);
+            result.continuous &= std::find(held.begin(), held.end(), &track) == held.end();
+        }
+    test_for_confusion(held, length, result);
+
+    const size_t ports = held.size();
+    for (size_t p = 0; p < ports; ++p) {
+        port& current = d_ports[p];
+        current.live = held[p];
+        current.track = held[p] ? held[p]->number : 0;
+        if (!held[p])
+            continue;
+        const source_track& track = *held[p];
+        current.kind = { !track.is_dormant(), false, false, track.resolved, track.signal };
+        if constexpr (is_complex<W>) {
+            current.weights = track.weights * current.turn;
+            current.mixing = track.mixing * std::conj(current.turn);
+        }
+        current.last_step.setZero(current.weights.size());
+        if (track.silent_for > 0)
+            continue;
+        current.power = track.power;
+        current.last_heard = d_updates;
+        current.moving_for = motion_remembered;
+        bool in_doubt = false;
+        for (size_t q = 0; q < ports; ++q)
+            in_doubt |= d_confusions[std::max(p, q) * ports + std::min(p, q)].evidence > doubtful;
+        if (!in_doubt)
+            current.source.add({ track.signal, track.power });
+    }
+    return result;
 }
 
 template class port_tracker<double>;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "separation/estimation/components.h"
+#include "separation/tracking/source_memory.h"
+#include "separation/tracking/source_track.h"
 
 #include <cstdint>
 #include <optional>
@@ -22,14 +24,15 @@ public:
         double power = 0; ///< of the output, when last live
         bool live = false;
         component_traits kind;
-        /// That of the source that last held the port, averaged.
-        signature signal;
-        int spectra = 0; ///< how many are in that average
-        /// How unlike it each of them is, on average.
-        double spectral_spread = 0;
+        /// That of the source that last held the port.
+        source_memory source;
         /// For so many more of its updates that source counts as moving, so that after a pause it
         /// is expected with another column.
         int moving_for = 0;
+        /// While the channel moves: the number of the port's track, or 0, and the phase by which
+        /// its output is turned.
+        uint64_t track = 0;
+        W turn = 1;
         /// The last update in which a source held the port. Noise that fills it does not count.
         uint64_t last_heard = 0;
         /// How far the last solution lay from the weights before it.
@@ -45,10 +48,17 @@ public:
         double persistence = 0;
         /// Whether the same sources hold the same ports as before.
         bool continuous = true;
+        /// Two ports that have carried each other's sources for so many samples, and have now
+        /// exchanged them.
+        int first = 0, second = 0;
+        Eigen::Index confused_for = 0;
     };
 
     /// With `fill`, ports that no source takes carry the strongest of the other components.
-    port_tracker(Eigen::Index count, bool fill) : d_ports(count), d_fill(fill) {}
+    port_tracker(Eigen::Index count, bool fill)
+        : d_ports(count), d_confusions(count * count), d_fill(fill)
+    {
+    }
 
     const std::vector<port>& ports() const { return d_ports; }
 
@@ -56,6 +66,9 @@ public:
     /// estimate so far, with 1 replacing that. The channel may be `moving`.
     change update(const components<W>& found, Eigen::Index length, double share,
                   bool moving = false);
+
+    /// Takes the tracks of a block of `length` samples, in place of a solution. For IQ only.
+    change follow(const std::vector<source_track>& tracks, Eigen::Index length);
 
     /// Whether a source on the air has been seen to move.
     bool has_moving_source() const;
@@ -87,7 +100,18 @@ private:
 
     std::vector<std::optional<match>> assign(const components<W>& found, bool moving) const;
 
+    /// A CUSUM test (Page 1954) that two ports have each other's sources.
+    struct confusion {
+        double evidence = 0;
+        Eigen::Index samples = 0; ///< since the evidence was last zero
+    };
+    using held_tracks = std::vector<const source_track*>; ///< by port, or null
+
+    void admit(const source_track& track, held_tracks& held);
+    void test_for_confusion(held_tracks& held, Eigen::Index length, change& result);
+
     std::vector<port> d_ports;
+    std::vector<confusion> d_confusions; ///< for each two ports
     bool d_fill;
     uint64_t d_updates = 0;
 };

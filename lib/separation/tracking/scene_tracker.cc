@@ -1,5 +1,7 @@
 #include "separation/tracking/scene_tracker.h"
 
+#include "separation/estimation/offsets.h"
+
 namespace gr::sparsefusion {
 namespace {
 
@@ -13,18 +15,32 @@ constexpr double drift = 0.2;
 /// Solutions that differ by less than this share of a source's power (-23 dB) agree.
 constexpr double agreement = 5e-3;
 
-/// A segment has at least so many samples per source, and so many per channel: estimates from fewer
-/// err by more than -20 dB.
-constexpr Eigen::Index shortest_segment = 256, segment_per_channel = 32;
+/// The leak between sources that still weights may leave (-27 dB), and the share of ghosts, which
+/// costs 0.1 dB.
+constexpr double still_leak = 0.002, still_ghosts = 0.02;
 
-/// Beyond so many sources, longer segments would lose more to motion than they gain.
-constexpr Eigen::Index most_sources_counted = 4;
+/// Solutions pooled over several windows may leak ten times as much.
+constexpr double pooled_leak = 10 * still_leak;
+
+/// In a shorter window, most of a new track's turn is its settling, and no sign of slow fading.
+constexpr Eigen::Index settling_samples = 8192;
 
 /// A sign of a fault must last so many windows, since a sudden change mimics one.
 constexpr int lasting = 3;
 
-/// An output whose mean has more than this share of its power has a carrier on tune.
-constexpr double carrier_share = 0.1;
+template <class W>
+bool moves_too_much(const components<W>& found, double leak = still_leak)
+{
+    return found.leak > leak || found.ghosts > still_ghosts;
+}
+
+bool holds_carrier(const std::vector<source_track>& tracks)
+{
+    constexpr double carrier_time = 15; // a correlation time, of the 24 samples that a tone has
+    return std::any_of(tracks.begin(), tracks.end(), [](const source_track& track) {
+        return track.signal.correlation_time() > carrier_time;
+    });
+}
 
 } // namespace
 
@@ -41,7 +57,8 @@ void scene_tracker<T>::start_afresh()
     d_steadiness.forget();
     d_carriers.forget();
     d_history.clear();
-    d_memory = {};
+    d_follower.reset();
+    d_report.fading = false;
 }
 
 template <class T>
@@ -51,18 +68,6 @@ void scene_tracker<T>::start_from(const separation_estimate<T>& given)
         d_ports.start(port, given.unmixing.row(port).template cast<W>(),
                       given.mixing.col(port).template cast<W>());
     d_segments = { { 0, 0, given } };
-}
-
-template <class T>
-Eigen::Index scene_tracker<T>::most_segments(Index length, Index sources) const
-{
-    const Index shortest =
-        std::max(shortest_segment * std::clamp<Index>(sources, 1, most_sources_counted),
-                 segment_per_channel * d_offsets.mean().size());
-    Index parts = 1;
-    while (2 * parts * shortest <= length)
-        parts *= 2;
-    return parts;
 }
 
 template <class T>
@@ -100,8 +105,7 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
         if (moments<T> together;
             remembers && pooled.cols() > window.cols() && together.measure(pooled)) {
             solution solved = solve(pooled, together);
-            if (excess_motion(solved.found.leak, solved.found.ghosts, false) <= 1 &&
-                !solved.found.overloaded) {
+            if (!moves_too_much(solved.found, pooled_leak) && !solved.found.overloaded) {
                 solved.found.leak = 0;
                 return solved;
             }
@@ -116,33 +120,31 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
 }
 
 template <class T>
-typename port_tracker<wide<T>>::change scene_tracker<T>::take(const solution& solved, Index begin,
-                                                              Index end, double share, bool moving)
-{
-    const auto change =
-        d_ports.update(solved.found, solved.length, share, moving || solved.found.ghosts > 0);
-    if (solved.keeps_carrier)
-        d_offsets.follow_carrier(solved.mean);
-    else
-        d_offsets.follow(solved.found, solved.mean);
-    separation_estimate<T> estimate(solved.mean.size(), d_ports.ports().size());
-    estimate.take(d_ports, d_offsets.mean());
-    estimate.axes = solved.found.axes;
-    // Among many sources the count wavers by about a quarter.
-    const size_t ports = d_ports.ports().size(), wavering = ports > 4 ? ports / 4 : 0;
-    d_ports_full = estimate.source_ports.size() + wavering >= ports;
-    d_segments.push_back({ begin, end, std::move(estimate), change.continuous });
-    d_report.converged &= solved.found.converged;
-    return change;
-}
-
-template <class T>
 void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& measured, bool steady)
 {
     const bool drifting = d_persistence > drift;
     d_solutions_averaged =
         steady && !drifting ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
-    const auto change = take(solved, 0, measured.length, 1.0 / d_solutions_averaged, false);
+    const components<W>& found = solved.found;
+    const auto change = d_ports.update(found, solved.length, 1.0 / d_solutions_averaged,
+                                       d_report.fading || found.ghosts > 0);
+    d_follower.reset();
+    d_report.fading = false;
+    if (solved.keeps_carrier)
+        d_offsets.follow_carrier(solved.mean);
+    else
+        d_offsets.follow(found, solved.mean);
+    separation_estimate<T> estimate(solved.mean.size(), d_ports.ports().size());
+    estimate.take(d_ports, d_offsets.mean());
+    estimate.axes = found.axes;
+    if (found.axes.rank > 0)
+        estimate.noise = found.axes.colouring.col(found.axes.rank - 1).cwiseAbs2().mean();
+    // Among many sources the count wavers by about a quarter.
+    const size_t ports = d_ports.ports().size(), wavering = ports > 4 ? ports / 4 : 0;
+    d_ports_full = estimate.source_ports.size() + wavering >= ports;
+    d_segments.push_back({ 0, measured.length, std::move(estimate), change.continuous });
+    d_report.converged = found.converged;
+
     d_persistence += (change.persistence - d_persistence) / 3;
     if (!steady || change.size >= agreement || d_persistence > drift)
         d_rest = steady ? d_rest / 2 : 0;
@@ -154,71 +156,106 @@ void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& me
 }
 
 template <class T>
-void scene_tracker<T>::follow_segment(const matrix_view<T>& window, Index part, Index parts)
+void scene_tracker<T>::note_faults(const components<W>& found, bool moves)
 {
-    const matrix_view<T> rows = time_block<T>(window, part, parts);
-    moments<T> measured;
-    measured.measure(rows);
-    const solution solved = solve(rows, measured, true);
-    const double excess = excess_motion(solved.found.leak, solved.found.ghosts, parts == 1);
-    // A count that has just risen may be the motion's doing, and must not keep segments long.
-    const auto& ports = d_ports.ports();
-    const Index before = std::count_if(ports.begin(), ports.end(), [](const auto& port) {
-        return port.live && port.kind.is_source;
-    });
-    if (excess > 1 &&
-        parts < most_segments(window.cols(), std::min(solved.found.sources(), before))) {
-        follow_segment(window, 2 * part, 2 * parts);
-        follow_segment(window, 2 * part + 1, 2 * parts);
+    if (found.size() == 0)
         return;
+    d_incoherent_run = found.incoherent ? d_incoherent_run + 1 : 0;
+    d_overloaded_run = found.overloaded && !moves ? d_overloaded_run + 1 : 0;
+    d_report.incoherent = d_incoherent_run >= lasting;
+    d_report.overloaded = d_overloaded_run >= lasting;
+}
+
+/// Gives the window to the follower, and returns how its tracks moved.
+template <class T>
+motion_record scene_tracker<T>::follow_moving(const matrix_view<T>& window,
+                                              const moments<T>& measured)
+{
+    motion_record record;
+    if constexpr (is_complex<T>) {
+        const double power = std::real(measured.covariance.trace()) + measured.mean.squaredNorm();
+        d_follower->set_power(power / window.rows());
+        if (!d_follower->has_started())
+            d_follower->run_in(window);
+        record.add(d_follower->tracks(), 0);
+        for (Index begin = 0, end = 0; begin < window.cols(); begin = end) {
+            end += d_follower->next_length(window.cols() - begin);
+            d_follower->step(window.middleCols(begin, end - begin));
+            record.add(d_follower->tracks(), end - begin);
+            const auto change = d_ports.follow(d_follower->tracks(), end - begin);
+            const Index confused_since = end - change.confused_for;
+            for (auto earlier = d_segments.rbegin();
+                 earlier != d_segments.rend() && earlier->end > confused_since; ++earlier) {
+                earlier->estimate.exchange_ports(change.first, change.second);
+                earlier->continues &= earlier->begin > std::max<Index>(confused_since, 0);
+            }
+            separation_estimate<T> estimate(window.rows(), d_ports.ports().size());
+            estimate.take(d_ports, d_follower->offsets());
+            estimate.noise = d_follower->noise();
+            d_segments.push_back({ begin, end, std::move(estimate),
+                                   change.continuous && (begin > 0 || confused_since == end) });
+        }
+        d_report.memory = window.cols() / d_segments.size();
     }
-    const Index begin = rows.data() - window.data();
-    d_memory.keep(parts, excess);
-    take(solved, begin, begin + rows.cols(), 1, true);
+    return record;
 }
 
 template <class T>
 bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& measured, bool steady,
                               Index fresh)
 {
-    if (steady && d_rest_left-- > 0)
+    if (d_follower ? fresh < source_follower::shortest_block : steady && d_rest_left-- > 0)
         return false;
-    // What is not fresh is from the window before, when a moving channel was another.
-    const bool segmented =
-        d_memory.segments() > 1 || (fresh < window.cols() && d_ports.has_moving_source());
-    if (segmented && fresh < shortest_segment)
-        return false;
-    const Index sources = d_segments.empty() ? 1 : d_segments.back().estimate.source_ports.size();
     d_segments.clear();
-    d_report.converged = true;
 
-    Index parts = d_memory.segments();
-    if (!segmented) {
-        const solution solved = solve_window(window, measured, fresh);
-        const components<W>& found = solved.found;
-        const bool moves =
-            excess_motion(found.leak, found.ghosts, true) > 1 && most_segments(fresh, 1) > 1;
-        if (found.size() > 0) {
-            d_incoherent_run = found.incoherent ? d_incoherent_run + 1 : 0;
-            d_overloaded_run = found.overloaded && !moves ? d_overloaded_run + 1 : 0;
-            d_report.incoherent = d_incoherent_run >= lasting;
-            d_report.overloaded = d_overloaded_run >= lasting;
+    // Two close carriers look like one that fades, until their modulations show both to hold still.
+    if constexpr (is_complex<T>)
+        if (d_report.fading && fresh == window.cols() && holds_carrier(d_follower->tracks()))
+            if (solution solved = solve(window, measured);
+                d_carriers.improve(window, d_estimator, solved.found)) {
+                solved.keeps_carrier = false;
+                follow_still(solved, measured, steady);
+                return true;
+            }
+
+    // What is not fresh is from the window before, when a moving channel was another. Only whole
+    // windows can confirm that the channels are not coherent.
+    const bool is_confirming = d_incoherent_run > 0 && !d_report.incoherent;
+    const bool was_following = d_follower.has_value();
+    motion_record record;
+    if (was_following && (fresh < window.cols() || (d_report.fading && !is_confirming))) {
+        record = follow_moving(window.leftCols(fresh), measured);
+    } else {
+        solution solved = solve_window(window, measured, fresh);
+        bool moves = is_complex<T> && moves_too_much(solved.found) &&
+                     fresh >= 2 * source_follower::shortest_block;
+        note_faults(solved.found, moves);
+        if (moves) {
+            if constexpr (is_complex<T>)
+                if (!d_follower)
+                    d_follower.emplace(offsets_under_fading(window), solved.found.noise,
+                                       d_known.sources);
+            port_tracker<W> ports_before = d_ports;
+            record = follow_moving(window.leftCols(fresh), measured);
+            // Sources that start and stop give the same signs as motion.
+            moves = !record.has_edges() || record.turns_steadily();
+            if (!moves) {
+                if (!record.has_turned() || fresh < settling_samples)
+                    solved.found.leak = solved.found.ghosts = 0;
+                d_ports = std::move(ports_before);
+                d_segments.clear();
+            }
         }
         if (!moves) {
             follow_still(solved, measured, steady);
             return true;
         }
-        parts = 2;
     }
-
-    parts = std::min(parts, most_segments(fresh, sources));
-    for (Index part = 0; part < parts; ++part)
-        follow_segment(window.leftCols(fresh), part, parts);
-    d_memory.choose();
-    if (d_incoherent_run > 0 && !d_report.incoherent)
-        d_memory = {}; // only whole windows can confirm it
     d_steadiness.forget();
-    d_report.memory = fresh / d_segments.size();
+    d_rest_left = 0;
+    d_report.converged = true;
+    // New tracks turn as they settle, so in their first window that alone proves nothing.
+    d_report.fading = record.has_turned() && (was_following || record.turns_steadily());
     return true;
 }
 

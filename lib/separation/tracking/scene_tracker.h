@@ -2,8 +2,9 @@
 
 #include "separation/tracking/close_carriers.h"
 #include "separation/tracking/estimate.h"
-#include "separation/tracking/memory.h"
+#include "separation/tracking/motion_record.h"
 #include "separation/tracking/offset_tracker.h"
+#include "separation/tracking/source_follower.h"
 #include "separation/tracking/steadiness.h"
 
 namespace gr::sparsefusion {
@@ -12,6 +13,8 @@ namespace gr::sparsefusion {
 struct scene_report {
     Eigen::Index memory = 0; ///< the samples behind each solution
     bool converged = true;
+    /// Whether the sources' columns turned so far in the last window that they surely move.
+    bool fading = false;
     /// Each is set once three windows in a row have shown it: the channels are not coherent, or
     /// they hear more sources than they can part.
     bool incoherent = false, overloaded = false;
@@ -21,7 +24,7 @@ struct scene_report {
 ///
 /// - While the scene is steady, solutions are averaged, and sought less and less often.
 /// - While it changes, each window is solved on its own.
-/// - While the channel moves within a window, that is cut into segments, each solved on its own.
+/// - While the channel moves within a window, a source_follower takes it block by block.
 /// - Close carriers, and sources that must be known through their pauses, take several windows.
 template <class T>
 class scene_tracker
@@ -66,10 +69,8 @@ private:
     solution solve(const matrix_view<T>& rows, const moments<T>& measured, bool moving = false);
     solution solve_window(const matrix_view<T>& window, const moments<T>& measured, Index fresh);
     void follow_still(const solution& solved, const moments<T>& measured, bool steady);
-    void follow_segment(const matrix_view<T>& window, Index part, Index parts);
-    typename port_tracker<W>::change take(const solution& solved, Index begin, Index end,
-                                          double share, bool moving);
-    Index most_segments(Index length, Index sources) const;
+    motion_record follow_moving(const matrix_view<T>& window, const moments<T>& measured);
+    void note_faults(const components<W>& found, bool moves);
 
     estimator<T> d_estimator;
     scene_knowledge d_known;
@@ -77,7 +78,7 @@ private:
     port_tracker<W> d_ports;
     offset_tracker<W> d_offsets;
     steadiness_test<T> d_steadiness;
-    memory_chooser d_memory;
+    std::optional<source_follower> d_follower; ///< while the channel moves
     close_carrier_solver d_carriers;
     sample_history<T> d_history;
     std::vector<segment_estimate<T>> d_segments;

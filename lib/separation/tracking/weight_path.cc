@@ -6,8 +6,8 @@
 namespace gr::sparsefusion {
 namespace {
 
-/// The line is followed in so many steps per segment, which leaves 30 dB less error than one.
-constexpr Eigen::Index steps_per_segment = 32, shortest_step = 16;
+/// The line is followed in so many steps per segment, which leaves 24 dB less error than one.
+constexpr Eigen::Index steps_per_segment = 16, shortest_step = 32;
 
 } // namespace
 

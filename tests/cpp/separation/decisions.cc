@@ -2,6 +2,7 @@
 #include "separation/alignment/lags.h"
 #include "separation/estimation/noise.h"
 #include "separation/tracking/moving.h"
+#include "separation/tracking/novelty.h"
 #include "separation/tracking/scene_tracker.h"
 
 #include <boost/test/unit_test.hpp>
@@ -58,6 +59,18 @@ moments<iq> moments_of(const iq_rows& channels)
 found_iq centred_estimate(const iq_rows& channels)
 {
     return estimator<iq>()(channels, moments_of(channels));
+}
+
+/// The tracks after each block.
+std::vector<std::vector<source_track>> followed(const iq_rows& channels)
+{
+    source_follower follower(column<std::complex<double>>::Zero(channels.rows()), {}, 0);
+    std::vector<std::vector<source_track>> blocks;
+    for (Index begin = 0; begin < channels.cols(); begin += source_follower::shortest_block) {
+        follower.step(channels.middleCols(begin, source_follower::shortest_block));
+        blocks.push_back(follower.tracks());
+    }
+    return blocks;
 }
 
 } // namespace
@@ -168,19 +181,86 @@ BOOST_AUTO_TEST_CASE(a_source_gets_its_port_and_phase_back_after_a_pause)
     BOOST_TEST(hear_only(0).isApprox(before, 0.01));
 }
 
-BOOST_AUTO_TEST_CASE(memory_shortens_with_motion_and_recovers_without)
+BOOST_AUTO_TEST_CASE(a_track_lasts_while_its_column_turns_and_ends_with_its_source)
 {
-    memory_chooser memory;
-    const auto window = [&](int parts, double excess) {
-        for (int part = 0; part < parts; ++part)
-            memory.keep(parts, excess);
-        memory.choose();
-        return memory.segments();
-    };
-    BOOST_TEST(window(4, 0.5) == 4);
-    BOOST_TEST(window(4, 0.5) == 4);
-    BOOST_TEST(window(4, 0) == 2);
-    BOOST_TEST(window(2, 0) == 1);
+    std::mt19937 random(12);
+    iq_rows sources = steady_sources(random, 2);
+    sources.row(1).tail(stretch / 2).setZero();
+    const auto blocks = followed(turning(heard(random, paths(3, 2), sources), 1.5));
+    BOOST_TEST(blocks.front().size() == 2);
+    BOOST_TEST_REQUIRE(blocks.back().size() == 1);
+    BOOST_TEST(blocks.back()[0].number <= 2);
+    const column<std::complex<double>> truth =
+        Eigen::Vector3cd(1, 1, std::polar(1.0, 1.5)) / 3; // half a block later
+    BOOST_TEST(std::norm(truth.dot(blocks.back()[0].mixing)) > 0.98);
+}
+
+BOOST_AUTO_TEST_CASE(tracks_of_like_gaussians_become_unresolved)
+{
+    std::mt19937 random(13);
+    const iq_rows gaussians = gaussian<iq>(random, 2, 6 * stretch);
+    BOOST_TEST(!followed(heard(random, paths(4, 2), gaussians)).back().at(0).resolved);
+    BOOST_TEST(
+        followed(heard(random, paths(4, 2), gaussians.array().sign())).back().at(0).resolved);
+}
+
+BOOST_AUTO_TEST_CASE(an_echo_in_the_residual_is_a_trace_and_a_weak_source_is_not)
+{
+    std::mt19937 random(14);
+    for (const bool echo : { true, false }) {
+        iq_rows sources = steady_sources(random, 2);
+        if (echo)
+            sources.row(1).tail(stretch - 1) = sources.row(0).head(stretch - 1);
+        sources.row(1) *= 0.15F;
+        const iq_rows channels = heard(random, paths(4, 2), sources);
+        column_filter filter(4);
+        filter.add(paths(4, 1));
+        separated_block block;
+        block.load(channels, column<std::complex<double>>::Zero(4), 1);
+        block.separate(filter);
+        BOOST_TEST(novelty_of_residual(block).is_trace == echo);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(one_jump_is_no_steady_turn)
+{
+    for (const bool steady : { true, false }) {
+        motion_record record;
+        for (int block = 0; block <= 8; ++block) {
+            const double phase = steady ? block / 8.0 : block > 4;
+            record.add({ { 1, Eigen::Vector2cd(1, std::polar(1.0, phase)), {}, 1 } },
+                       block > 0 ? 2048 : 0);
+        }
+        BOOST_TEST(record.has_turned());
+        BOOST_TEST(record.turns_steadily() == steady);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(ports_whose_tracks_trade_sources_are_exchanged_from_that_moment)
+{
+    std::vector<source_track> tracks(2);
+    for (size_t k = 0; k < tracks.size(); ++k) {
+        tracks[k] = { k + 1, paths(2, 2).col(k), paths(2, 2).col(k), 1 };
+        tracks[k].signal.autocorrelation[0] = std::polar(0.8, 0.5 * k);
+        tracks[k].signal.length = 512;
+    }
+    port_tracker<std::complex<double>> tracker(2, false);
+    for (int block = 0; block < 20; ++block)
+        BOOST_TEST(tracker.follow(tracks, 512).confused_for == 0);
+    std::swap(tracks[0].signal, tracks[1].signal);
+    BOOST_TEST(tracker.follow(tracks, 512).confused_for == 0); // one block never decides
+    BOOST_TEST(tracker.follow(tracks, 512).confused_for == 1024);
+    BOOST_TEST(tracker.ports()[0].track == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_fading_carrier_on_tune_is_no_part_of_the_offsets)
+{
+    std::mt19937 random(15);
+    iq_rows channels = turning(heard(random, paths(2, 1), iq_rows::Ones(1, stretch)), 3);
+    BOOST_TEST(offsets_under_fading(channels).norm() < 0.1);
+    channels = heard(random, paths(2, 1), steady_sources(random, 1));
+    channels.row(0).array() += 1;
+    BOOST_TEST(std::abs(offsets_under_fading(channels)[0] - 1.0) < 0.1);
 }
 
 BOOST_AUTO_TEST_CASE(channels_have_their_own_noise_only_if_the_sources_explain_the_rest)

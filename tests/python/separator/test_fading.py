@@ -21,10 +21,12 @@ def test_each_source_stays_on_one_port_within_2_db_of_the_ideal_receiver(name):
         assert all(estimate["moving"] and estimate["memory"] < 4096 for estimate in result.estimates)
 
 
-TRADE_PORTS = pytest.mark.xfail(reason="three noise-like sources in fast Rayleigh fading trade ports")
+# Each showed a kind of failure: a pause on a slow channel, a false alarm for like Gaussians, motion
+# hidden by carriers, two sources that trade tracks, a skew under fading, keyed twins, a silent window.
+ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889]
 
 
-@pytest.mark.parametrize("seed", [pytest.param(n, marks=[TRADE_PORTS] * (n == 4)) for n in range(16)])
+@pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
 def test_no_source_of_a_random_scene_is_worse_than_at_its_best_antenna(seed):
     scene, words = fading.random_scene(np.random.default_rng(seed), 100_000)
     antennas, ours = (
@@ -48,6 +50,11 @@ def test_one_port_decodes_as_many_pages_as_the_best_antenna(direct, hertz):
     assert port == 4
 
 
+def test_close_carriers_that_first_pass_for_fading_are_separated_by_their_modulation():
+    scene = fading.SCENES["AM, close carriers"](np.random.default_rng(9), 100_000)
+    assert not any(estimate["moving"] for estimate in separate(scene.received).estimates[2:])
+
+
 def test_the_output_of_a_fading_scene_does_not_depend_on_how_the_stream_is_cut():
     received = fading.SCENES["deep fades"](np.random.default_rng(1), 40_000).received
     np.testing.assert_array_equal(separate(received, chunk=333).outputs, separate(received).outputs)
@@ -59,6 +66,16 @@ def test_sources_that_nothing_tells_apart_come_out_as_the_antennas_hear_them():
     result = separate(received)
     assert not any(estimate["separated"] for estimate in result.estimates)
     np.testing.assert_allclose(result.outputs, received, atol=1e-5)
+
+
+def test_such_sources_in_fading_come_out_as_the_antennas_hear_them_too():
+    rng = np.random.default_rng(0)
+    paths = [fading.rice(rng, 4, 3, 3e-5, 50_000) for _ in range(2)]
+    received = fading.receive(rng, white(rng, 2, 50_000), paths, 20).received
+    result = separate(received)
+    assert result.estimates[2]["moving"]
+    assert not result.estimates[2]["separated"]
+    np.testing.assert_allclose(result.outputs[:, 20_000:], received[:, 20_000:], atol=1e-4)
 
 
 def test_a_source_that_can_be_told_from_such_a_pair_is_still_separated():

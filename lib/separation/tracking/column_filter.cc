@@ -1,0 +1,180 @@
+#include "separation/tracking/column_filter.h"
+
+#include "linalg/decompositions.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+/// A new column's variance, and that of its velocity: a tenth of a radian in 256 samples.
+constexpr double new_position = 0.1, new_velocity = 1.5e-7;
+
+/// Agilities, in rad² per sample³. A new column's suits Rayleigh fading with a Doppler spread of
+/// 10⁻⁴ of the sample rate, and the limits one of 3 · 10⁻⁴ and of 10⁻⁶.
+constexpr double new_agility = 2.4e-11, most_agility = 6e-10, least_agility = 2e-17;
+
+/// The share of a velocity that outlasts a step, so that what no sample shows comes to rest.
+constexpr double velocity_kept = 0.97;
+
+/// Within its reach a column turns by at most so many radians, and its prediction gains at most
+/// this variance.
+constexpr double longest_turn = 0.35, most_surprise = 8e-3;
+
+/// Nepers by which an agility changes in one step, if the innovations point the same way; and the
+/// cosine between them that leaves it as it is.
+constexpr double adaptation = 0.4;
+constexpr double settled_cosine = 0.08;
+
+/// A correction of this squared length (33°) in one step is no motion, but another source.
+constexpr double lost_column = 0.3;
+
+/// Added to the diagonal of Aᴴ A, which keeps the weights finite should two columns meet.
+constexpr double gram_loading = 1e-6;
+
+template <class Matrix>
+void erase_column(Matrix& values, Eigen::Index j)
+{
+    const Eigen::Index after = values.cols() - 1 - j;
+    values.middleCols(j, after) = values.rightCols(after).eval();
+    values.conservativeResize(Eigen::NoChange, values.cols() - 1);
+}
+
+template <class Matrix>
+void erase_row(Matrix& values, Eigen::Index i)
+{
+    const Eigen::Index after = values.rows() - 1 - i;
+    values.middleRows(i, after) = values.bottomRows(after).eval();
+    values.conservativeResize(values.rows() - 1, Eigen::NoChange);
+}
+
+} // namespace
+
+// The derivative of a pseudo-inverse: −A⁺ A′ A⁺ + (Aᴴ A)⁻¹ A′ᴴ (I − A A⁺).
+matrix<column_filter::W> column_filter::weight_slopes() const
+{
+    const matrix<W> turned = d_inverse_gram.lazyProduct(d_velocities.adjoint());
+    const matrix<W> within = d_weights.lazyProduct(d_velocities) + turned.lazyProduct(d_columns);
+    return turned - within.lazyProduct(d_weights);
+}
+
+double column_filter::reach(Index j) const
+{
+    return std::min(std::cbrt(most_surprise / d_agility[j]),
+                    longest_turn / (d_velocities.col(j).norm() + 1e-30));
+}
+
+void column_filter::add(const column<W>& direction)
+{
+    const Index count = d_columns.cols();
+    for (matrix<W>* each : { &d_columns, &d_velocities, &d_last_innovations })
+        each->conservativeResizeLike(matrix<W>::Zero(direction.size(), count + 1));
+    d_columns.col(count) = direction;
+    d_agility.conservativeResizeLike(column<double>::Constant(count + 1, new_agility));
+    for (matrix<double>* each : { &d_position, &d_cross, &d_velocity }) {
+        each->conservativeResizeLike(matrix<double>::Zero(count + 1, count + 1));
+        each->row(count) = each->diagonal().transpose().eval(); // it was outside the span
+    }
+    d_position.row(count).array() += new_position / 10; // and the new source leaked into them
+    restart(count);
+    normalize();
+}
+
+void column_filter::restart(Index j)
+{
+    d_velocities.col(j).setZero();
+    d_position.col(j).setConstant(new_position);
+    d_cross.col(j).setZero();
+    d_velocity.col(j).setConstant(new_velocity);
+    d_agility[j] = std::max(d_agility[j], new_agility);
+}
+
+std::vector<Eigen::Index> column_filter::restart_lost_columns(const column_errors& errors)
+{
+    std::vector<Index> lost;
+    for (Index j = 0; j < d_columns.cols(); ++j)
+        if ((d_columns.lazyProduct(errors.leaks.col(j)) + errors.outside.col(j)).squaredNorm() >
+            lost_column) {
+            restart(j);
+            lost.push_back(j);
+        }
+    return lost;
+}
+
+void column_filter::remove(Index j)
+{
+    for (matrix<W>* each : { &d_columns, &d_velocities, &d_last_innovations })
+        erase_column(*each, j);
+    for (matrix<double>* each : { &d_position, &d_cross, &d_velocity }) {
+        erase_column(*each, j);
+        erase_row(*each, j);
+    }
+    erase_row(d_agility, j);
+    normalize();
+}
+
+void column_filter::predict(double samples)
+{
+    if (samples * d_direction < 0) {
+        d_direction = -d_direction;
+        d_cross = -d_cross;
+    }
+    d_velocities *= velocity_kept;
+    d_columns += samples * d_velocities;
+    const auto gained =
+        d_agility.transpose().replicate(d_agility.size(), 1) * std::abs(samples); // by the velocity
+    d_position += samples * (2 * d_cross + samples * (d_velocity + gained / 3));
+    d_cross += samples * (d_velocity + gained / 2);
+    d_velocity += gained;
+    normalize();
+}
+
+void column_filter::refine(const column_errors& errors)
+{
+    d_columns += (d_columns.lazyProduct(errors.leaks) + errors.outside).eval();
+    normalize();
+}
+
+void column_filter::correct(const column_errors& errors)
+{
+    const matrix<double> gains = d_cross.cwiseQuotient(d_position);
+    const matrix<W> innovations = d_columns.lazyProduct(errors.leaks) + errors.outside;
+    d_velocities += d_columns.lazyProduct(errors.leaks.cwiseProduct(gains)) +
+                    errors.outside * gains.diagonal().asDiagonal();
+    d_columns += innovations;
+    d_velocity.array() -= gains.array().square() * (d_position - errors.variances).array();
+    d_position = errors.variances;
+    d_cross = gains.cwiseProduct(d_position);
+    adapt_agility(innovations);
+    normalize();
+}
+
+// A filter that is tuned right has white innovations (Mehra 1970). One that lags is corrected the
+// same way again and again, and one that follows noise to and fro.
+void column_filter::adapt_agility(const matrix<W>& innovations)
+{
+    for (Index j = 0; j < innovations.cols(); ++j) {
+        const auto now = innovations.col(j);
+        const auto last = d_last_innovations.col(j);
+        const double cosine =
+            2 * std::real(now.dot(last)) / (now.squaredNorm() + last.squaredNorm() + 1e-30);
+        d_agility[j] = std::clamp(d_agility[j] * std::exp(adaptation * (cosine - settled_cosine)),
+                                  least_agility, most_agility);
+    }
+    d_last_innovations = innovations;
+}
+
+// A column's length and phase belong to its source's waveform, so its velocity changes neither.
+void column_filter::normalize()
+{
+    for (Index j = 0; j < d_columns.cols(); ++j) {
+        const double scale = 1 / d_columns.col(j).norm();
+        d_columns.col(j) *= scale;
+        d_velocities.col(j) *= scale;
+        d_velocities.col(j) -= d_columns.col(j) * d_columns.col(j).dot(d_velocities.col(j));
+    }
+    d_inverse_gram = d_columns.adjoint().lazyProduct(d_columns);
+    d_inverse_gram.diagonal().array() += gram_loading;
+    d_inverse_gram = inverse(d_inverse_gram);
+    d_weights = d_inverse_gram.lazyProduct(d_columns.adjoint());
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,185 @@
+#include "separation/tracking/leak_equations.h"
+
+#include "kernels/panel_products.h"
+#include "kernels/spectral_products.h"
+#include "linalg/decompositions.h"
+
+#include <volk/volk.h>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// A block's weight in an output's averaged spectrum.
+constexpr float newest_shape = 0.12F;
+
+/// No bin of a spectrum is trusted below this share of its mean (-25 dB), where the taper leaks.
+constexpr float deepest_bin = 0.003F;
+
+/// A bin counts by half where an output is this far above its noise (13 dB). Bins of noise alone
+/// would mislead, since the weights make the outputs' noises correlated.
+constexpr double occupied_bin = 20;
+
+/// Added to the variance of the limiter's own part, which trusts no envelope beyond about -20 dB.
+constexpr double steadiest_envelope = 0.0005;
+
+/// That part is wider in band than the output, so it has about twice the independent samples.
+constexpr double limiter_widening = 2;
+
+/// Singular equations are raised to this contrast.
+constexpr double least_contrast = 0.02;
+
+/// Chance alone gives a contrast of about half the first. A pair below it is unresolved until it
+/// has passed the second. Contrasts are averaged over the third, in samples.
+constexpr double lost_contrast = 0.1, regained_contrast = 0.15, contrast_memory = 8192;
+
+/// The product of a pair's two leaks in one step, beyond which the equations are not linear.
+constexpr double longest_leak_step = 0.1;
+
+} // namespace
+
+void leak_equations::pair_record::add(double latest, Index length)
+{
+    contrast += std::min(length / contrast_memory, 1.0) * (std::min(latest, 1.0) - contrast);
+    resolved = contrast > (resolved ? lost_contrast : regained_contrast);
+}
+
+leak_equations::leak_equations() : d_transform(bins, bins)
+{
+    static_assert(kernels::panel<T> == bins);
+    for (Index t = 0; t < bins; ++t)
+        for (Index f = 0; f < bins; ++f)
+            d_transform(t, f) =
+                std::polar(std::sin(M_PI * (t + 0.5) / bins) * std::sqrt(2.0 / bins),
+                           -2 * M_PI * double(t * f) / bins);
+}
+
+void leak_equations::measure_spectra(const separated_block& block)
+{
+    const Index count = block.count(), frames = block.length() / bins;
+    d_frames.resize(count, frames * bins);
+    d_conjugates.resize(count, frames * bins);
+    d_spectra.resize(count);
+    const float share = d_shapes.empty() ? 1 : newest_shape;
+    d_shapes.resize(count, spectrum::Zero());
+    for (Index i = 0; i < count; ++i) {
+        kernels::panel_products<T>(block.outputs().row(i).data(), frames, bins, d_transform.data(),
+                                   bins, &d_frames(i, 0), bins);
+        volk_32fc_conjugate_32fc(&d_conjugates(i, 0), &d_frames(i, 0), d_frames.cols());
+        d_spectra[i] = cross(i, i).real() + 1e-20F;
+        d_shapes[i] += share * (d_spectra[i] / d_spectra[i].mean() - d_shapes[i]);
+    }
+}
+
+leak_equations::cross_spectrum leak_equations::cross(Index i, Index j) const
+{
+    const Index frames = d_frames.cols() / bins;
+    cross_spectrum sums;
+    kernels::spectral_products(&d_frames(i, 0), &d_conjugates(j, 0), frames, bins, sums.data());
+    return sums * (1 / float(frames));
+}
+
+// The terms are scaled so that the gradient's variance is `own` over the block's length.
+leak_equations::equation leak_equations::equation_for(const separated_block& block, Index i,
+                                                      Index j, const spectrum& band,
+                                                      const cross_spectrum& between) const
+{
+    spectrum score = band / (d_shapes[i] + deepest_bin);
+    score *= band.mean() / (score * d_spectra[i]).sum();
+
+    // The part of φ(y) that is uncorrelated with y answers a leak by E φ′ less φ's linear gain.
+    const double power = block.power(i);
+    const double gain = std::real(block.limited_on_output(i, i)) / power;
+    const double answer = block.limiter_slope(i) - gain;
+    const double variance = std::max(block.limited_power(i) / power - gain * gain, 0.0);
+    const double correlation_time =
+        std::min(d_shapes[i].square().mean(), d_shapes[j].square().mean());
+    const double trust =
+        limiter_widening * answer / (variance + steadiest_envelope) / correlation_time / power;
+    const W limited = block.limited_on_output(i, j) - gain * block.output_covariance()(i, j);
+    return { W((score * between).sum()) + trust * limited,
+             (score * d_spectra[j]).sum() + trust * answer * block.power(j) };
+}
+
+void leak_equations::solve_within_span(const separated_block& block, const column_filter& filter)
+{
+    measure_spectra(block);
+    const Index count = block.count();
+    d_pairs.resize(count * count);
+    const column<double> noise_gains = filter.weights().rowwise().squaredNorm();
+    // With no residual to show the noise, the emptiest bin of any output does.
+    double noise = block.noise();
+    if (count == filter.columns().rows()) {
+        noise = INFINITY;
+        for (Index i = 0; i < count; ++i)
+            noise = std::min(noise, d_shapes[i].minCoeff() * block.power(i) / noise_gains[i]);
+    }
+    const auto occupied = [&](Index i) -> spectrum {
+        const float level = occupied_bin * noise * noise_gains[i] / block.power(i);
+        return d_shapes[i].square() / (d_shapes[i].square() + level * level + 1e-20F) + 1e-20F;
+    };
+
+    const matrix<double> per_sample =
+        block.length() * noise_gains.asDiagonal() * filter.variances();
+    for (Index i = 0; i < count; ++i)
+        for (Index j = 0; j < i; ++j) {
+            spectrum band = occupied(i).max(occupied(j));
+            band /= band.maxCoeff();
+            const cross_spectrum between = cross(i, j);
+            const equation first = equation_for(block, i, j, band, between);
+            const equation second = equation_for(block, j, i, band, between.conjugate());
+            const double shared = band.mean();
+            const double raised =
+                std::max(shared * std::sqrt((1 + least_contrast) / (first.own * second.own)), 1.0);
+            d_pairs[i * count + j].add(first.own * second.own / (shared * shared) - 1,
+                                       block.length());
+            const double a = raised * first.own + 1 / per_sample(i, j);
+            const double b = raised * second.own + 1 / per_sample(j, i);
+            const double determinant = a * b - shared * shared;
+            const W into_i = (b * first.gradient - shared * conj(second.gradient)) / determinant;
+            const W into_j = (a * second.gradient - shared * conj(first.gradient)) / determinant;
+            const double step =
+                std::sqrt(longest_leak_step /
+                          std::max(std::sqrt(std::norm(into_i * into_j)), longest_leak_step));
+            d_errors.leaks(i, j) = step * into_i;
+            d_errors.leaks(j, i) = step * into_j;
+            d_errors.variances(i, j) *= b / determinant / per_sample(i, j);
+            d_errors.variances(j, i) *= a / determinant / per_sample(j, i);
+        }
+}
+
+void leak_equations::solve_outside_span(const separated_block& block, const column_filter& filter)
+{
+    const double error = (block.noise() + 1e-20) / block.length();
+    matrix<W> loaded = block.output_covariance();
+    loaded.diagonal() += error * filter.variances().diagonal().cwiseInverse();
+    d_errors.outside = block.residual_on_outputs().lazyProduct(inverse(loaded));
+    for (Index j = 0; j < block.count(); ++j)
+        d_errors.variances(j, j) = error / std::real(loaded(j, j));
+}
+
+bool leak_equations::is_resolved(Index i) const
+{
+    const Index count = d_errors.leaks.rows();
+    for (Index j = 0; j < count && !d_pairs.empty(); ++j)
+        if (!d_pairs[std::max(i, j) * count + std::min(i, j)].resolved)
+            return false;
+    return true;
+}
+
+const column_errors& leak_equations::solve(const separated_block& block,
+                                           const column_filter& filter)
+{
+    const Index count = block.count(), channels = filter.columns().rows();
+    d_errors.leaks.setZero(count, count);
+    d_errors.outside.setZero(channels, count);
+    d_errors.variances = filter.variances();
+    if (count > 1)
+        solve_within_span(block, filter);
+    if (count < channels)
+        solve_outside_span(block, filter);
+    else // there is no outside, but there will be when a source stops
+        d_errors.variances.diagonal() = d_errors.variances.colwise().minCoeff().transpose().eval();
+    return d_errors;
+}
+
+} // namespace gr::sparsefusion

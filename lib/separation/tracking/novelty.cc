@@ -1,0 +1,92 @@
+#include "separation/tracking/novelty.h"
+
+#include "linalg/decompositions.h"
+#include "separation/rows.h"
+
+#include <volk/volk.h>
+
+namespace gr::sparsefusion {
+namespace {
+
+/// The ridge on the delayed outputs, as a share of their power. It bounds an echo's gain; else a
+/// filter could draw a second source out of an output that still holds a little of it.
+constexpr double echo_ridge = 0.01;
+
+/// The model leaves less than this share of a ghost or an echo (-7 dB).
+constexpr double left_of_trace = 0.2;
+
+/// The weights on all rows that leave the last `count` less their regression on the first `known`.
+matrix<std::complex<double>> without_first_rows(const matrix<std::complex<double>>& products,
+                                                Eigen::Index known, Eigen::Index count)
+{
+    using W = std::complex<double>;
+    matrix<W> weights = matrix<W>::Identity(products.rows(), products.rows()).bottomRows(count);
+    weights.leftCols(known) =
+        -solve<W>(products.topLeftCorner(known, known), products.topRightCorner(known, count))
+             .adjoint();
+    return weights;
+}
+
+novelty novelty_beside(const separated_block& block, const matrix_view<std::complex<float>>& tested,
+                       Eigen::Index left_out)
+{
+    using T = std::complex<float>;
+    using W = std::complex<double>;
+    const Eigen::Index count = block.count() - (left_out >= 0), known = 1 + 4 * count;
+    const Eigen::Index length = block.length() - 2;
+    matrix<T> rows(known + tested.rows(), length);
+    // In order: a constant, y, t y, y a sample earlier, y a sample later, and the tested rows.
+    rows.row(0).setOnes();
+    double sources = 0;
+    for (Eigen::Index i = 0; i < count; ++i) {
+        const Eigen::Index output = i + (left_out >= 0 && i >= left_out);
+        const matrix_view<T> y = block.outputs().row(output);
+        rows.row(1 + i) = y.middleCols(1, length);
+        volk_32fc_32f_multiply_32fc(&rows(1 + count + i, 0), y.data() + 1, block.times().data() + 1,
+                                    length);
+        rows.row(1 + 2 * count + i) = y.leftCols(length);
+        rows.row(1 + 3 * count + i) = y.rightCols(length);
+        sources += block.power(output);
+    }
+    rows.bottomRows(tested.rows()) = tested.middleCols(1, length);
+
+    matrix<W> products = covariance<T>(rows);
+    products.diagonal().head(known) *= 1 + 1e-6; // float sums are no better
+    products.diagonal().segment(1 + 2 * count, 2 * count) *= 1 + echo_ridge;
+    products.diagonal().array() += 1e-30;
+    const matrix<W> without_echoes = without_first_rows(products, known, tested.rows());
+    products.diagonal().segment(1 + 2 * count, 2 * count) /= 1 + echo_ridge;
+    const matrix<W> cleaning = without_first_rows(products, 1 + 2 * count, tested.rows());
+    const auto [powers, axes] = hermitian_eigen(congruence(cleaning, products));
+
+    const auto signature_along = [&, &powers = powers, &axes = axes](Eigen::Index axis) {
+        const double level = std::sqrt(std::max(powers[axis], 1e-30));
+        matrix<T> rest(1, length);
+        apply_matrix<T>(product<W>(axes.col(axis).adjoint() / level, cleaning), rows, rest);
+        return signature_of(rest.data(), length);
+    };
+    novelty found{ axes.col(0), std::max(powers[0], 1e-30), signature_along(0) };
+    if (tested.rows() > count + 1)
+        found.weakest = signature_along(tested.rows() - count - 1);
+    const auto power_after = [&](const matrix<W>& weights) {
+        return std::real(congruence(product<W>(found.axis.adjoint(), weights), products)(0, 0));
+    };
+    const double with_traces = power_after(without_first_rows(products, 1 + count, tested.rows()));
+    found.is_trace = with_traces < loudest_trace * sources &&
+                     power_after(without_echoes) < left_of_trace * with_traces;
+    return found;
+}
+
+} // namespace
+
+novelty novelty_of_residual(const separated_block& block)
+{
+    return novelty_beside(block, block.residual(), -1);
+}
+
+novelty novelty_of_output(const separated_block& block, Eigen::Index output)
+{
+    return novelty_beside(block, block.outputs().row(output), output);
+}
+
+} // namespace gr::sparsefusion

@@ -1,0 +1,234 @@
+#include "separation/tracking/source_follower.h"
+
+#include "separation/estimation/offsets.h"
+#include "separation/tracking/novelty.h"
+
+namespace gr::sparsefusion {
+namespace {
+
+/// Longer blocks would save little work, and a source that starts spoils part of one.
+constexpr Eigen::Index longest_block = 2048;
+
+/// With fewer samples per channel, the residual's strongest axis is mostly chance.
+constexpr Eigen::Index block_per_channel = 16;
+
+/// The samples in which tracks that begin as mixtures come apart.
+constexpr Eigen::Index run_in_length = 8192;
+
+/// A track ends after so many silent samples. An empty one would draw power from the others,
+/// but one that is alone may wait out a weak source's fade.
+constexpr Eigen::Index longest_silence = 1024, longest_lone_silence = 8192;
+
+/// The samples for which a track that is no ghost or echo is not tested again.
+constexpr Eigen::Index trusted_samples = 1024;
+
+/// The samples between two searches of a residual that has not risen.
+constexpr Eigen::Index search_interval = 32768;
+
+/// The samples over which the offsets are averaged, outside the sources' span and within it.
+constexpr double residual_offset_memory = 8192, output_offset_memory = 65536;
+
+/// Receivers' noise is Gaussian, has one spectrum in every dimension, and fills about half the band
+/// or more: a correlation time of at most so many samples.
+constexpr double longest_noise_time = 2.2;
+
+/// A residual that has risen by this ratio (1 dB) is searched: four standard errors in the
+/// shortest block.
+constexpr double risen_residual = 1.25;
+
+/// Newton steps on the block in which a track begins.
+constexpr int first_steps = 3;
+
+/// A column that turns by θ in a block leaves at most this share of θ² of its source's power
+/// unexplained, and float sums the second share of it.
+constexpr double unexplained_turn = 0.02, unexplained_rounding = 1e-6;
+
+} // namespace
+
+source_follower::source_follower(const column<W>& offsets, const signature& noise, Index least)
+    : d_filter(offsets.size()), d_offsets(offsets), d_least(least), d_noise_signal(noise)
+{
+}
+
+void source_follower::run_in(const matrix_view<T>& window)
+{
+    for (Index end = std::min(window.cols(), run_in_length); end > 0;) {
+        const Index length = next_length(end);
+        end -= length;
+        step(window.middleCols(end, length), -1);
+    }
+    d_filter.predict(-double(d_block.length()));
+}
+
+Eigen::Index source_follower::next_length(Index left) const
+{
+    double reach = d_tracks.empty() ? longest_block / 2 : longest_block;
+    for (Index j = 0; j < Index(d_tracks.size()); ++j)
+        if (!d_tracks[j].is_dormant())
+            reach = std::min(reach, d_filter.reach(j));
+    Index length = shortest_block;
+    while (2 * length <= reach || length < block_per_channel * d_offsets.size())
+        length *= 2;
+    // What is left over for a last block is never short.
+    return left < length + shortest_block ? left : length;
+}
+
+void source_follower::add_track(const column<W>& direction)
+{
+    d_filter.add(direction);
+    d_equations.forget();
+    d_tracks.push_back({ ++d_numbers });
+}
+
+double source_follower::noise() const
+{
+    double least = d_block.count() < d_offsets.size() ? d_block.noise() : INFINITY;
+    for (const source_track& track : d_tracks)
+        least = std::min(least, track.power * d_gain * d_gain / track.weights.squaredNorm());
+    return least / (d_gain * d_gain);
+}
+
+double source_follower::ghost_floor() const
+{
+    double floor = 1e-20;
+    for (Index j = 0; j < d_block.count(); ++j) {
+        const double turn = d_filter.velocities().col(j).norm() * d_block.length();
+        floor += d_block.power(j) * (unexplained_turn * turn * turn + unexplained_rounding);
+    }
+    return floor;
+}
+
+/// is_source, for `weights` that read `signal` from x at unit power. Most need no axes.
+bool source_follower::holds_source(const matrix_view<T>& block, const matrix<W>& weights,
+                                   const signature& signal) const
+{
+    if (signal.differs_from(d_noise_signal))
+        return true;
+    moments<T> measured;
+    return measured.measure(block) &&
+           principal_axes<W>(measured.covariance).stands_out(weights * d_gain);
+}
+
+/// Begins a track if the residual holds a source, and returns whether it did.
+bool source_follower::find_source(const matrix_view<T>& block)
+{
+    const Index count = d_block.count(), channels = block.rows();
+    const bool is_owed = count < d_least;
+    const bool is_due =
+        d_block.noise() > risen_residual * d_searched_noise * d_gain * d_gain + ghost_floor() ||
+        d_since_search >= search_interval || count == 0;
+    if (count == channels || !(is_owed || is_due))
+        return false;
+
+    const novelty found = novelty_of_residual(d_block);
+    if (found.weakest && found.weakest->gaussian && !found.signal.differs_from(*found.weakest) &&
+        found.weakest->correlation_time() < longest_noise_time)
+        d_noise_signal = *found.weakest;
+    if (!is_owed &&
+        (found.is_trace || found.power < ghost_floor() ||
+         !holds_source(block, found.axis.adjoint() / std::sqrt(found.power), found.signal))) {
+        d_searched_noise = d_block.noise() / (d_gain * d_gain);
+        d_since_search = 0;
+        return false;
+    }
+    // A new source is independent of the others, so its column is the regression of x on it.
+    const column<W> within = d_block.residual_on_outputs().adjoint().lazyProduct(found.axis);
+    add_track(d_block.residual_covariance().lazyProduct(found.axis) +
+              d_filter.columns().lazyProduct(within) + 1e-20 * found.axis);
+    return true;
+}
+
+/// Iterates on the block, for a column that is far from its prediction.
+void source_follower::converge()
+{
+    d_block.separate(d_filter);
+    for (int round = 0; round < first_steps; ++round) {
+        d_filter.refine(d_equations.solve(d_block, d_filter));
+        d_block.separate(d_filter);
+    }
+}
+
+void source_follower::step(const matrix_view<T>& block, int direction)
+{
+    d_filter.predict(direction * double(d_block.length() + block.cols()) / 2);
+    d_block.load(block, d_offsets, d_gain);
+    d_block.separate(d_filter);
+    while (find_source(block))
+        converge();
+    d_searched_noise = std::min(d_searched_noise,
+                                (7 * d_searched_noise + d_block.noise() / (d_gain * d_gain)) / 8);
+    d_since_search += block.cols();
+    follow_offsets();
+    if (d_tracks.empty())
+        return;
+    const column_errors* errors = &d_equations.solve(d_block, d_filter);
+    if (const auto lost = d_filter.restart_lost_columns(*errors); !lost.empty()) {
+        for (const Index j : lost)
+            d_tracks[j].number = ++d_numbers;
+        converge();
+        errors = &d_equations.solve(d_block, d_filter);
+    }
+    d_filter.correct(*errors);
+    review_tracks(block);
+}
+
+// The receiver's offsets are the residual's mean, and that of outputs with no carrier on tune.
+void source_follower::follow_offsets()
+{
+    const auto means = d_block.means();
+    column<W> shift = means.rightCols(d_offsets.size()).transpose() *
+                      (double(d_block.length()) / residual_offset_memory);
+    for (Index j = 0; j < d_block.count(); ++j)
+        if (std::norm(means(0, j)) < carrier_share * d_block.power(j))
+            shift += d_filter.columns().col(j) * means(0, j) *
+                     (double(d_block.length()) / output_offset_memory);
+    d_offsets += shift / d_gain;
+}
+
+bool source_follower::is_heard(const matrix_view<T>& block, Index j)
+{
+    const auto weights = d_filter.weights().row(j);
+    const double floor = ghost_floor() * weights.squaredNorm(), own = d_block.power(j);
+    if (own < floor || !holds_source(block, weights / std::sqrt(own), d_block.signal(j)))
+        return false;
+    const double others = std::real(d_block.output_covariance().trace()) - own;
+    if (own > loudest_trace * others * weights.squaredNorm() || d_tracks[j].trusted_for > 0)
+        return true;
+    const novelty found = novelty_of_output(d_block, j);
+    if (found.is_trace || found.power < floor ||
+        !holds_source(block, weights / std::sqrt(found.power), found.signal))
+        return false;
+    d_tracks[j].trusted_for = d_tracks[j].silent_for == 0 ? trusted_samples : 0;
+    return true;
+}
+
+void source_follower::review_tracks(const matrix_view<T>& block)
+{
+    const double spread = std::sqrt(block.rows());
+    for (Index j = 0; j < Index(d_tracks.size()); ++j) {
+        source_track& track = d_tracks[j];
+        track.signal = d_block.signal(j);
+        track.power = d_block.power(j) / std::norm(d_gain * spread);
+        track.resolved = d_equations.is_resolved(j);
+        track.trusted_for -= block.cols();
+        const bool heard = is_heard(block, j);
+        if (heard && track.is_dormant())
+            track.number = ++d_numbers;
+        track.silent_for = heard ? 0 : track.silent_for + block.cols();
+    }
+    for (Index j = Index(d_tracks.size()) - 1; j >= 0; --j)
+        if (d_tracks[j].silent_for >
+                (d_tracks.size() > 1 ? longest_silence : longest_lone_silence) &&
+            Index(d_tracks.size()) > d_least) {
+            d_tracks.erase(d_tracks.begin() + j);
+            d_filter.remove(j);
+            d_equations.forget();
+            d_searched_noise = 0;
+        }
+    for (Index j = 0; j < Index(d_tracks.size()); ++j) {
+        d_tracks[j].mixing = d_filter.columns().col(j) * spread;
+        d_tracks[j].weights = d_filter.weights().row(j).transpose() / spread;
+    }
+}
+
+} // namespace gr::sparsefusion
