@@ -54,7 +54,7 @@ void view_spectrum(const prepared& signal, std::vector<double>& features)
     const double step = signal.rate / spectrum_size;
     const double noise = signal.noise * sum(spectrum) * step / signal.passband;
     histogram view(frequency_axis);
-    const size_t end = std::min<double>(spectrum_size / 2, std::ceil(signal.passband / 2 / step));
+    const size_t end = std::min(spectrum_size / 2.0, std::ceil(signal.passband / 2 / step));
     view.add(0, spectrum[0] - noise);
     view.add_along(places, 1, end, [&](size_t bin) {
         return spectrum[bin] + spectrum[spectrum_size - bin] - 2 * noise;
