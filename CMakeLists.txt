@@ -3,7 +3,7 @@ project(gr-sparsefusion VERSION 0.2.0 LANGUAGES C CXX)
 
 option(ENABLE_PYTHON "Build the Python module, the command and the Companion blocks" ON)
 option(ENABLE_SANITIZERS "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(FEW_UNITS "In a unity build, compile the core as two files and the tests as one: least work, most memory" OFF)
+option(FEW_UNITS "In a unity build, join the core into two files and the tests into one, for clang-tidy" OFF)
 set(FILE_BY_FILE "" CACHE STRING "In a unity build, the paths in lib/ that are compiled singly: a regular expression")
 
 if(NOT CMAKE_BUILD_TYPE)

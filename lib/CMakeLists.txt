@@ -27,7 +27,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX ^blocks/)
 target_sources(sparsefusion-core PRIVATE ${sources})
 foreach(source ${sources})
-    string(REGEX MATCH "^separation/convolutive|^[^/]*" layer ${source})
+    # GCC's time grows faster than a file does, so the largest layer is taken in parts.
+    string(REGEX MATCH "^separation/(convolutive|estimation|tracking)|^[^/]*" layer ${source})
     string(REPLACE / _ layer ${layer})
     if(FEW_UNITS AND NOT layer STREQUAL kernels)
         string(REGEX REPLACE "^(separation.*|jd|linalg)$" separation layer ${layer})

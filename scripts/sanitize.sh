@@ -3,7 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cmake -B build/sanitized --log-level=WARNING -Wno-dev -DENABLE_SANITIZERS=ON -DENABLE_PYTHON=OFF \
-    -DCMAKE_UNITY_BUILD=ON -DFEW_UNITS=ON >/dev/null
-cmake --build build/sanitized --target test_all --parallel "$(nproc)" >/dev/null
+cmake -B build/sanitized --log-level=WARNING -Wno-dev -DENABLE_SANITIZERS=ON -DENABLE_PYTHON=OFF -DCMAKE_UNITY_BUILD=ON >/dev/null
+cmake --build build/sanitized --target test_programs --parallel "$(nproc)" >/dev/null
 ctest --test-dir build/sanitized --output-on-failure --no-tests=error --parallel "$(nproc)"

@@ -1,5 +1,6 @@
 # One program per folder. Each links the core itself, since the library hides its parts.
 file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cpp cpp/*)
+add_custom_target(test_programs)
 if(FEW_UNITS)
     set(layers all)
 endif()
@@ -10,6 +11,7 @@ foreach(layer ${layers})
         add_executable(test_${layer} ${sources} $<TARGET_OBJECTS:test_main>)
         target_link_libraries(test_${layer} PRIVATE test_settings sparsefusion-core)
         add_test(NAME ${layer} COMMAND test_${layer})
+        add_dependencies(test_programs test_${layer})
     endif()
 endforeach()
 
@@ -17,7 +19,7 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE cpp)
 target_compile_definitions(test_settings INTERFACE
     BOOST_TEST_DYN_LINK FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
-target_compile_options(test_settings INTERFACE $<$<NOT:$<BOOL:${ENABLE_SANITIZERS}>>:-O1>)
+target_compile_options(test_settings INTERFACE -O0) # they run for seconds
 target_link_libraries(test_settings INTERFACE Boost::unit_test_framework hwy::hwy)
 
 add_library(test_main OBJECT cpp/main.cc)
