@@ -1,9 +1,8 @@
 #include "separation/tracking/novelty.h"
 
+#include "kernels/scale.h"
 #include "linalg/decompositions.h"
 #include "separation/rows.h"
-
-#include <volk/volk.h>
 
 namespace gr::sparsefusion {
 namespace {
@@ -42,8 +41,7 @@ novelty novelty_beside(const separated_block& block, const matrix_view<std::comp
         const Eigen::Index output = i + (left_out >= 0 && i >= left_out);
         const matrix_view<T> y = block.outputs().row(output);
         rows.row(1 + i) = y.middleCols(1, length);
-        volk_32fc_32f_multiply_32fc(&rows(1 + count + i, 0), y.data() + 1, block.times().data() + 1,
-                                    length);
+        kernels::scale(&rows(1 + count + i, 0), y.data() + 1, block.times().data() + 1, length);
         rows.row(1 + 2 * count + i) = y.leftCols(length);
         rows.row(1 + 3 * count + i) = y.rightCols(length);
         sources += block.power(output);

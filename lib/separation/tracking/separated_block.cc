@@ -1,6 +1,7 @@
 #include "separation/tracking/separated_block.h"
 
 #include "kernels/combine.h"
+#include "kernels/scale.h"
 #include "separation/rows.h"
 #include "support/row_pointers.h"
 
@@ -25,7 +26,7 @@ void separated_block::load(const matrix_view<T>& channels, const column<W>& offs
     for (Index i = 0; i < size; ++i) {
         d_inputs[i] = channels.row(i).data();
         d_inputs[size + i] = &timed(i, 0);
-        volk_32fc_32f_multiply_32fc(&timed(i, 0), d_inputs[i], d_times.data(), d_length);
+        kernels::scale(&timed(i, 0), d_inputs[i], d_times.data(), d_length);
     }
     d_inputs.back() = &timed(size, 0);
 }
@@ -64,8 +65,7 @@ void separated_block::separate(const column_filter& filter)
         const float knee = d_squares.mean() + 1e-18F;
         d_squares = knee / (d_squares + knee);
         d_slopes[i] = d_squares.square().mean();
-        volk_32fc_32f_multiply_32fc(&made(count + size + i, 0), &made(i, 0), d_squares.data(),
-                                    d_length);
+        kernels::scale(&made(count + size + i, 0), &made(i, 0), d_squares.data(), d_length);
     }
     d_moments = covariance_and_means<T>(made);
 }
