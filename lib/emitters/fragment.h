@@ -20,6 +20,8 @@ struct fragment {
     bool is_pedestal = false; ///< see pedestal.h
     bool is_polished = false; ///< its column was fitted to its own edges and pulses
 
+    /// Whether it is off for over a third of its time.
+    bool is_keyed() const { return 3 * power < 2 * level; }
     double energy() const { return power * static_cast<double>(counted.length()); }
 };
 

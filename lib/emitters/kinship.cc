@@ -151,13 +151,17 @@ bool is_false_start(const block& now, const track& strong, const track& weak)
 }
 
 /// A region has no one column, so it may own whatever lies in its band or under its skirt. Only a
-/// signal that holds still, and is much narrower or wider, is known to be no piece of it.
+/// signal that is much wider, or much narrower and still, is known to be no piece of it.
 bool may_own(const block& now, const track& region, const track& other)
 {
     const bool is_beside = band_beside(other, region, now.bins()).gap_to(region.place.core) >= 0;
-    return region.is_region() && (other.channel != channel_kind::still ||
-                                  region.could_hold(other.place.core, now.bins()) ||
-                                  (is_beside && is_under_skirt(now, region, other)));
+    constexpr int64_t much_wider = 3;
+    return region.is_region() &&
+           (other.is_region() ||
+            other.place.core.length() < much_wider * region.place.core.length()) &&
+           (other.channel != channel_kind::still ||
+            region.could_hold(other.place.core, now.bins()) ||
+            (is_beside && is_under_skirt(now, region, other)));
 }
 
 bool may_be_pieces(const block& now, const track& a, const track& b)

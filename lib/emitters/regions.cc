@@ -16,8 +16,12 @@ constexpr double least_for_echoes = 2048;
 /// The beam of a column with more variance holds other senders too, whose spectra pass for echoes.
 constexpr double most_tested_variance = 0.02;
 
-/// sin² of the angle between two columns, a tenth of the least turn that counts as motion.
-constexpr double same_column = 0.002;
+/// In Hz. Echoes of up to 50 µs hardly change a narrower signal's column.
+constexpr double least_echoing_width = 25e3;
+
+/// sin² of the angle between two columns: a tenth of the least turn that counts as motion, and the
+/// most by which two pieces of a fading signal differ. Strangers mostly differ by more.
+constexpr double same_column = 0.002, next_column = 0.6;
 
 /// Whether another lies in a track's band or in its skirts, and in its time or just beside that.
 bool keep_company(const block& now, const track& heard, const track& other)
@@ -65,21 +69,31 @@ double observations_in(const block& now, const track& heard, const span& when)
     return static_cast<double>(when.length()) * heard.place.width / now.bins();
 }
 
-/// Whether it and all its company have had one column, as the lobes of a still sender have.
-bool has_kept_still(const block& now, const track& heard, const std::vector<track>& open)
+/// Whether its column has changed, beyond its error: since its start, or from that of a track which
+/// it follows or leads. That is quick to see, and spares most still tracks the test.
+bool may_have_moved(const block& now, const track& heard, const std::vector<track>& open)
 {
-    const auto is_its = [&](const response& column) {
-        return misalignment(column.direction, heard.heard.direction) < same_column;
+    constexpr double error_allowance = 3; // times the variance
+    const auto is_a_step = [](const response& from, const response& to) {
+        const double apart = misalignment(from.direction, to.direction);
+        return apart > same_column + error_allowance * (from.variance() + to.variance()) &&
+               apart < next_column;
     };
-    return std::all_of(open.begin(), open.end(), [&](const track& other) {
-        return !keep_company(now, heard, other) ||
-               (is_its(other.heard) && is_its(other.fragments.front().heard));
-    });
+    const auto leads = [&](const track& first, const track& second) {
+        return first.when.end < second.when.end && first.when.middle() < second.when.begin &&
+               keep_company(now, first, second) &&
+               is_a_step(first.heard, second.fragments.front().heard);
+    };
+    const auto differs = [&](const fragment& each) { return is_a_step(each.heard, heard.heard); };
+    return differs(heard.fragments.front()) || differs(heard.loudest()) ||
+           std::any_of(open.begin(), open.end(), [&](const track& other) {
+               return leads(heard, other) || leads(other, heard);
+           });
 }
 
 bool fades(const block& now, const track& heard, const tracker& others)
 {
-    if (has_kept_still(now, heard, others.open()))
+    if (!may_have_moved(now, heard, others.open()))
         return false;
     const span when = excerpt_for(now, heard, run_of(now, heard, others.open()),
                                   tested_blocks * now.heard.length());
@@ -91,7 +105,9 @@ bool fades(const block& now, const track& heard, const tracker& others)
 
 bool echoes(const block& now, const track& heard, const tracker& others)
 {
-    if (observations_in(now, heard, heard.when) < least_for_echoes ||
+    // Keyed senders have lines at their clocks' rates, which are coherent with each other's.
+    if (observations_in(now, heard, heard.when) < least_for_echoes || heard.loudest().is_keyed() ||
+        heard.place.width * now.pause.bin_width < least_echoing_width ||
         heard.heard.variance() > most_tested_variance)
         return false;
     // Twice the least is enough, since echoes do not need time to show, as motion does.

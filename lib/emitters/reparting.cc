@@ -133,6 +133,7 @@ void part_again(const block& now, tracker& tracks, bool all, resolver& columns)
         if (const track& each = open[i];
             (all || tracks.has_ended(now, each)) && !each.continues && !each.is_region() &&
             !std::all_of(each.fragments.begin(), each.fragments.end(), is_polished) &&
+            !each.loudest().is_keyed() &&
             each.when.length() * each.place.width / now.bins() < longest_reparted)
             tracks.join(now, part_slots_of(now, each, tracks, columns));
     tracks.drop_empty();
