@@ -157,7 +157,7 @@ bool may_own(const block& now, const track& region, const track& other)
     const bool is_beside = band_beside(other, region, now.bins()).gap_to(region.place.core) >= 0;
     constexpr int64_t much_wider = 3;
     return region.is_region() &&
-           (other.is_region() ||
+           (other.is_region() || other.when.length() < now.past.hop() ||
             other.place.core.length() < much_wider * region.place.core.length()) &&
            (other.channel != channel_kind::still ||
             region.could_hold(other.place.core, now.bins()) ||

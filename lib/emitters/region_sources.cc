@@ -7,6 +7,8 @@
 #include "separation/stream/stream_separator.h"
 #include "support/row_pointers.h"
 
+#include <gnuradio/sparsefusion/convolutive.h>
+
 namespace gr::sparsefusion::events {
 namespace {
 
@@ -22,8 +24,31 @@ constexpr Eigen::Index shortest_window = 512;
 /// sin² of the angle within which a source's column is that of an emitter with a track of its own.
 constexpr double same_emitter = 0.05;
 
-/// The separator's ports, at the level of a beam, and without those that stayed idle.
-std::vector<separated_signal> separate(const block& then, const scene& tuned)
+/// An output of the rows at a channel's level, with its weights' squared length, as a beam's.
+separated_signal as_signal(const block& then, const scene& tuned, const matrix_view<sample>& output,
+                           double squared_weights)
+{
+    const auto channels = static_cast<double>(tuned.rows.rows());
+    return { *tuned.filter, tuned.filter->values_for(then.heard).begin,
+             output * std::sqrt(then.noise_in(*tuned.filter) * channels),
+             squared_weights * channels };
+}
+
+/// Echoes hold still, so one fit serves, and keeps a source's delay. Nothing if they are too faint.
+std::vector<separated_signal> through_filters(const block& then, const scene& tuned)
+{
+    std::vector<separated_signal> result;
+    if (const auto fit = separate_convolutive<sample>(tuned.rows)) {
+        const matrix<sample> sources = fit->sources_of(tuned.rows);
+        for (Eigen::Index k = 0; k < sources.rows(); ++k)
+            result.push_back(
+                as_signal(then, tuned, sources.row(k), fit->unmixing_matrix.row(k).squaredNorm()));
+    }
+    return result;
+}
+
+/// The streaming separator's ports, without those that stayed idle.
+std::vector<separated_signal> through_separator(const block& then, const scene& tuned)
 {
     const Eigen::Index channels = tuned.rows.rows(), length = tuned.rows.cols();
     stream_settings settings;
@@ -47,13 +72,10 @@ std::vector<separated_signal> separate(const block& then, const scene& tuned)
         read += separator.read(kernels::rows_of(ports.rightCols(length - read)), length - read);
     }
 
-    const double unit = then.noise_in(*tuned.filter) * static_cast<double>(channels);
     std::vector<separated_signal> result;
     for (Eigen::Index port = 0; port < channels; ++port)
         if (windows[port] > 0)
-            result.push_back({ *tuned.filter, tuned.filter->values_for(then.heard).begin,
-                               ports.row(port) * std::sqrt(unit),
-                               gains[port] / windows[port] * static_cast<double>(channels) });
+            result.push_back(as_signal(then, tuned, ports.row(port), gains[port] / windows[port]));
     return result;
 }
 
@@ -123,8 +145,13 @@ std::vector<track> sources_in(const block& now, const track& region, const track
     scene tuned;
     tuned.load_rows(then, filter);
 
+    std::vector<separated_signal> ports;
+    if (region.channel == channel_kind::echoing)
+        ports = through_filters(then, tuned);
+    if (ports.empty())
+        ports = through_separator(then, tuned);
     std::vector<track> found;
-    for (separated_signal& port : separate(then, tuned))
+    for (separated_signal& port : ports)
         add_tracks(then, std::move(port), found);
     std::stable_sort(found.begin(), found.end(),
                      [](const track& a, const track& b) { return a.energy > b.energy; });

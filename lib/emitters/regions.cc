@@ -120,8 +120,10 @@ bool echoes(const block& now, const track& heard, const tracker& others)
 
 channel_kind channel_of(const block& now, const track& heard, const tracker& others)
 {
-    if (fades(now, heard, others) || echoes(now, heard, others))
-        return channel_kind::dispersed;
+    if (fades(now, heard, others))
+        return channel_kind::fading;
+    if (echoes(now, heard, others))
+        return channel_kind::echoing;
     return observations_in(now, heard, heard.when) > least_for_dispersion ? channel_kind::still
                                                                           : channel_kind::unknown;
 }

@@ -67,7 +67,7 @@ void track::sum_again(int bins)
 void track::absorb(track& part, int bins)
 {
     if (part.is_region())
-        channel = part.channel;
+        channel = std::max(channel, part.channel);
     if (handed_over.empty())
         handed_over = std::move(part.handed_over);
     // A region's levels fade, and are those of beams that may be badly conditioned.

@@ -18,7 +18,7 @@ const fragment& loudest_of(const std::vector<fragment>& fragments);
 
 /// Whether one column describes a track's channel. If not, the track is a region: see regions.h. It
 /// is unknown for a track that is too short for the tests to have told.
-enum class channel_kind { unknown, still, dispersed };
+enum class channel_kind { unknown, still, fading, echoing };
 
 /// The fragments of one transmission, and what they sum to.
 struct track {
@@ -50,7 +50,7 @@ struct track {
     /// Of a source that was found in a region.
     std::shared_ptr<const separated_signal> separated;
 
-    bool is_region() const { return channel == channel_kind::dispersed; }
+    bool is_region() const { return channel >= channel_kind::fading; }
     bool is_pedestal() const { return fragments.front().is_pedestal; }
     const fragment& loudest() const { return loudest_of(fragments); }
 
