@@ -125,7 +125,7 @@ double descend(delay_stack& stack, const envelope_contrast& contrast,
                         gradient;
         last_gradient = gradient;
         // Scale and phase are free, and leaving them alone keeps them from window to window.
-        direction -= position.dot(direction) * position;
+        direction -= position * position.dot(direction);
         if (!(direction.norm() > 0))
             break;
 
