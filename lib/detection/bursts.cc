@@ -83,7 +83,8 @@ struct pulse_finder {
 std::vector<burst> find_bursts(const row_array& power, const row_array& noise, double oversampling,
                                int64_t longest_gap)
 {
-    const row_array ratios = power / (noise + power.maxCoeff() / keying_range);
+    row_array ratios = power / noise;
+    ratios *= 1 / (1 + ratios.maxCoeff() / keying_range);
     pulse_finder found{ power, noise, oversampling, {} };
     for (const auto& run : likeliest_runs(ratios, oversampling))
         found.add(run.place);

@@ -263,18 +263,20 @@ void resolver::follow(scene& result, const segment_subspaces& subspaces, int64_t
     }
 
     // An emitter that came in a crowd may have been left alone at its end, so the walk is made
-    // backwards too. There those are believed that have been heard the most.
+    // backwards too. There those are believed that go on, and have been heard the most.
     std::vector<double> support = support_of(result);
     for (int64_t index = count - 2; index >= 0; --index) {
         const scene::segment& here = result.segments[index];
+        const scene::segment& later = result.segments[index + 1];
         std::vector<size_t> candidates = here.members;
-        const auto& later = result.segments[index + 1].members;
-        std::copy_if(later.begin(), later.end(), std::back_inserter(candidates),
+        std::copy_if(later.members.begin(), later.members.end(), std::back_inserter(candidates),
                      [&](size_t k) { return !here.has(k); });
         if (here.members.empty() || candidates.size() == here.members.size())
             continue;
         support.resize(result.emitters.size());
         sort_by_support(candidates, support);
+        std::stable_partition(candidates.begin(), candidates.end(),
+                              [&](size_t k) { return later.has(k); });
         explain(index, candidates);
     }
     if (result.is_of_packets)

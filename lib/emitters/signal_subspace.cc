@@ -5,8 +5,13 @@
 namespace gr::sparsefusion::events {
 namespace {
 
-/// A power ratio (2 dB): the floor's error, and noise that is not quite independent.
-constexpr double noise_margin = 1.6;
+/// As a ratio to the noise: what the floor's error, and noise that is not quite independent, add to
+/// an eigenvalue.
+constexpr double noise_margin = 0.6;
+
+/// Whitening makes the columns of uncorrelated emitters orthogonal, so this share of a member's
+/// energy must lie outside the others' span. Two keyed carriers on one frequency still have 0.75.
+constexpr double least_own_share = 0.35;
 
 /// Eigenvalues this power ratio (45 dB) under the largest are its receivers' imperfections.
 constexpr double spatial_range = 3e4;
@@ -38,7 +43,7 @@ void deflate(spatial_vector& vector, const std::vector<spatial_vector>& taken)
 
 double occupied_subspace::noise_edge(Eigen::Index channels, double observations)
 {
-    return noise_margin * std::pow(1 + std::sqrt(channels / observations), 2);
+    return std::pow(1 + std::sqrt(channels / observations), 2) + noise_margin;
 }
 
 occupied_subspace::occupied_subspace(spatial_matrix covariance, double observations, double spread,
@@ -80,7 +85,7 @@ std::vector<size_t> occupied_subspace::members(const std::vector<response>& emit
                                                const std::vector<size_t>& candidates) const
 {
     std::vector<size_t> chosen;
-    std::vector<spatial_vector> taken; // in the basis's coordinates
+    std::vector<spatial_vector> taken; // whitened
     for (const size_t candidate : candidates) {
         if (static_cast<Eigen::Index>(chosen.size()) == rank())
             break;
@@ -92,13 +97,14 @@ std::vector<size_t> occupied_subspace::members(const std::vector<response>& emit
             (inside.array().abs2() * d_values.array() / (d_values.array() - 1).square().max(1e-6))
                 .sum() /
             d_observations;
-        const auto is_its_twin = [&](size_t other) { return emitter.is_like(emitters[other]); };
-        if (!emitter.lies_in(d_basis, blur) ||
-            std::any_of(chosen.begin(), chosen.end(), is_its_twin))
-            continue;
+        inside = (inside.array() * d_values.array().rsqrt()).matrix().normalized();
         deflate(inside, taken);
-        taken.emplace_back(inside.normalized());
-        chosen.push_back(candidate);
+        const auto is_its_twin = [&](size_t other) { return emitter.is_like(emitters[other]); };
+        if (inside.squaredNorm() > least_own_share && emitter.lies_in(d_basis, blur) &&
+            std::none_of(chosen.begin(), chosen.end(), is_its_twin)) {
+            taken.emplace_back(inside.normalized());
+            chosen.push_back(candidate);
+        }
     }
     return chosen;
 }

@@ -32,7 +32,8 @@ public:
     void add_outside(spatial_matrix& information, double power) const;
 
     /// Those of the `candidates`, tried in that order, that lie in it and each fill a new
-    /// direction: a simultaneous matching pursuit over the known emitters.
+    /// direction: a simultaneous matching pursuit over the known emitters. It works on the whitened
+    /// columns Λ^−½ Eᴴ a, so a set that could explain R only by cancelling each other is refused.
     std::vector<size_t> members(const std::vector<response>& emitters,
                                 const std::vector<size_t>& candidates) const;
 

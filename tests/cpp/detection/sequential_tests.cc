@@ -96,6 +96,18 @@ BOOST_AUTO_TEST_CASE(a_burst_in_the_slot_after_a_much_stronger_one_is_its_own)
     BOOST_TEST(is_near(bursts[1].place, { 1500, 2000 }, 5));
 }
 
+BOOST_AUTO_TEST_CASE(loud_noise_elsewhere_hides_no_burst)
+{
+    samples stream = noise(3000, 1);
+    add_carrier(stream, { 1000, 1500 }, 10e3, 0, 4);
+    row_array power = power_of(stream), background = row_array::Ones(3000);
+    power.tail(100) *= 1e6;
+    background.tail(100) = 1e6;
+    const auto bursts = find_bursts(power, background, 1, 200);
+    BOOST_TEST_REQUIRE(bursts.size() == 1U);
+    BOOST_TEST(is_near(bursts[0].place, { 1000, 1500 }, 5));
+}
+
 BOOST_AUTO_TEST_CASE(a_receivers_offset_is_followed_but_a_carrier_keyed_on_at_0_hz_is_kept)
 {
     receiver_offset follower;

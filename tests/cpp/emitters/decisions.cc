@@ -117,6 +117,16 @@ BOOST_AUTO_TEST_CASE(a_subspace_picks_its_members_and_regression_finds_the_newco
     BOOST_TEST(events::misalignment(found.direction, newcomer.direction) < 1e-9);
 }
 
+BOOST_AUTO_TEST_CASE(a_column_that_fits_only_by_cancelling_a_member_is_none)
+{
+    std::mt19937 random(10);
+    const response a = planted_column(random), b = planted_column(random);
+    const events::occupied_subspace subspace(covariance_of({ a, b }, 100), 72, 1);
+    const std::vector<response> known{ a, nudged(a, b, 0.3), b };
+    BOOST_TEST_REQUIRE(!a.is_like(known[1]));
+    BOOST_TEST((subspace.members(known, { 0, 1, 2 }) == std::vector<size_t>{ 0, 2 }));
+}
+
 BOOST_AUTO_TEST_CASE(a_rough_pair_is_parted_again_and_a_good_one_is_not)
 {
     std::mt19937 random(6);
