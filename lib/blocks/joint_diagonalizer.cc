@@ -12,6 +12,9 @@
 namespace gr::sparsefusion {
 namespace {
 
+/// In samples, for a message that does not say: the covariance block's default.
+constexpr long usual_window = 16384;
+
 class joint_diagonalizer_impl final : public joint_diagonalizer
 {
 public:
@@ -47,7 +50,7 @@ private:
             as_wide<T>(covariance),
             {},
             pmt::to_long(optional("sources", pmt::from_long(d_sources > 0 ? d_sources : channels))),
-            pmt::to_long(optional("samples", pmt::from_long(16384)))
+            pmt::to_long(optional("samples", pmt::from_long(usual_window)))
         };
         for (const pmt::pmt_t& one : elements_of(entry(message, "matrices")))
             window.matrices.push_back(as_wide<T>(matrix_from(one)));

@@ -94,10 +94,11 @@ bool radio_state::is_gapless(const lap& latest) const
     const auto misfit = [](const lap& run, double rate) {
         return std::abs(run.seconds * rate - run.samples);
     };
+    constexpr double rounding = 0.5; // samples
     const std::optional<lap>& earlier = d_last_gapless_lap ? d_last_gapless_lap : d_last_lap;
-    if (d_rate && misfit(latest, *d_rate) <= 0.5)
+    if (d_rate && misfit(latest, *d_rate) <= rounding)
         return true;
-    if (!earlier || (d_rate && misfit(*earlier, *d_rate) <= 0.5))
+    if (!earlier || (d_rate && misfit(*earlier, *d_rate) <= rounding))
         return false;
     // A decimator moves each tag by up to half a sample, in the earlier lap as in this one.
     return misfit(latest, earlier->samples / earlier->seconds) <=

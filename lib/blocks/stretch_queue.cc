@@ -3,8 +3,10 @@
 namespace gr::sparsefusion {
 namespace {
 
-/// In samples. Even an empty stretch takes memory.
-size_t room_for(const stretch& held) { return held.length() + 32; }
+/// In samples: about the memory that even an empty stretch takes.
+constexpr size_t stretch_overhead = 32;
+
+size_t room_for(const stretch& held) { return held.length() + stretch_overhead; }
 
 } // namespace
 

@@ -11,6 +11,9 @@ namespace gr::sparsefusion::events {
 /// stay inside it; two stations that take turns seldom do.
 constexpr double level_tolerance = 10;
 
+/// A power ratio (6 dB), by which one signal is clearly the stronger of two.
+constexpr double clearly_stronger = 4;
+
 inline bool are_alike_levels(double a, double b)
 {
     return a < level_tolerance * b && b < level_tolerance * a;

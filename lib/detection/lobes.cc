@@ -112,8 +112,10 @@ float flicker(const power_plane& plane, const span& run)
     // Frames that are two apart share no samples.
     const Eigen::Index pairs = powers.size() - 2;
     const float change = (powers.head(pairs) - powers.tail(pairs)).abs().mean() / powers.mean();
-    // A few starts and stops give the first, and a Gaussian signal's chance up to the second.
-    return std::max(change - 0.15F - 2.5F / std::sqrt(static_cast<float>(run.length())), 0.0F);
+    // What a few starts and stops give, and the most that one bin of a Gaussian signal does.
+    constexpr float by_keying = 0.15F, by_chance = 2.5F;
+    return std::max(change - by_keying - by_chance / std::sqrt(static_cast<float>(run.length())),
+                    0.0F);
 }
 
 /// A short packet's spectrum is ragged, and a keyed carrier puts half of its power in a line. So
@@ -123,10 +125,11 @@ float highest_ripple(const power_plane& plane, const row_array& excess, const sp
 {
     constexpr float line_width = 3;         // bins
     constexpr double least_pedestal = 0.25; // of a wide packet's power
+    constexpr double usual_rank = 0.7;      // above the nulls and edges of its spectrum
     series levels;
     for (int64_t bin = run.begin; bin < run.end; ++bin)
         levels.push_back(excess[bin % excess.size()]);
-    const float pedestal = quantile(levels, 0.7) * static_cast<float>(run.length());
+    const float pedestal = quantile(levels, usual_rank) * static_cast<float>(run.length());
     // A narrow signal's clicks are brief too, but hold little of its power.
     const float share = std::min(pedestal / static_cast<float>(least_pedestal * sum(levels)), 1.0F);
     return share > 0

@@ -131,7 +131,8 @@ float gain_step(const row_array& before, const row_array& now)
         if (level_tolerance * before[i] > before[now.size() / 2])
             changes.push_back(now[i] / before[i]);
     const float common = quantile(changes, 0.5);
-    const bool is_even = quantile(changes, 0.9) < evenness * quantile(changes, 0.1);
+    constexpr double occupied = 0.1; // the share at either end that signals may have moved
+    const bool is_even = quantile(changes, 1 - occupied) < evenness * quantile(changes, occupied);
     return is_even && (common > slow_rise || common < 1 / slow_rise) ? common : 1;
 }
 

@@ -12,6 +12,9 @@ namespace gr::sparsefusion::events {
 /// A weight per channel. The beam's signal is the sum of the weighted channels.
 using beam = samples;
 
+/// In bins: the slope of a filter that cuts out a lobe. Its response in time lasts half a frame.
+constexpr int usual_slope = 2;
+
 /// A filter, with the tuning and decimation that follow it.
 struct passband {
     span bins;       ///< a power of two of them, about the one that becomes 0 Hz

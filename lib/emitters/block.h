@@ -26,7 +26,11 @@ struct pause_rule {
     }
 
     /// Shorter gaps are keying, and count in a transmission's level.
-    int64_t keying_gap() const { return std::llround(8e-3 * sample_rate); }
+    int64_t keying_gap() const
+    {
+        constexpr double longest_space = 8e-3; // seconds, between the pulses of a slow sensor
+        return std::llround(longest_space * sample_rate);
+    }
 };
 
 /// The stretch of the stream that is being looked at, some 30 ms, and what is known of the
@@ -59,6 +63,18 @@ struct block {
     double noise_in(const passband& filter) const
     {
         return (filter.gains.square() * values_in(floor, filter.bins)).sum();
+    }
+
+    /// The independent values of a signal of `width` bins in some samples: time times bandwidth.
+    double observations(double width, const span& when) const
+    {
+        return width * static_cast<double>(when.length()) / bins();
+    }
+
+    /// The reverse: the samples in which it has so many.
+    int64_t samples_for(double width, double observations) const
+    {
+        return std::lround(observations * bins() / width);
     }
 
     /// The frames that hold any of some samples, as rows of this block's planes.

@@ -25,6 +25,18 @@ constexpr double signal_margin = 1.25;
 /// In bins. The filter's response in time is then short beside a frame.
 constexpr int slope_bins = 4;
 
+/// A filter has at least so many bins, so that its slopes take no more than a quarter of them.
+constexpr double least_filter_bins = 8 * slope_bins;
+
+/// As a share of a transmission's time. A neighbour that is on for less narrows no filter.
+constexpr double neighbours_share = 0.25;
+
+/// As a share of a stream. What lasts so long, but for its edges' errors, never stopped.
+constexpr double whole_stream = 0.98;
+
+/// In Hz: offsets are rounded to it, so that adding a radio's frequency is exact.
+constexpr double offset_step = 0.125;
+
 /// Interference under this power ratio to the noise is not worth a null.
 constexpr double least_interference = 0.1;
 
@@ -70,18 +82,18 @@ public:
     /// way. Its rate is at least `oversampling` times its width.
     passband filter(int64_t centre, double wanted, double least, double oversampling) const
     {
-
         for (const track* other : d_others) {
             const span core = other->place.core.beside(d_ended.place.core, d_now.bins());
             if (level_tolerance * other->level > d_ended.level &&
                 core.gap_to(d_ended.place.core) >= 0 &&
-                4 * other->when.within(d_ended.when).length() > d_ended.when.length())
+                other->when.within(d_ended.when).length() >
+                    neighbours_share * d_ended.when.length())
                 wanted =
                     std::min<double>(wanted, core.gap_to({ centre, centre + 1 }) - slope_bins + 1);
         }
         const double half_width = std::max(wanted, least);
         return { d_now.past, span{ centre, centre + 1 }.widened(std::lround(half_width)),
-                 slope_bins, std::max(2 * half_width * oversampling, 32.0) };
+                 slope_bins, std::max(2 * half_width * oversampling, least_filter_bins) };
     }
 
     /// The weights for each part of `when`, against the interference in `bins`.
@@ -105,7 +117,7 @@ public:
             if (misalignment(other->heard.direction, d_ended.heard.direction) > least_misalignment)
                 for (const fragment& piece : other->fragments)
                     if (const span on =
-                            piece.when.widened(std::lround(ringing * d_now.bins() / bins.length()));
+                            piece.when.widened(d_now.samples_for(bins.length(), ringing));
                         on.gap_to(when) < 0)
                         if (const double power =
                                 piece.level * piece.place.share_in(bins, d_now.bins()) / noise;
@@ -251,8 +263,8 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
     transmission result;
     result.first = when.begin;
     result.length = when.length();
-    result.offset =
-        std::round(std::remainder(place.centre - now.bins() / 2.0, now.bins()) * bin_width * 8) / 8;
+    const double offset = std::remainder(place.centre - now.bins() / 2.0, now.bins()) * bin_width;
+    result.offset = std::round(offset / offset_step) * offset_step;
     result.bandwidth = place.width * bin_width;
     result.power = power * gain * gain;
     result.snr = cut.snr(power, place);
@@ -263,9 +275,9 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
                                     [](const fragment& each) { return each.is_crowded; });
 
     const auto extract = [&](const passband& filter, size_t most) {
-        const double offset = std::remainder(
+        const double detuning = std::remainder(
             result.offset / bin_width + now.bins() / 2.0 - filter.centre(), now.bins());
-        return cut.extract(filter, when, offset, gain, most);
+        return cut.extract(filter, when, detuning, gain, most);
     };
     if (settings.keep_signals)
         result.signal = extract(whole, SIZE_MAX);
@@ -274,7 +286,7 @@ transmission cut_out(const block& now, const track& ended, const tracker& others
     if (settings.most_viewed > 0)
         result.viewed = is_the_same ? result.signal : extract(viewed, settings.most_viewed);
     const bool spans_stream =
-        now.fresh.end == now.past.received() && when.length() > 0.98 * now.past.received();
+        now.fresh.end == now.past.received() && when.length() > whole_stream * now.past.received();
     result.signal.is_continuous = result.viewed.is_continuous = ended.continues || spans_stream;
     return result;
 }

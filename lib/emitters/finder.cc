@@ -17,6 +17,9 @@ namespace {
 /// An interval has at most so many samples of a channel, and of all. That bounds the memory.
 constexpr int64_t longest_interval = 1 << 24, largest_interval = 1 << 25;
 
+/// It is at least as long as so many frames, which fill the shortest block.
+constexpr int64_t least_interval_frames = 16;
+
 /// Hops that a block shares with its neighbour, on either side of its fresh samples.
 constexpr int64_t margin_hops = 3;
 
@@ -29,19 +32,22 @@ constexpr int64_t least_threaded_block = 1 << 15;
 /// Bins of about 1 kHz; finer at low rates, and coarser where a frame would leave the cache.
 int bins_for(double sample_rate)
 {
-    return 1 << std::clamp<int>(std::lround(std::log2(sample_rate / 1e3)), 7, 14);
+    constexpr double bin_width = 1e3, fewest = 128, most = 16384;
+    return 1 << std::lround(std::log2(std::clamp(sample_rate / bin_width, fewest, most)));
 }
 
 /// Some 30 ms, or as near as slow streams allow.
 int64_t frames_per_block(double sample_rate)
 {
-    return bins_for(sample_rate) / 2.0 / sample_rate > 0.8e-3 ? 32 : 64;
+    constexpr double longest_block = 0.0512; // seconds
+    constexpr int64_t usual = 64;
+    return usual * bins_for(sample_rate) / 2.0 / sample_rate > longest_block ? usual / 2 : usual;
 }
 
 int64_t interval_for(const finder_settings& settings)
 {
     return std::clamp<int64_t>(std::llround(settings.interval * settings.sample_rate),
-                               16 * bins_for(settings.sample_rate),
+                               least_interval_frames * bins_for(settings.sample_rate),
                                std::min(longest_interval, largest_interval / settings.channels));
 }
 

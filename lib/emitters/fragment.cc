@@ -27,7 +27,8 @@ bool is_receivers_own(const block& now, const fragment& found, const row_array& 
         1 +
         pooled(found.shape.in({ 0, now.bins() }, now.bins()), now.bins() / compared_parts) / floor;
     const row_array counts = (floor > floor.mean() / level_tolerance).cast<float>();
-    const row_array ratios = gains.max(0.1F) / ((gains * counts).sum() / counts.sum());
+    const row_array ratios = gains.max(1 / static_cast<float>(level_tolerance)) /
+                             ((gains * counts).sum() / counts.sum());
     const double observations = static_cast<double>(values.length()) / compared_parts;
     const double deviance = observations * (counts * (ratios - 1 - ratios.log())).sum();
     return deviance < chance_deviance + floor_deviance * values.length() &&

@@ -12,6 +12,16 @@ constexpr float least_steady = 0.5, most_steady = 2.5;
 /// signal does not pass for a change in it. Gaussian cells pass it once in 400.
 constexpr float cell_limit = 6;
 
+/// Frames that are pooled for that median, so that a carrier's few cells do not skew it.
+constexpr Eigen::Index pooled_frames = 4;
+
+/// A power ratio (30 dB). The tests are tuned to no higher SNR, since they are certain by then.
+constexpr double highest_snr = 1e3;
+
+/// As shares of the floor: what is added to both sides of Wiener's ratio so that empty bins have
+/// one, and the least that a spectrum keeps at its ends.
+constexpr float wiener_loading = 0.01F, least_kept = 0.1F;
+
 /// In nats: what keeps a known signal on, and what shows a break in it.
 constexpr double staying_evidence = 4, break_evidence = 8;
 
@@ -53,12 +63,11 @@ bool goes_on(const block& now, const beam_view& view, const track& steady,
     if (!(squares > 0))
         return false;
     // The ratios would be `total` with the signal, and `total − squares` without it.
-    const double without = std::max(total - squares, total / 1e3), snr = total / without - 1;
+    const double without = std::max(total - squares, total / highest_snr),
+                 snr = total / without - 1;
     ratios /= static_cast<float>(without);
-    const double usual = pooled(ratios, 4).size() > 0 ? [&] {
-        const row_array stretches = pooled(ratios, 4);
-        return quantile({ stretches.begin(), stretches.end() }, 0.5) - 1;
-    }() : 0;
+    const row_array stretches = pooled(ratios, pooled_frames);
+    const double usual = quantile({ stretches.begin(), stretches.end() }, 0.5) - 1;
     if (usual < least_steady * snr || usual > most_steady * snr)
         return false;
     const double observations = std::max(total * total / squares / 2, 1.0);
@@ -137,14 +146,15 @@ public:
                 continue;
             const row_array floor = slice(d_view.floor, band);
             const row_array before = steady.owner.baseline.in(band, d_now.bins()).max(0);
-            const row_array share =
-                ((before + floor / 100) / (slice(d_steady_power, band) + floor / 100)).min(1);
+            const row_array share = ((before + wiener_loading * floor) /
+                                     (slice(d_steady_power, band) + wiener_loading * floor))
+                                        .min(1);
             fragment next = d_view.base;
             next.when = next.counted = d_now.fresh;
             next.shape = { band,
                            (slice(d_is_foreign, band) > 0)
                                .select(before, share * (slice(d_view.plane.mean, band) - floor)) };
-            next.shape.trim(floor.minCoeff() / 10);
+            next.shape.trim(least_kept * floor.minCoeff());
             next.power = next.level = next.shape.total();
             next.place = occupancy(next.shape);
             next.is_unbroken = true;
@@ -174,7 +184,7 @@ private:
     /// Bins in which the background outweighs the lobe are turned down, as by Wiener's filter.
     std::vector<fragment> fragments_of(const span& lobe, const row_array& background) const
     {
-        passband filter(d_now.past, lobe, 2);
+        passband filter(d_now.past, lobe, usual_slope);
         const row_array floor = slice(d_view.floor, filter.bins).max(d_view.floor.minCoeff());
         const row_array known = floor + slice(d_steady_power, filter.bins);
         const row_array most = slice(background, filter.bins).max(floor);
@@ -193,7 +203,7 @@ private:
     {
         std::vector<uint64_t> ids;
         for (steady_track& steady : d_steady) {
-            if (!touches(lobe, steady.band, 2) && !touches(lobe, steady.owner.reach, 0))
+            if (!touches(lobe, steady.band, usual_slope) && !touches(lobe, steady.owner.reach, 0))
                 continue;
             span both = steady.band.joined(lobe.beside(steady.band, d_now.bins()));
             both.end = std::min(both.end, both.begin + d_now.bins());

@@ -5,6 +5,7 @@
 namespace gr::sparsefusion::events {
 namespace {
 
+/// Enough that a few signals on top of a pedestal leave most of them free.
 constexpr Eigen::Index subbands = 32;
 
 /// The share of the band that it fills, and of the block.
@@ -12,6 +13,10 @@ constexpr double pedestal_share = 0.9, lasting_share = 0.25;
 
 /// As a power ratio to the noise: less is no hindrance.
 constexpr float least_pedestal = 2;
+
+/// As a power ratio to the noise: a level for subbands that have none, since levels must be
+/// positive.
+constexpr float least_subband = 0.01F;
 
 } // namespace
 
@@ -42,7 +47,8 @@ std::optional<fragment> take_pedestal(const block& now, beam_view& view)
     row_array levels(subbands);
     for (Eigen::Index i = 0; i < subbands; ++i) {
         const auto part = excess.segment(i * now.bins() / subbands, now.bins() / subbands);
-        levels[i] = std::max(quantile({ part.begin(), part.end() }, 0.5), view.floor[0] / 100);
+        levels[i] =
+            std::max(quantile({ part.begin(), part.end() }, 0.5), least_subband * view.floor[0]);
     }
     fragment found = view.base;
     found.shape = { circle, floor_curve(receivers_share(levels, [](const span&) { return false; }),

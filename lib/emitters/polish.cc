@@ -19,6 +19,9 @@ constexpr float least_keyed_kurtosis = 1.3F, steady_floor = 3;
 /// Variances that were fitted to the same values overstate what those know, by about this factor.
 constexpr double overstatement = 2;
 
+/// A variance along a known column itself, so large that its length and phase are left free.
+constexpr double unknown_scale = 1e3;
+
 using segment = scene::segment;
 
 /// Adds a segment's crosstalk terms to its members' quadratic forms, and updates their powers.
@@ -68,7 +71,7 @@ void polish_columns(scene& resolved, const std::vector<std::optional<occupied_su
     for (size_t k = 0; k < known.size(); ++k)
         if (fixed[k].size() > 0) {
             spatial_matrix error = known[k].error;
-            add_outer(error, known[k].direction, 1e3);
+            add_outer(error, known[k].direction, unknown_scale);
             fixed[k] = inverse(error);
         }
     for (size_t index = 0; index < subspaces.size(); ++index) {

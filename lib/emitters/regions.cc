@@ -49,10 +49,8 @@ span run_of(const block& now, const track& heard, const std::vector<track>& open
 /// The samples around a track's loudest. A fading signal's goes on beyond its track.
 span excerpt_for(const block& now, const track& heard, const span& within, int64_t longest)
 {
-    const int64_t length = std::min(longest, most_tested * now.bins() / heard.place.core.length());
-    const int64_t begin =
-        std::max(within.begin, std::min(heard.loudest().when.begin, within.end - length));
-    return within.within({ begin, begin + length });
+    return heard.excerpt(
+        within, std::min(longest, now.samples_for(heard.place.core.length(), most_tested)));
 }
 
 /// The channels in a track's band.
@@ -62,11 +60,6 @@ scene tuned_to(block then, const track& heard, const span& when)
     scene result;
     result.load_rows(then, heard.place.core.widened(heard.place.core.length() / 4));
     return result;
-}
-
-double observations_in(const block& now, const track& heard, const span& when)
-{
-    return static_cast<double>(when.length()) * heard.place.width / now.bins();
 }
 
 /// Whether its column has changed, beyond its error: since its start, or from that of a track which
@@ -106,12 +99,13 @@ bool fades(const block& now, const track& heard, const tracker& others)
 bool echoes(const block& now, const track& heard, const tracker& others)
 {
     // Keyed senders have lines at their clocks' rates, which are coherent with each other's.
-    if (observations_in(now, heard, heard.when) < least_for_echoes || heard.loudest().is_keyed() ||
+    if (now.observations(heard.place.width, heard.when) < least_for_echoes ||
+        heard.loudest().is_keyed() ||
         heard.place.width * now.pause.bin_width < least_echoing_width ||
         heard.heard.variance() > most_tested_variance)
         return false;
     // Twice the least is enough, since echoes do not need time to show, as motion does.
-    const int64_t enough = std::lround(2 * least_for_echoes * now.bins() / heard.place.width);
+    const int64_t enough = now.samples_for(heard.place.width, 2 * least_for_echoes);
     const span when = excerpt_for(now, heard, heard.when, enough);
     const scene tuned = tuned_to(now, heard, when);
     return shows_echoes(tuned.rows, beamed(now, heard, others, tuned, when),
@@ -124,8 +118,9 @@ channel_kind channel_of(const block& now, const track& heard, const tracker& oth
         return channel_kind::fading;
     if (echoes(now, heard, others))
         return channel_kind::echoing;
-    return observations_in(now, heard, heard.when) > least_for_dispersion ? channel_kind::still
-                                                                          : channel_kind::unknown;
+    return now.observations(heard.place.width, heard.when) > least_for_dispersion
+               ? channel_kind::still
+               : channel_kind::unknown;
 }
 
 } // namespace

@@ -18,6 +18,10 @@ constexpr double surroundings = 400;
 /// The least share of a slot for which each sender is on.
 constexpr double filling_share = 0.8;
 
+/// As a share of a slot: by how much a weaker sender may outlast the strongest, which sets its
+/// edges.
+constexpr double overhang = 1.0 / 16;
+
 span with_skirts(const span& core) { return core.widened(core.length() / 2); }
 
 /// A run of power between two silences.
@@ -81,7 +85,7 @@ std::vector<uint64_t> tracks_in(const block& now, const std::vector<const track*
 bool fills(const block& now, const fragment& found, const span& band, const span& when)
 {
     return found.energy() > filling_share * found.level * when.length() &&
-           found.place.width * found.when.length() > shortest_reparted * now.bins() &&
+           now.observations(found.place.width, found.when) > shortest_reparted &&
            are_alike_bands(found.place.core.beside(band, now.bins()), band);
 }
 
@@ -92,7 +96,7 @@ std::vector<novelty> part_slots_of(const block& now, const track& ended, tracker
     const span own = ended.when, core = ended.place.core, band = with_skirts(core);
     const int64_t hop = now.past.hop();
     block then = now;
-    then.heard = own.widened(std::lround(surroundings * now.bins() / ended.place.width))
+    then.heard = own.widened(now.samples_for(ended.place.width, surroundings))
                      .within({ now.past.frames().begin * hop, now.fresh.end });
     scene around;
     around.load_rows(then, band);
@@ -104,8 +108,7 @@ std::vector<novelty> part_slots_of(const block& now, const track& ended, tracker
         const std::vector<uint64_t> replaced = tracks_in(now, candidates, core, when);
         if (when.gap_to(own) >= 0 || replaced.empty())
             continue;
-        // A weaker one may outlast the run, whose edges are the strongest's.
-        then.heard = then.fresh = when.widened(when.length() / 16).within(room);
+        then.heard = then.fresh = when.widened(std::lround(overhang * when.length())).within(room);
         const std::optional<scene> resolved = columns.part(then, band, when);
         std::vector<fragment> parts = resolved ? fragments_in(then, *resolved) : decltype(parts)();
         const auto is_packet = [&](const fragment& each) { return fills(now, each, core, when); };
@@ -134,7 +137,7 @@ void part_again(const block& now, tracker& tracks, bool all, resolver& columns)
             (all || tracks.has_ended(now, each)) && !each.continues && !each.is_region() &&
             !std::all_of(each.fragments.begin(), each.fragments.end(), is_polished) &&
             !each.loudest().is_keyed() &&
-            each.when.length() * each.place.width / now.bins() < longest_reparted)
+            now.observations(each.place.width, each.when) < longest_reparted)
             tracks.join(now, part_slots_of(now, each, tracks, columns));
     tracks.drop_empty();
 }

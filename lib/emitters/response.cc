@@ -17,6 +17,13 @@ constexpr double motion_per_block = 1e-5;
 /// In standard normal deviations. The tests turn away 2 true columns in 10,000.
 constexpr double gate_deviations = 3.5;
 
+/// The variance from which a column is rough, and the most sin² of the angle by which it is off.
+constexpr double rough_variance = 0.01, rough_misalignment = 0.1;
+
+/// The information in every direction before anything is heard: a variance far above a unit
+/// column's.
+constexpr double least_information = 1e-3;
+
 /// A variance so large that a measured column's length and phase count for nothing.
 constexpr double free_scale = 100;
 
@@ -115,6 +122,13 @@ bool response::is_like(const response& other) const
             passes_gate(other.direction, direction, error + other.error, 0));
 }
 
+bool response::is_rough() const { return variance() > rough_variance; }
+
+bool response::is_near(const response& other) const
+{
+    return misalignment(direction, other.direction) < rough_misalignment;
+}
+
 spatial_matrix response::whitening() const
 {
     spatial_matrix result = spatial_matrix::Identity(error.rows(), error.rows());
@@ -126,7 +140,7 @@ spatial_matrix response::whitening() const
 void response::minimize(spatial_matrix information, const spatial_vector& weights)
 {
     const Eigen::Index size = direction.size();
-    information.diagonal().array() += 1e-3;
+    information.diagonal().array() += least_information;
     spatial_matrix root = spatial_matrix::Identity(size, size);
     whiten(information, root);
     error = root.adjoint().lazyProduct(root);

@@ -27,6 +27,13 @@ struct response {
     /// The χ² test of whether both are one emitter's.
     bool is_like(const response& other) const;
 
+    /// Whether it was found in a crowd or at a block's edge, where it may be further off than its
+    /// error says.
+    bool is_rough() const;
+
+    /// Whether the two are as close as a rough column and its truth can be, whatever their errors.
+    bool is_near(const response& other) const;
+
     /// The W for which W · error · Wᴴ = I, with the error that those tests allow.
     spatial_matrix whitening() const;
 

@@ -20,6 +20,12 @@ constexpr double variance_allowance = 1.5;
 /// One emitter's transmissions are within this ratio in bandwidth.
 constexpr double bandwidth_tolerance = 3;
 
+/// As a share of a transmission: by how much its edges' errors may make it overlap the last one.
+constexpr double allowed_overlap = 0.1;
+
+/// A newer column replaces one whose variance is less by up to this, which is too little to matter.
+constexpr double variance_given_up = emitter_tolerance / 10;
+
 /// Only columns with less variance than this are worth recalling.
 constexpr double recalled_variance = 2e-3;
 
@@ -89,7 +95,7 @@ uint64_t roster::number_of(const transmission& heard, const response& column,
                                                        (other.variance + heard.response_variance) &&
                        std::max(other.bandwidth, heard.bandwidth) <
                            bandwidth_tolerance * std::min(other.bandwidth, heard.bandwidth) &&
-                       other.last_end <= heard.first + heard.length / 10))) {
+                       other.last_end <= heard.first + allowed_overlap * heard.length))) {
             nearest = apart;
             home = i;
         }
@@ -106,8 +112,7 @@ uint64_t roster::number_of(const transmission& heard, const response& column,
     d_emitters.resize(std::max(d_emitters.size(), home + 1), { UINT64_MAX, 0, 0, 0 });
     emitter& entry = d_emitters[home];
     // It follows the emitter's motion, but keeps a good column rather than take a poor one.
-    if (entry.number != number ||
-        heard.response_variance < entry.variance + emitter_tolerance / 10) {
+    if (entry.number != number || heard.response_variance < entry.variance + variance_given_up) {
         entry.variance = heard.response_variance;
         d_columns.col(static_cast<Eigen::Index>(home)) = column.direction.cast<sample>();
     }

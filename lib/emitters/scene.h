@@ -40,7 +40,7 @@ struct scene {
     void load_rows(const block& now, const span& bins)
     {
         if (!filter)
-            load_rows(now, passband(now.past, bins, 2));
+            load_rows(now, passband(now.past, bins, usual_slope));
     }
 
     void load_rows(const block& now, const passband& through)

@@ -56,9 +56,10 @@ std::vector<beam_view> views_of(const block& now, const span& bins, const scene&
 /// follows a change of gain only a block later, and a small one only slowly.
 void drop_gain_changes(const block& now, const power_plane& total, std::vector<novelty>& found)
 {
-    constexpr Eigen::Index parts = 16;
+    constexpr Eigen::Index parts = 16;  // of the band
     constexpr int64_t least_frames = 4; // shorter ones are tested on their own samples
-    constexpr float unevenness = 1.5;   // a power ratio, between the parts' rises
+    constexpr double occupied = 0.2;  // the share of the parts at either end that signals may move
+    constexpr float unevenness = 1.5; // a power ratio, between the other parts' rises
     plane_array rises;
     const auto is_gain_change = [&](const novelty& next) {
         const span rows = now.rows_for(next.found.when);
@@ -79,8 +80,10 @@ void drop_gain_changes(const block& now, const power_plane& total, std::vector<n
             own += total.cells.block(rows.begin, bin, rows.length(), count).sum();
         });
         own /= static_cast<float>(rows.length()) * values_in(now.floor, band).sum();
-        return quantile(ratios, 0.8) < unevenness * quantile(ratios, 0.2) &&
-               own < unevenness * common && common > std::cbrt(own);
+        const bool is_even =
+            quantile(ratios, 1 - occupied) < unevenness * quantile(ratios, occupied);
+        const bool has_risen = common > std::cbrt(own); // by a third of the fragment's rise, in dB
+        return is_even && has_risen && own < unevenness * common;
     };
     found.erase(std::remove_if(found.begin(), found.end(), is_gain_change), found.end());
 }

@@ -6,8 +6,16 @@ namespace gr::sparsefusion::events {
 
 namespace {
 
-/// A later column with more variance than this, such as a last sliver's, does not replace a better.
-constexpr double usable_variance = 0.01;
+/// A ratio of bandwidths. Fading leaves more of a signal's band than this, and a tone of FSK has
+/// less.
+constexpr int64_t much_narrower = 6;
+
+/// A ratio of variances: a column with half the error is known much better.
+constexpr double much_better = 4;
+
+/// A power ratio to a track's level (15 dB). Weaker fragments are its skirts, and add no time on
+/// the air.
+constexpr double faintest_on = 30;
 
 } // namespace
 
@@ -19,9 +27,23 @@ const fragment& loudest_of(const std::vector<fragment>& fragments)
 
 bool track::could_hold(const span& core, int bins) const
 {
-    constexpr int64_t much_narrower = 6;
     const int64_t common = core.beside(place.core, bins).within(place.occupied).length();
     return 2 * common > core.length() && much_narrower * common > place.core.length();
+}
+
+double track::energy_in(const span& samples) const
+{
+    double total = 0;
+    for (const fragment& each : fragments)
+        total += each.power * each.counted.within(samples).length();
+    return total;
+}
+
+span track::excerpt(const span& allowed, int64_t length) const
+{
+    const int64_t begin =
+        std::max(allowed.begin, std::min(loudest().when.begin, allowed.end - length));
+    return allowed.within({ begin, begin + length });
 }
 
 void track::add(fragment next, int bins)
@@ -32,13 +54,13 @@ void track::add(fragment next, int bins)
     // Of simultaneous fragments, the strongest speaks for all.
     if (is_first || next.when.end > when.end + next.when.length() / 2 || next.level > level) {
         level = next.level;
-        if (is_first || next.heard.variance() < std::max(heard.variance(), usable_variance))
+        if (is_first || !next.heard.is_rough() || next.heard.variance() < heard.variance())
             heard = next.heard;
     }
     // A column that is known much better also serves for what ran into it without a break.
     int64_t begin = next.when.begin;
     for (auto old = fragments.rbegin(); old != fragments.rend() && old->when.end >= begin &&
-                                        4 * next.heard.variance() < old->heard.variance();
+                                        much_better * next.heard.variance() < old->heard.variance();
          ++old) {
         old->heard = next.heard;
         begin = old->when.begin;
@@ -131,7 +153,7 @@ double track::power(int64_t keying_gap) const
     std::vector<span> spans;
     spans.reserve(fragments.size());
     for (const fragment& each : fragments)
-        if (each.counted.length() > 0 && are_alike_levels(std::min(each.level, level), level / 3))
+        if (each.counted.length() > 0 && faintest_on * each.level > level)
             spans.push_back(each.counted);
     std::sort(spans.begin(), spans.end(),
               [](const span& a, const span& b) { return a.begin < b.begin; });

@@ -57,6 +57,11 @@ struct track {
     /// Whether a band lies mostly in its own, and is not much narrower, as a tone's of FSK is not.
     bool could_hold(const span& core, int bins) const;
 
+    double energy_in(const span& samples) const;
+
+    /// At most `length` of the `allowed` samples, from where it is loudest.
+    span excerpt(const span& allowed, int64_t length) const;
+
     void add(fragment next, int bins);
 
     /// Takes another's fragments. Those that are much weaker do not lengthen it.

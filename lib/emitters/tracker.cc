@@ -1,13 +1,14 @@
 #include "emitters/tracker.h"
 
 #include "detection/bursts.h"
-#include "emitters/kinship.h"
+#include "emitters/association.h"
 
 #include <utility>
 
 namespace gr::sparsefusion::events {
 namespace {
 
+/// Five times the 12.5 kHz channels in 10 MHz. The limit bounds the work of comparing them.
 constexpr size_t most_tracks = 4096;
 
 /// In Hz: the widest shift of the FSK that is in use, and so the farthest that a tone is sought.
@@ -16,11 +17,12 @@ constexpr double widest_shift = 300e3;
 /// A column with no more variance than this is tested as strictly as the model allows.
 constexpr double well_known_variance = 1e-3;
 
-/// sin² of the angle between two columns. Across a pause no more is put down to their errors.
-constexpr double widest_misalignment = 0.1;
-
-/// The same from one block to the next, for fading of some 4 Hz. What is faster makes a region.
+/// sin² of the angle by which a column turns from one block to the next, in fading of some 4 Hz.
+/// What is faster makes a region.
 constexpr double widest_step = 0.2;
+
+/// As a share of a block: by how much a fading signal's fragment may fall short of either end.
+constexpr double fading_edge = 0.125;
 
 /// A unit column with this much variance points nowhere: it is what others' columns left over.
 constexpr double no_direction = 1;
@@ -33,10 +35,10 @@ constexpr double seam_values = 4;
 bool meet_at_seam(const block& now, const track& open, const fragment& found)
 {
     return found.is_polished && !open.fragments.empty() &&
-           std::abs(found.when.begin - open.when.end) * found.place.width <
-               seam_values * now.bins() &&
+           std::abs(found.when.begin - open.when.end) <
+               now.samples_for(found.place.width, seam_values) &&
            open.reach.gap_to(found.place.core.beside(open.reach, now.bins())) < 0 &&
-           misalignment(open.heard.direction, found.heard.direction) < widest_misalignment;
+           open.heard.is_near(found.heard);
 }
 
 /// How well a fragment fits a track, as the share of their bands that they have in common. 0 unless
@@ -48,7 +50,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
         return 1;
     const int64_t gap = open.when.gap_to(found.when);
     if (open.is_region()) {
-        constexpr double last_resort = 1e-6;
+        constexpr double last_resort = 1e-6; // under any other track's fit
         return last_resort * (gap < std::min(pause, now.pause.keying_gap()) &&
                               open.could_hold(found.place.core, now.bins()));
     }
@@ -68,9 +70,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
           are_alike_levels(found.level, open.loudest().level)) ||
         found.is_pedestal != open.is_pedestal() || (gap > 0 && gap > now.pause(open.place.width)) ||
         std::find(next.lies_on.begin(), next.lies_on.end(), open.id) != next.lies_on.end() ||
-        !open.heard.is_like(found.heard) ||
-        (gap > 0 &&
-         misalignment(open.heard.direction, found.heard.direction) > widest_misalignment))
+        !open.heard.is_like(found.heard) || (gap > 0 && !open.heard.is_near(found.heard)))
         return 0;
     return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
 }
@@ -81,7 +81,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
 /// column may jump for other reasons, so they must have the band to themselves.
 track* moved_from(const block& now, std::vector<track>& open, const track& next)
 {
-    const span most = now.fresh.widened(-now.fresh.length() / 8);
+    const span most = now.fresh.widened(-std::lround(fading_edge * now.fresh.length()));
     if (!next.when.holds(most))
         return nullptr;
     track* found = nullptr;
@@ -129,7 +129,7 @@ void mark_neighbours(const block& now, const track& weak, std::vector<relative>&
     for (relative* other : { below, above })
         if (other)
             other->is_neighbour = true;
-    if (strongest && strongest->strong->level > 4 * weak.level)
+    if (strongest && strongest->strong->level > clearly_stronger * weak.level)
         strongest->is_neighbour = true;
 }
 

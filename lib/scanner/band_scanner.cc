@@ -69,7 +69,8 @@ band_scanner::~band_scanner() = default;
 std::vector<scan_event> band_scanner::feed(const std::complex<float>* const* channels, size_t count)
 {
     std::vector<const std::complex<float>*> rows(d_state->listener.settings().channels);
-    return d_state->feed(count, 1 << 18, [&](size_t first, size_t) {
+    constexpr size_t piece = 1 << 18; // samples, after which the events are named and let go
+    return d_state->feed(count, piece, [&](size_t first, size_t) {
         for (size_t channel = 0; channel < rows.size(); ++channel)
             rows[channel] = channels[channel] + first;
         return rows.data();

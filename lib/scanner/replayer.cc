@@ -31,7 +31,10 @@ constexpr size_t most_resamplers = 64;
 /// thousands a second. dump1090 reads a reply once 136 µs have followed its start.
 double quiet_around(double duration)
 {
-    return duration < 1e-3 ? 150e-6 : 1.05 * std::min(10 * duration, 0.1);
+    constexpr double longest_reply = 1e-3, reply_gap = 150e-6;
+    constexpr double longest_gap = 0.1, gap_per_pulse = 10, margin = 1.05;
+    return duration < longest_reply ? reply_gap
+                                    : margin * std::min(gap_per_pulse * duration, longest_gap);
 }
 
 /// The root of the power-weighted mean power, in which a signal's pauses do not count.

@@ -18,12 +18,16 @@ constexpr double sender_tolerance = 4;
 /// In Hz: how far apart a narrow sender's events may lie.
 constexpr double sender_drift = 3e3;
 
+/// A ratio of durations. What is much shorter than the best is a piece of a transmission.
+constexpr uint64_t length_tolerance = 3;
+
 bool seems_the_same_sender(const events::transmission& other, const events::transmission& best)
 {
     return other.source == best.source &&
            std::abs(other.offset - best.offset) < std::max(best.bandwidth / 2, sender_drift) &&
            sender_tolerance * other.power > best.power &&
-           other.power < sender_tolerance * best.power && 3 * other.length > best.length;
+           other.power < sender_tolerance * best.power &&
+           length_tolerance * other.length > best.length;
 }
 
 events::finder_settings example_settings(double sample_rate, int channels)

@@ -1,4 +1,4 @@
-#include "emitters/kinship.h"
+#include "emitters/dependence.h"
 #include "emitters/roster.h"
 #include "emitters/signal_subspace.h"
 #include "random.h"

@@ -2,8 +2,8 @@
 
 #include "emitters/track.h"
 
-// Whether two tracks are one transmission: a transmitter's tones, sidebands, clicks and harmonics
-// each make a lobe of their own.
+// Track association: whether two tracks are one transmission. A transmitter's tones, sidebands,
+// clicks and harmonics each make a lobe of their own.
 namespace gr::sparsefusion::events {
 
 enum class relation {
@@ -18,17 +18,5 @@ bool may_be_related(const block& now, const track& strong, const track& weak, bo
 
 /// For two that may be related. Unless `is_neighbour`, their waveforms are not compared.
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour);
-
-/// Pearson's correlation of two powers about their local means, and its score by the
-/// self-normalized sum of the batches' covariances, which is standard normal for independent
-/// signals.
-struct dependence {
-    double correlation = 0;
-    double score = 0;
-    double batches = 0;
-
-    dependence() = default;
-    dependence(const row_array& a, const row_array& b, Eigen::Index batch);
-};
 
 } // namespace gr::sparsefusion::events
