@@ -96,13 +96,24 @@ bool fades(const block& now, const track& heard, const tracker& others)
     return shows_motion(tuned.rows, tuned.filter->oversampling());
 }
 
+/// Whether a signal is worth the test. A slice of one that echoes is, however narrow or brief.
+bool may_echo(const block& now, const track& heard, const std::vector<track>& open)
+{
+    const double observations = now.observations(heard.place.width, heard.when);
+    const auto may_hold_it = [&](const track& other) {
+        return other.channel == channel_kind::echoing && keep_company(now, other, heard);
+    };
+    if (std::any_of(open.begin(), open.end(), may_hold_it))
+        return observations > least_for_dispersion;
+    // Keyed senders have lines at their clocks' rates, which are coherent with each other's.
+    return observations >= least_for_echoes && !heard.loudest().is_keyed() &&
+           heard.place.width * now.pause.bin_width >= least_echoing_width &&
+           heard.heard.variance() <= most_tested_variance;
+}
+
 bool echoes(const block& now, const track& heard, const tracker& others)
 {
-    // Keyed senders have lines at their clocks' rates, which are coherent with each other's.
-    if (now.observations(heard.place.width, heard.when) < least_for_echoes ||
-        heard.loudest().is_keyed() ||
-        heard.place.width * now.pause.bin_width < least_echoing_width ||
-        heard.heard.variance() > most_tested_variance)
+    if (!may_echo(now, heard, others.open()))
         return false;
     // Twice the least is enough, since echoes do not need time to show, as motion does.
     const int64_t enough = now.samples_for(heard.place.width, 2 * least_for_echoes);

@@ -69,9 +69,9 @@ def test_two_that_fade_on_one_frequency_are_parted_and_keep_their_numbers():
         check_is_one_transmission([event for event in events if sinr_db(event, wave) > 15])
 
 
-@pytest.mark.parametrize("stations", [1, 2])
-def test_a_stations_echoes_are_part_of_it(stations):
-    rng, rate = np.random.default_rng(stations), 600e3
+@pytest.mark.parametrize(("stations", "seed"), [(1, 1), (1, 4), (2, 2)])
+def test_a_stations_echoes_are_part_of_it(stations, seed):
+    rng, rate = np.random.default_rng(seed), 600e3
     programmes = [transmitters.audio(rng, rate / 4, 6.4) for _ in range(stations)]
     waves = [on_air(rng, np.exp(0.3j * np.cumsum(sound / sound.std())), rate) for sound in programmes]
     events = scan(with_noise(rng, sum(echoing(rng, wave, 4, rate) for wave in waves), -25), rate)
