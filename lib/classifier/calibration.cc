@@ -21,16 +21,6 @@ bool has_weights(const model& taught)
     });
 }
 
-/// Per class, the sum over its examples of their weights, or of 1.
-std::vector<double> class_totals(const model& taught, bool of_weights)
-{
-    const auto classes = class_numbers(taught);
-    std::vector<double> totals(1 + *std::max_element(classes.begin(), classes.end()));
-    for (size_t n = 0; n < classes.size(); ++n)
-        totals[classes[n]] += of_weights ? taught.examples[n].weight : 1;
-    return totals;
-}
-
 } // namespace
 
 std::vector<double> softmax(std::vector<double> logits)
@@ -44,7 +34,7 @@ std::vector<double> softmax(std::vector<double> logits)
 void calibrate(const model& taught, const validation& held, classifier_settings& settings)
 {
     const auto classes = class_numbers(taught);
-    const auto sizes = class_totals(taught, false);
+    const auto sizes = class_sizes(classes);
     const size_t count = held.cases.size(), class_count = sizes.size();
     settings.sharpness = usual_sharpness;
     settings.size_bias = 0;
@@ -100,8 +90,8 @@ std::vector<double> prior_residuals(const model& taught, const classifier_settin
 {
     if (!has_weights(taught))
         return {};
-    auto offsets = class_totals(taught, true);
-    const auto sizes = class_totals(taught, false);
+    auto offsets = class_weights(taught);
+    const auto sizes = class_sizes(class_numbers(taught));
     for (size_t c = 0; c < offsets.size(); ++c)
         offsets[c] = std::log(offsets[c]) + settings.size_bias * std::log(sizes[c]);
     const double likeliest = *std::max_element(offsets.begin(), offsets.end());

@@ -1,5 +1,6 @@
 #include "classifier/class_means.h"
 
+#include "classifier/cross_validation.h"
 #include "classifier/embedding.h"
 #include "kernels/atom_scores.h"
 #include "pursuit/dictionary.h"
@@ -15,16 +16,18 @@ namespace {
 /// One view of the classes. The mean squared distance to a class's n examples is the squared
 /// distance to their mean, plus (1 − 1/n) of the variance within a class. So a small class, whose
 /// mean is still noisy, is at no disadvantage. All classes share one estimate of that variance.
+/// The near copies of a lone group average nothing out, so there n is 1.
 class view_means
 {
 public:
     view_means(const model& taught, const classifier_settings& settings, size_t view,
-               const std::vector<size_t>& classes, size_t class_count)
-        : d_classes(classes), d_weights(weights_within_classes(taught)),
+               const std::vector<size_t>& classes, const std::vector<size_t>& groups)
+        : d_classes(classes), d_groups(groups), d_weights(weights_within_classes(taught)),
           d_embedding(taught, settings, view), d_points(classes.size(), d_embedding.size()),
-          d_present(classes.size()), d_sums(matrix<double>::Zero(class_count, d_embedding.size())),
-          d_counts(class_count), d_means(class_count, d_embedding.size()),
-          d_offsets(somp::padded<float>(class_count), INFINITY)
+          d_present(classes.size()),
+          d_sums(matrix<double>::Zero(groups.size(), d_embedding.size())), d_counts(groups.size()),
+          d_means(groups.size(), d_embedding.size()),
+          d_offsets(somp::padded<float>(groups.size()), INFINITY)
     {
         double freedom = 0;
         for (size_t j = 0; j < classes.size(); ++j) {
@@ -35,15 +38,15 @@ public:
             d_counts[classes[j]] += d_weights[j];
         }
         matrix<float> means(d_sums.rows(), d_sums.cols());
-        for (size_t c = 0; c < class_count; ++c)
+        for (size_t c = 0; c < groups.size(); ++c)
             means.row(c) = (d_sums.row(c) / std::max(d_counts[c], no_weight)).cast<float>();
         for (size_t j = 0; j < classes.size(); ++j) {
             d_strays.push_back((d_points.row(j) - means.row(classes[j])).squaredNorm());
             d_variance += d_weights[j] * d_strays[j] / std::max(freedom, 1.0);
         }
-        for (size_t c = 0; c < class_count; ++c) {
+        for (size_t c = 0; c < groups.size(); ++c) {
             d_means.set(c, &means(c, 0));
-            d_offsets[c] = offset(means.row(c).squaredNorm(), d_counts[c]);
+            d_offsets[c] = offset(c, means.row(c).squaredNorm(), d_counts[c]);
         }
     }
 
@@ -74,10 +77,10 @@ public:
 
 private:
     /// The part of the distance that does not depend on the event.
-    float offset(double squared_mean, double count) const
+    float offset(size_t c, double squared_mean, double count) const
     {
-        return count > no_weight ? squared_mean + d_variance * std::max(1 - 1 / count, 0.0)
-                                 : INFINITY;
+        const double n = d_groups[c] > 1 ? std::max(count, 1.0) : 1;
+        return count > no_weight ? squared_mean + d_variance * (1 - 1 / n) : INFINITY;
     }
 
     bool compare_point(const std::vector<size_t>& hidden, scratch& work) const
@@ -108,14 +111,15 @@ private:
                     work.mean -= d_weights[example] * d_points.row(example).cast<double>();
             work.mean *= 1.0 / work.counts[c];
             work.similarities[c] = work.mean.dot(work.point.cast<double>());
-            work.offsets[c] = offset(work.mean.squaredNorm(), work.counts[c]);
+            work.offsets[c] = offset(c, work.mean.squaredNorm(), work.counts[c]);
         }
     }
 
     static constexpr double no_weight = 1e-9; ///< what rounding leaves of a class that is held out
 
     const std::vector<size_t>& d_classes;
-    std::vector<double> d_weights; ///< 0 for an example that lacks the view
+    const std::vector<size_t>& d_groups; ///< how many each class has
+    std::vector<double> d_weights;       ///< 0 for an example that lacks the view
     embedding d_embedding;
     matrix<float> d_points; ///< zeros for an example that lacks the view
     std::vector<bool> d_present;
@@ -144,11 +148,11 @@ class mean_explainer : public explainer
 {
 public:
     mean_explainer(const model& taught, const classifier_settings& settings)
-        : d_classes(class_numbers(taught)),
-          d_typical(1 + *std::max_element(d_classes.begin(), d_classes.end()))
+        : d_classes(class_numbers(taught)), d_groups(groups_per_class(taught)),
+          d_typical(d_groups.size())
     {
         for (size_t q = 0; q < taught.view_sizes.size(); ++q)
-            d_views.emplace_back(taught, settings, q, d_classes, d_typical.size());
+            d_views.emplace_back(taught, settings, q, d_classes, d_groups);
         std::vector<double> least(d_typical.size(), INFINITY);
         for (size_t j = 0; j < d_classes.size(); ++j) {
             double stray = 0;
@@ -231,7 +235,7 @@ private:
         }
     }
 
-    std::vector<size_t> d_classes;
+    std::vector<size_t> d_classes, d_groups;
     std::vector<size_t> d_typical; ///< per class, the example nearest to its mean
     std::vector<view_means> d_views;
 };

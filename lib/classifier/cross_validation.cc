@@ -60,7 +60,7 @@ std::vector<size_t> groups_per_class(const model& taught)
 {
     const auto classes = class_numbers(taught), groups = group_numbers(taught);
     std::set<std::pair<size_t, size_t>> seen;
-    std::vector<size_t> counts(1 + *std::max_element(classes.begin(), classes.end()));
+    std::vector<size_t> counts(class_sizes(classes).size());
     for (size_t n = 0; n < classes.size(); ++n)
         counts[classes[n]] += seen.emplace(classes[n], groups[n]).second;
     return counts;
@@ -76,7 +76,7 @@ std::vector<held_out> leave_group_out(const model& taught)
 std::vector<held_out> leave_class_out(const model& taught)
 {
     const auto classes = class_numbers(taught);
-    const bool several = *std::max_element(classes.begin(), classes.end()) > 0;
+    const bool several = class_sizes(classes).size() > 1;
     return leave_out(classes, [&](size_t) { return several; });
 }
 
@@ -88,9 +88,8 @@ model thinned(const model& taught, size_t most)
     fewer.options = taught.options;
 
     const auto classes = class_numbers(taught);
-    std::vector<double> sizes(classes.size()), taken(classes.size());
-    for (const size_t c : classes)
-        sizes[c] += 1;
+    const auto sizes = class_sizes(classes);
+    std::vector<double> taken(sizes.size());
     std::vector<std::tuple<double, size_t, size_t>> queue;
     for (const size_t example : scattered(classes.size())) {
         const size_t c = classes[example];
@@ -102,57 +101,48 @@ model thinned(const model& taught, size_t most)
     return fewer;
 }
 
-double mcnemar(double wins, double losses)
+validation validate(const model& taught, const classifier_settings& settings,
+                    std::shared_ptr<const explainer> tried, const std::vector<held_out>& cases,
+                    double enough)
 {
-    return (wins - losses) / std::sqrt(std::max(wins + losses, 1.0));
-}
-
-truths::truths(const model& taught) : classes(class_numbers(taught))
-{
+    const auto classes = class_numbers(taught);
     double total = 0, squares = 0;
     for (const example& known : taught.examples) {
         total += known.weight;
         squares += known.weight * known.weight;
     }
-    for (const example& known : taught.examples)
-        counts.push_back(known.weight * total / squares);
-}
-
-double truths::lost_by(const validation& tried) const
-{
-    double lost = 0;
-    for (size_t n = 0; n < tried.mistakes; ++n)
-        lost += counts[tried.cases[n].example];
-    return lost;
-}
-
-std::optional<validation> race(const truths& truth, const classifier_settings& settings,
-                               std::shared_ptr<const explainer> tried, const validation& rival,
-                               const stays_in_race& goes_on)
-{
-    validation result{ settings, std::move(tried), rival.cases, 0, {} };
-    double wins = truth.lost_by(rival), losses = 0;
-    result.explainer->explain_held_out(rival.cases, settings, [&](size_t n, const verdict& named) {
+    const double scale = total / squares;
+    validation result{
+        settings, std::move(tried), cases, 0, 0, scale * total / classes.size(), {}
+    };
+    result.explainer->explain_held_out(cases, settings, [&](size_t n, const verdict& named) {
         result.verdicts.push_back(named);
-        if (!named.support.empty() && named.nearest == truth.classes[rival.cases[n].example])
+        if (!named.support.empty() && named.nearest == classes[cases[n].example])
             return true;
         std::swap(result.cases[n], result.cases[result.mistakes]);
         std::swap(result.verdicts[n], result.verdicts[result.mistakes]);
-        const double count = truth.counts[rival.cases[n].example];
-        wins -= n < rival.mistakes ? count : 0;
-        losses += n < rival.mistakes ? 0 : count;
-        return goes_on(wins, losses, ++result.mistakes);
+        ++result.mistakes;
+        result.lost += taught.examples[cases[n].example].weight * scale;
+        return result.lost < enough;
     });
-    return goes_on(wins, losses, result.mistakes) ? std::optional(std::move(result)) : std::nullopt;
+    return result;
 }
 
-validation validate(const model& taught, const classifier_settings& settings,
-                    std::shared_ptr<const explainer> tried, std::vector<held_out> cases)
+std::vector<double> view_merits(const model& taught, const validation& held)
 {
-    const validation nobody{ {}, {}, std::move(cases), 0, {} };
-    return race(truths(taught), settings, std::move(tried), nobody,
-                [](double, double, size_t) { return true; })
-        .value_or(nobody);
+    constexpr double least_merit = 0.01; // a view may be the only one left when sensors die
+    const auto classes = class_numbers(taught);
+    const auto sizes = class_sizes(classes);
+    std::vector<double> merits(taught.view_sizes.size());
+    for (const held_out& tried : held.cases) {
+        const size_t truth = classes[tried.example];
+        const double chance = (sizes[truth] - 1) / (classes.size() - 1);
+        for (size_t q = 0; q < merits.size(); ++q)
+            merits[q] += (held.explainer->nearest_class(tried, q) == truth) - chance;
+    }
+    for (double& merit : merits)
+        merit = std::max(merit / held.cases.size(), least_merit);
+    return merits;
 }
 
 } // namespace gr::sparsefusion::classification

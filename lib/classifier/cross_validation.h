@@ -2,6 +2,8 @@
 
 #include "classifier/explainer.h"
 
+#include <cmath>
+
 // Leave-one-group-out cross-validation of a model on its own examples.
 namespace gr::sparsefusion::classification {
 
@@ -27,36 +29,19 @@ struct validation {
     std::shared_ptr<const classification::explainer> explainer;
     std::vector<held_out> cases; ///< those named wrongly come first
     size_t mistakes = 0;
+    /// The mistakes by their examples' weights. Those are scaled to add up to the
+    /// effective number of examples, (Σw)² / Σw² (Kish 1965).
+    double lost = 0, mean_weight = 1;
     std::vector<verdict> verdicts; ///< one per case
 };
 
-/// McNemar's statistic (1947), in standard errors, from the cases that only a challenger names
-/// rightly (wins) and those that only its rival does (losses).
-double mcnemar(double wins, double losses);
-
-/// Per example, its class and what it counts for in McNemar's test: its weight, scaled so that the
-/// statistic keeps a variance of about 1 (Kish 1965).
-struct truths {
-    explicit truths(const model& taught);
-
-    /// What a validation's mistakes count for.
-    double lost_by(const validation& tried) const;
-
-    std::vector<size_t> classes;
-    std::vector<double> counts;
-};
-
-/// Takes the most wins and the fewest losses that are still possible, and the mistakes so far.
-using stays_in_race = std::function<bool(double wins, double losses, size_t mistakes)>;
-
-/// Tries `settings` on the rival's cases, and gives nothing as soon as `goes_on` says no. The
-/// rival's mistakes come first, so most hopeless settings cost few cases.
-std::optional<validation> race(const truths& truth, const classifier_settings& settings,
-                               std::shared_ptr<const explainer> tried, const validation& rival,
-                               const stays_in_race& goes_on);
-
-/// Tries `settings` on all the cases.
+/// Tries `settings` on the cases in turn, and stops once it has lost `enough`. An earlier
+/// validation's cases have the hardest first, so among those most hopeless settings stop early.
 validation validate(const model& taught, const classifier_settings& settings,
-                    std::shared_ptr<const explainer> tried, std::vector<held_out> cases);
+                    std::shared_ptr<const explainer> tried, const std::vector<held_out>& cases,
+                    double enough = HUGE_VAL);
+
+/// Per view, how often it alone names a held-out example, beyond what guessing does.
+std::vector<double> view_merits(const model& taught, const validation& held);
 
 } // namespace gr::sparsefusion::classification

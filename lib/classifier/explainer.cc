@@ -18,7 +18,7 @@ std::vector<handicap> handicaps_of(const std::vector<view_space<T>>& spaces,
     for (size_t n = 0; n < weights.size(); ++n) {
         // As if the example's own ridge were 1/(2w), which is what a weight w does to a regression.
         const double gain = std::sqrt(3 * weights[n] / (2 * weights[n] + 1));
-        if (std::abs(gain - 1) > 1e-9 ||
+        if (static_cast<float>(gain) != 1 ||
             !std::all_of(spaces.begin(), spaces.end(),
                          [n](const auto& space) { return space.has(n); }))
             handicaps.push_back({ n, gain });
@@ -31,8 +31,7 @@ class kernel_explainer : public explainer
 {
 public:
     kernel_explainer(const model& taught, const classifier_settings& settings)
-        : d_classes(class_numbers(taught)),
-          d_class_count(1 + *std::max_element(d_classes.begin(), d_classes.end())),
+        : d_classes(class_numbers(taught)), d_class_count(class_sizes(d_classes).size()),
           d_feature_count(taught.feature_count())
     {
         constexpr size_t gram_budget = 256 << 20; // bytes
@@ -147,14 +146,29 @@ std::vector<size_t> class_numbers(const model& taught)
     return classes;
 }
 
+std::vector<double> class_sizes(const std::vector<size_t>& classes)
+{
+    std::vector<double> sizes(1 + *std::max_element(classes.begin(), classes.end()));
+    for (const size_t c : classes)
+        sizes[c] += 1;
+    return sizes;
+}
+
+std::vector<double> class_weights(const model& taught)
+{
+    const auto classes = class_numbers(taught);
+    std::vector<double> totals(class_sizes(classes).size());
+    for (size_t n = 0; n < classes.size(); ++n)
+        totals[classes[n]] += taught.examples[n].weight;
+    return totals;
+}
+
 std::vector<double> weights_within_classes(const model& taught)
 {
     const auto classes = class_numbers(taught);
-    std::vector<double> sizes(classes.size()), totals(classes.size()), weights;
-    for (size_t n = 0; n < classes.size(); ++n) {
-        sizes[classes[n]] += 1;
-        totals[classes[n]] += taught.examples[n].weight;
-    }
+    const auto sizes = class_sizes(classes), totals = class_weights(taught);
+    std::vector<double> weights;
+    weights.reserve(classes.size());
     for (size_t n = 0; n < classes.size(); ++n)
         weights.push_back(taught.examples[n].weight * sizes[classes[n]] / totals[classes[n]]);
     return weights;

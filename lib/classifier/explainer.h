@@ -9,6 +9,10 @@ namespace gr::sparsefusion::classification {
 /// Each example's class, numbered as in model::labels().
 std::vector<size_t> class_numbers(const model& taught);
 
+/// Per class, the number of its examples, and their total weight.
+std::vector<double> class_sizes(const std::vector<size_t>& classes);
+std::vector<double> class_weights(const model& taught);
+
 /// Each example's weight over the mean of its class's.
 std::vector<double> weights_within_classes(const model& taught);
 

@@ -45,8 +45,7 @@ ridge_regression::ridge_regression(const matrix<float>& features,
                                    const std::vector<double>& ridges,
                                    const std::vector<held_out>& cases)
 {
-    const size_t count = features.rows(),
-                 class_count = 1 + *std::max_element(classes.begin(), classes.end());
+    const size_t count = features.rows(), class_count = class_sizes(classes).size();
     std::vector<size_t> order(count), place(count);
     const size_t hidden = hidden_last(cases, order);
     std::vector<const float*> rows(count);

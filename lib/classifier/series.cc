@@ -39,13 +39,12 @@ Eigen::ArrayXf bank_gains(const matrix<float>& rows, const std::vector<size_t>& 
                           const std::vector<size_t>& banks)
 {
     constexpr double least_merit = 0.005; // about what chance leaves in 100 examples
-    const size_t class_count = 1 + *std::max_element(classes.begin(), classes.end());
+    const auto sizes = class_sizes(classes);
+    const size_t class_count = sizes.size();
     matrix<float> sums = matrix<float>::Zero(class_count, rows.cols());
-    std::vector<float> sizes(class_count);
     Eigen::ArrayXf total = Eigen::ArrayXf::Zero(rows.cols()), between = total;
     for (size_t n = 0; n < classes.size(); ++n) {
         sums.row(classes[n]) += rows.row(n);
-        sizes[classes[n]] += 1;
         total += rows.row(n).array().square().transpose();
     }
     for (size_t c = 0; c < class_count; ++c)

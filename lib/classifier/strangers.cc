@@ -29,18 +29,6 @@ std::optional<double> strangeness_within(const std::vector<verdict>& verdicts, d
     return std::clamp(strangeness[share * strangeness.size()], 0.0, 1.0);
 }
 
-std::vector<verdict> verdicts_on_strangers(const model& taught, const validation& chosen)
-{
-    constexpr size_t enough = 200; // no far tail is read from these, as it is from the known
-    std::vector<verdict> verdicts;
-    chosen.explainer->explain_held_out(leave_class_out(taught), chosen.settings,
-                                       [&](size_t, const verdict& named) {
-                                           verdicts.push_back(named);
-                                           return verdicts.size() < enough;
-                                       });
-    return verdicts;
-}
-
 /// The residual when squared distances grow by `factor`, under a Gaussian kernel.
 double stretched(double residual, double factor) { return 1 - std::pow(1 - residual, factor); }
 
@@ -56,6 +44,27 @@ double optimism(const model& taught, const classifier_settings& settings)
 }
 
 } // namespace
+
+std::vector<verdict> verdicts_on_strangers(const model& taught, const validation& held)
+{
+    constexpr size_t enough = 200; // no far tail is read from these, as it is from the known
+    std::vector<verdict> verdicts;
+    held.explainer->explain_held_out(leave_class_out(taught), held.settings,
+                                     [&](size_t, const verdict& named) {
+                                         verdicts.push_back(named);
+                                         return verdicts.size() < enough;
+                                     });
+    return verdicts;
+}
+
+double confusion(const std::vector<verdict>& known, const std::vector<verdict>& strangers)
+{
+    size_t pairs = 0;
+    for (const verdict& own : known)
+        for (const verdict& other : strangers)
+            pairs += own.strangeness >= other.strangeness;
+    return pairs / std::max(1.0, 1.0 * known.size() * strangers.size());
+}
 
 double stranger_threshold(const model& taught, const validation& chosen)
 {

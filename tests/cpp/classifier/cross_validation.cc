@@ -1,4 +1,5 @@
 #include "classifier/cross_validation.h"
+#include "classifier/strangers.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -43,38 +44,43 @@ BOOST_AUTO_TEST_CASE(a_validation_that_stops_early_decides_as_a_full_count_does)
     using namespace classification;
     const model taught = overlapping_classes();
     std::mt19937 random(2);
-    validation best;
-    best.cases = leave_group_out(taught);
-    const auto challenge = [&](const classifier_settings& settings, double lead) {
-        return race(
-            truths(taught), settings, explainer::make(taught, settings), best,
-            [&](double wins, double losses, size_t) { return mcnemar(wins, losses) > lead; });
-    };
+    auto cases = leave_group_out(taught);
     const auto drawn = [&] {
         const double weight = 0.25 * (random() % 5), width = 1 + 7 * (random() % 2);
         return classifier_settings{ 1 + random() % 6,  kernel_type(random() % 3),
                                     random() % 2 == 0, { weight, 1 - weight },
                                     { width, width },  0.5 + random() % 3 };
     };
-    best = challenge(drawn(), -HUGE_VAL).value_or(best);
-    int changes = 0;
+    int stops = 0;
     for (int round = 0; round < 60; ++round) {
-        const auto challenger = drawn();
-        const auto theirs = all_hits(taught, challenger), ours = all_hits(taught, best.settings);
-        double wins = 0, losses = 0;
-        for (size_t n = 0; n < ours.size(); ++n) {
-            wins += theirs[n] && !ours[n];
-            losses += ours[n] && !theirs[n];
-        }
-        BOOST_TEST(best.mistakes == size_t(std::count(ours.begin(), ours.end(), false)));
-        const double lead = 1.5 * (round % 3 - 1);
-        const auto won = challenge(challenger, lead);
-        BOOST_TEST(won.has_value() ==
-                   (wins - losses > lead * std::sqrt(std::max(wins + losses, 1.0))));
-        changes += won.has_value();
-        best = won.value_or(best);
+        const auto settings = drawn();
+        const auto hits = all_hits(taught, settings);
+        const size_t mistakes = std::count(hits.begin(), hits.end(), false),
+                     enough = 20 + round / 2;
+        const validation tried =
+            validate(taught, settings, explainer::make(taught, settings), cases, enough);
+        BOOST_TEST(tried.mistakes == std::min(mistakes, enough));
+        BOOST_TEST(tried.lost == tried.mistakes);
+        for (size_t n = 0; n < tried.verdicts.size(); ++n)
+            BOOST_TEST(hits[tried.cases[n].example] == (n >= tried.mistakes));
+        stops += tried.verdicts.size() < cases.size();
+        cases = tried.cases;
     }
-    BOOST_TEST((changes > 5 && changes < 55));
+    BOOST_TEST((stops > 5 && stops < 55));
+}
+
+BOOST_AUTO_TEST_CASE(confusion_is_the_share_of_pairs_in_the_wrong_order)
+{
+    const auto as_strange_as = [](const std::vector<double>& values) {
+        std::vector<verdict> verdicts(values.size());
+        for (size_t n = 0; n < values.size(); ++n)
+            verdicts[n].strangeness = values[n];
+        return verdicts;
+    };
+    const auto known = as_strange_as({ 0.1, 0.5 });
+    BOOST_TEST(classification::confusion(known, as_strange_as({ 0.6, 0.9 })) == 0);
+    BOOST_TEST(classification::confusion(known, as_strange_as({ 0.3, 0.9 })) == 0.25);
+    BOOST_TEST(classification::confusion(known, {}) == 0);
 }
 
 } // namespace gr::sparsefusion::testing

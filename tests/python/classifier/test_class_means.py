@@ -96,17 +96,22 @@ def test_a_class_of_one_example_is_not_crowded_out():
     assert fitted.score(*noisy([100] * 3, seed=1, noise=1.5)) > 0.98
 
 
-def test_a_class_of_near_copies_keeps_the_pursuit():
+@pytest.mark.parametrize("kernel", [None, "mean"])
+def test_a_class_of_near_copies_is_not_crowded_out(kernel):
     X, y = noisy([40, 40, 10], noise=1.5)
     X[80:] = X[80]
-    assert SompClassifier().fit(X[:81], y[:81]).kernel_ == "mean"
-    assert SompClassifier().fit(X, y, groups=np.minimum(np.arange(90), 80)).kernel_ != "mean"
+    fitted = SompClassifier(kernel=kernel).fit(X, y, groups=np.minimum(np.arange(90), 80))
+    assert fitted.score(*noisy([100] * 3, seed=1, noise=1.5)) > 0.98
 
 
-def test_strangers_are_refused():
+def test_one_class_is_not_taken_for_one_cloud():
+    assert SompClassifier(strangers=True).fit(*noisy([60], noise=0.5, modes=4)).kernel_ == "gaussian"
+
+
+@pytest.mark.parametrize("kernel", [None, "mean"])
+def test_strangers_are_refused(kernel):
     (X, y), (new, truth) = noisy([30] * 5, noise=1), noisy([100] * 5, seed=1, noise=1)
-    fitted = SompClassifier(strangers=True).fit(X[y < 4], y[y < 4])
-    assert fitted.kernel_ == "mean"
+    fitted = SompClassifier(kernel=kernel, strangers=True).fit(X[y < 4], y[y < 4])
     assert fitted.score(new, np.where(truth < 4, truth, -1)) > 0.97
 
 
@@ -122,13 +127,23 @@ def test_means_that_ignore_a_class_s_rarity_lose_among_all_the_examples():
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_a_few_examples_that_share_views_keep_the_nearest_example(seed):
+def test_a_few_examples_that_share_views_need_no_pursuit(seed):
     labels = 5 * list(machine.STATES)
     X = np.hstack(machine.measure(np.random.default_rng(seed), labels))
     fitted = SompClassifier(machine.VIEW_SIZES).fit(X, labels)
-    assert fitted.kernel_ != "mean" and fitted.sparsity_ == 1
+    assert fitted.sparsity_ == 1
     new = np.hstack(machine.measure(np.random.default_rng(99), 20 * labels))
     assert fitted.score(new, 20 * labels) >= 0.99
+
+
+@pytest.mark.parametrize("stranger", machine.STATES)
+def test_among_settings_that_name_every_example_the_one_that_tells_strangers_wins(stranger):
+    labels = np.array(40 * list(machine.STATES))
+    X, new = (np.hstack(machine.measure(np.random.default_rng(seed), labels)) for seed in (0, 1))
+    known = labels != stranger
+    fitted = SompClassifier(machine.VIEW_SIZES, strangers=True).fit(X[known], labels[known])
+    scores = fitted.explain(new).scores
+    assert np.mean(scores[known, None] > scores[~known]) > 0.98
 
 
 def test_verdicts_depend_on_neither_batch_nor_threads():
