@@ -245,7 +245,10 @@ void resolver::follow(scene& result, const segment_subspaces& subspaces, int64_t
     const auto explain = [&](int64_t index, const std::vector<size_t>& candidates) {
         const occupied_subspace& subspace = *subspaces[index];
         scene::segment& here = result.segments[index];
-        here.members = subspace.members(result.emitters, candidates);
+        std::vector<size_t> members = subspace.members(result.emitters, candidates);
+        if (!members.empty() && std::is_permutation(members.begin(), members.end(), here.members.begin(), here.members.end()))
+            return; // they have learnt from this segment already
+        here.members = std::move(members);
         complete(subspace, result, here, [&](const spatial_matrix& weights) {
             return steady_stretch(result, here.values, subspace, weights);
         });
