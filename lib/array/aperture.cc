@@ -70,7 +70,8 @@ vector3 aperture::direction(const vector3& cosines) const
 /// Sorensen 1983).
 vector3 aperture::onto_unit_sphere(const vector3& cosines) const
 {
-    constexpr double tolerance = 1e-9;
+    constexpr double tolerance = 1e-9; // of the length
+    constexpr int most_rounds = 50;    // a safeguard, since it converges quadratically
     const vector3 weights = (d_extents / d_extents[0]).cwiseAbs2();
     vector3 pulls = vector3::Zero(), unit = vector3::Zero();
     double multiplier = -HUGE_VAL;
@@ -78,7 +79,7 @@ vector3 aperture::onto_unit_sphere(const vector3& cosines) const
         pulls[i] = weights[i] * (cosines[i] + std::copysign(tolerance, cosines[i]));
         multiplier = std::max(multiplier, std::abs(pulls[i]) - weights[i]);
     }
-    for (int round = 0; round < 50; ++round) {
+    for (int round = 0; round < most_rounds; ++round) {
         double slope = 0;
         for (int i = 0; i < d_rank; ++i) {
             unit[i] = pulls[i] / (weights[i] + multiplier);

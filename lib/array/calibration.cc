@@ -21,6 +21,10 @@ constexpr Eigen::Index fewest_pattern_bearings = 8;
 /// Patterns must at least halve the squared error of sightings that were left out.
 constexpr double least_pattern_gain = 2;
 
+/// The kernels that are tried: widths in degrees, and ridges for errors from −40 dB to 0 dB.
+constexpr std::array kernel_widths{ 15.0, 30.0, 60.0 };
+constexpr std::array kernel_ridges{ 1e-4, 1e-3, 1e-2, 1e-1, 1.0 };
+
 /// With more than this share of the sightings unexplained, a bearing or a position is wrong.
 /// Scattering 10 dB under the direct wave leaves half as much.
 constexpr double most_misfit = 0.2;
@@ -108,15 +112,16 @@ struct pattern_fit {
 pattern_fit fit_patterns(const departures& seen)
 {
     pattern_fit best;
-    for (const double width : { 15, 30, 60 })
-        for (const double ridge : { 1e-4, 1e-3, 1e-2, 1e-1, 1.0 }) {
+    for (const double width : kernel_widths)
+        for (const double ridge : kernel_ridges) {
             complex_matrix kernel = azimuth_kernel(seen.azimuths, seen.azimuths, width);
             kernel.diagonal().array() += ridge;
             const complex_matrix precision = inverse(kernel);
             pattern_fit fit{ 0, width, product(precision, seen.values) };
-            for (Eigen::Index i = 0; i < kernel.rows(); ++i)
-                fit.error += fit.coefficients.row(i).squaredNorm() / std::norm(precision(i, i)) /
-                             kernel.rows();
+            fit.error = fit.coefficients.rowwise()
+                            .squaredNorm()
+                            .cwiseQuotient(precision.diagonal().cwiseAbs2())
+                            .mean();
             if (fit.error < best.error)
                 best = std::move(fit);
         }

@@ -22,7 +22,12 @@ constexpr double shared_phase = 0.1;
 /// the true one can be taken for it.
 constexpr double confusable_match = 0.97;
 
-constexpr size_t most_lobes = 16, most_kept_weights = 1 << 22;
+/// In degrees. A line at the usual half wavelength confuses its two ends, so it is only asked about
+/// sources this near to its normal. Sources are tried at steps of the second.
+constexpr int line_sector = 60, ambiguity_step = 5;
+
+/// These bound the time of one bearing, and the memory of the grids (32 MB).
+constexpr size_t most_lobes = 16, most_ascents = 50, most_kept_weights = 1 << 22;
 
 double degrees_apart(double a, double b) { return std::abs(std::remainder(a - b, 360)); }
 
@@ -60,11 +65,9 @@ bearing direction_finder::locate(const response_vector& column, double frequency
 
 std::optional<std::pair<double, double>> direction_finder::grating_lobe(double frequency) const
 {
-    // A line at the usual half wavelength confuses its two ends, so it is only asked about sources
-    // within 60° of its normal.
-    const double k = checked_wavenumber(frequency), reach = std::sin(60 * degree);
+    const double k = checked_wavenumber(frequency), reach = std::sin(line_sector * degree);
     response_vector heard;
-    for (int azimuth = 0; azimuth < 360; azimuth += 5) {
+    for (int azimuth = 0; azimuth < 360; azimuth += ambiguity_step) {
         const vector3 cosines = d_aperture.cosines(towards(azimuth, 0));
         if (d_aperture.rank() == 1 && cosines.norm() > reach)
             continue;
@@ -108,7 +111,7 @@ direction_finder::grid direction_finder::make_grid(double wavenumber) const
             return;
         d_array.steer(made.directions.emplace_back(d_aperture.direction(centre)), wavenumber,
                       steering);
-        const double length = Eigen::VectorXcd::Map(steering.data(), steering.size()).norm();
+        const double length = as_column(steering).norm();
         for (const auto& value : steering)
             made.weights.emplace_back(length > 0 ? std::conj(value) / length : 0);
     };
@@ -124,19 +127,14 @@ std::vector<direction_finder::peak> direction_finder::peaks(const response_vecto
                                                             double wavenumber) const
 {
     const auto coarse = grid_for(wavenumber);
-    const size_t size = column.size();
-    const double length = Eigen::VectorXcd::Map(column.data(), size).norm();
-    std::array<std::complex<float>, most_antennas> unit;
-    for (size_t m = 0; m < size; ++m)
-        unit[m] = column[m] / length;
+    const Eigen::VectorXcf unit = as_column(column).normalized().cast<std::complex<float>>();
 
     std::vector<std::pair<float, size_t>> starts;
     float highest = 0;
     for (size_t point = 0; point < coarse->directions.size(); ++point) {
-        std::complex<float> beam = 0;
-        for (size_t m = 0; m < size; ++m)
-            beam += coarse->weights[point * size + m] * unit[m];
-        const float power = std::norm(beam);
+        const auto weights =
+            Eigen::VectorXcf::Map(&coarse->weights[point * unit.size()], unit.size());
+        const float power = std::norm(weights.cwiseProduct(unit).sum());
         highest = std::max(highest, power);
         if (power >= (1 - grid_loss) * highest)
             starts.emplace_back(power, point);
@@ -170,7 +168,7 @@ direction_finder::peak direction_finder::climb(const vector3& start, const respo
         return match(steering, column);
     };
     peak top{ start, match_at(start) };
-    for (int round = 0; round < 50 && top.match > 0; ++round) {
+    for (size_t round = 0; round < most_ascents && top.match > 0; ++round) {
         vector3 step = vector3::Zero();
         for (int i = 0; i < d_aperture.rank(); ++i) {
             const double rise = match_at(top.direction + nudge * d_aperture.axis(i)) - top.match;
@@ -200,7 +198,7 @@ double direction_finder::phase_distance(const vector3& a, const vector3& b, doub
 }
 
 /// The Cramér-Rao bound on each direction cosine, σ / (k e_i), carried to the azimuth by the
-/// unscented transform, which still holds at a line's ends.
+/// unscented transform (Julier and Uhlmann 1997), which still holds at a line's ends.
 ///
 /// σ² is the variance of one of the column's 2 (m − 1) free real numbers. The misfit holds those
 /// that the direction did not absorb, and so also measures scattering and a poor calibration.

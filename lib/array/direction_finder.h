@@ -8,8 +8,9 @@
 namespace gr::sparsefusion::antennas {
 
 /// Finds the plane wave that best explains a mixing column r: the direction d that maximizes
-/// |a(d)ᴴr|² / |a(d)|², which is the maximum-likelihood estimate when r's errors are white.
-/// A coarse grid finds the lobes, and an ascent from each finds its peak. Threads may share one.
+/// |a(d)ᴴr|² / |a(d)|², which is the maximum-likelihood estimate when r's errors are white (Van
+/// Trees 2002). A coarse grid finds the lobes, and an ascent from each finds its peak. Threads may
+/// share one.
 class direction_finder
 {
 public:

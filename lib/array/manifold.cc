@@ -18,21 +18,16 @@ double azimuth_of(const vector3& direction)
 
 double match(const response_vector& a, const response_vector& b)
 {
-    std::complex<double> ab = 0;
-    double aa = 0, bb = 0;
-    for (size_t m = 0; m < a.size(); ++m) {
-        ab += std::conj(a[m]) * b[m];
-        aa += std::norm(a[m]);
-        bb += std::norm(b[m]);
-    }
-    return aa * bb > 0 ? std::norm(ab) / (aa * bb) : 0;
+    const auto x = as_column(a), y = as_column(b);
+    const double powers = x.squaredNorm() * y.squaredNorm();
+    return powers > 0 ? std::norm(x.dot(y)) / powers : 0;
 }
 
 void check_column(const response_vector& column, size_t size)
 {
     require(column.size() == size, "the response has ", column.size(),
             " values, but the array has ", size, " antennas");
-    require(match(column, column) > 0.5, "the response must be finite and not all zero");
+    require(std::isnormal(match(column, column)), "the response must be finite and not all zero");
 }
 
 void manifold::check() const

@@ -22,6 +22,11 @@ inline double wavenumber(double frequency) { return 2 * M_PI * frequency / 299'7
 vector3 towards(double azimuth, double elevation);
 double azimuth_of(const vector3& direction);
 
+inline auto as_column(const response_vector& values)
+{
+    return Eigen::VectorXcd::Map(values.data(), values.size());
+}
+
 /// |aᴴb|² / (|a|² |b|²): 1 for vectors that differ only in scale and phase.
 double match(const response_vector& a, const response_vector& b);
 

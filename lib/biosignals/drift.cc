@@ -1,6 +1,7 @@
 #include "kernels/inner_products.h"
 #include "linalg/decompositions.h"
 #include "support/require.h"
+#include "support/row_pointers.h"
 
 #include <gnuradio/sparsefusion/drift.h>
 
@@ -94,13 +95,11 @@ matrix<double> scatter(Index channels, Index length, const Part& part)
     matrix<double> block(channels, block_length), products(channels, channels);
     matrix<double> result = matrix<double>::Zero(channels, channels);
     column<double> sums(channels), total = column<double>::Zero(channels);
-    std::vector<const double*> rows(channels);
-    for (Index row = 0; row < channels; ++row)
-        rows[row] = block.row(row).data();
     for (Index start = 0; start < length; start += step) {
         const Index count = std::min(block_length, length - start);
         block.leftCols(count) = part(start, count).colwise() - origin;
-        kernels::gram(rows.data(), channels, count, products.data(), sums.data());
+        kernels::gram<double>(kernels::rows_of(block), channels, count, products.data(),
+                              sums.data());
         result += products;
         total += sums;
         taken += count;

@@ -11,8 +11,8 @@ namespace {
 /// With nothing held out. A class that explains half of an event is then 50 times as likely.
 constexpr double usual_sharpness = 8;
 
-/// Verdicts no better than chance still keep their order.
-constexpr double least_sharpness = 0.01;
+/// Verdicts no better than chance still keep their order. The most is what a model file takes.
+constexpr double least_sharpness = 0.01, most_sharpness = 1e30;
 
 bool has_weights(const model& taught)
 {
@@ -56,6 +56,8 @@ void calibrate(const model& taught, const validation& held, classifier_settings&
     constexpr double settled = 0.01; // a step that moves the odds by about 1%
     double sharpness = 0, bias = 0;
     for (int step = 0; step < most_steps; ++step) {
+        // The log-likelihood's gradient and minus its Hessian, by a, the sharpness, and b, the
+        // bias.
         double ga = 0, gb = -bias, haa = 1e-12, hab = 0, hbb = 1;
         for (size_t n = 0; n < count; ++n) {
             const size_t truth = classes[held.cases[n].example];
@@ -82,7 +84,7 @@ void calibrate(const model& taught, const validation& held, classifier_settings&
         if (std::abs(change) < settled * sharpness && std::abs(bias_change) < settled)
             break;
     }
-    settings.sharpness = std::clamp(sharpness, least_sharpness, 1e30);
+    settings.sharpness = std::clamp(sharpness, least_sharpness, most_sharpness);
     settings.size_bias = bias;
 }
 

@@ -7,7 +7,12 @@ namespace gr::sparsefusion::classification {
 namespace {
 
 /// Later steps choose near the first one's leaders: a longer list hardly changes a verdict.
-size_t shortlist_length(size_t sparsity) { return sparsity == 1 ? 1 : 128 + 2 * sparsity; }
+constexpr size_t least_shortlist = 128;
+
+size_t shortlist_length(size_t sparsity)
+{
+    return sparsity == 1 ? 1 : least_shortlist + 2 * sparsity;
+}
 
 } // namespace
 

@@ -12,6 +12,8 @@
 namespace gr::sparsefusion {
 namespace {
 
+constexpr double least_known_score = 0.5;
+
 /// 1 for a perfect fit, a half at the threshold, and 0 when nothing is explained.
 double score_of(double strangeness, double threshold)
 {
@@ -107,7 +109,8 @@ std::vector<verdict> classifier::classify(const double* features, size_t count, 
             add_priors(result, d_state->priors, taught(), labels());
         if (!per_view)
             result.view_residuals = std::vector<double>();
-        if (result.score >= 0.5 || (!taught().options.strangers && !result.support.empty()))
+        if (result.score >= least_known_score ||
+            (!taught().options.strangers && !result.support.empty()))
             result.label = labels()[result.nearest];
     }
     return verdicts;

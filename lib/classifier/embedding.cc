@@ -31,7 +31,7 @@ view_statistics::view_statistics(const model& taught, size_t view)
         // A complex feature's parts share one scale, or its phase would bend.
         const double squares = (deviations[i] + deviations[i + parts - 1]) / 2;
         const double deviation = std::sqrt(squares / std::max(count - 1, 1.0));
-        const bool only_rounding = deviation <= 1e-14 * std::abs(means[i]);
+        const bool only_rounding = deviation <= constant_feature * std::abs(means[i]);
         std::fill_n(&deviations[i], parts, only_rounding ? 0 : deviation);
     }
 }
@@ -78,9 +78,7 @@ bool embedding::operator()(const double* features, float* point) const
         std::fill_n(point, size(), 0);
         return false;
     }
-    // A point further out than this is as unlike the examples, and would overflow a float.
-    constexpr double furthest = 1e12;
-    const double gain = d_by_distance ? furthest / std::max(norm, furthest) : 1 / norm;
+    const double gain = d_by_distance ? furthest_point / std::max(norm, furthest_point) : 1 / norm;
     Eigen::ArrayXf::Map(point, size()) = (gain * scaled).cast<float>();
     return true;
 }

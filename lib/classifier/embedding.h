@@ -4,6 +4,13 @@
 
 namespace gr::sparsefusion::classification {
 
+/// A deviation under this share of the mean is the rounding of a constant double.
+constexpr double constant_feature = 1e-14;
+
+/// In deviations or widths. A point further out is as unlike the examples, and would overflow the
+/// sums of floats.
+constexpr double furthest_point = 1e12;
+
 /// Where one view lies among an event's features, and how it varies over a model's examples.
 struct view_statistics {
     view_statistics(const model& taught, size_t view);

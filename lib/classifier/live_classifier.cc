@@ -8,8 +8,9 @@ namespace {
 /// Whether a fit takes no more than a few milliseconds, which a stream's buffers absorb.
 bool fits_at_once(const model& taught)
 {
-    return taught.examples.size() <= 48 &&
-           taught.examples.size() * taught.feature_count() <= 50'000;
+    constexpr size_t most_examples = 48, most_numbers = 50'000;
+    return taught.examples.size() <= most_examples &&
+           taught.examples.size() * taught.feature_count() <= most_numbers;
 }
 
 } // namespace

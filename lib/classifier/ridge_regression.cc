@@ -3,6 +3,7 @@
 #include "kernels/combine.h"
 #include "kernels/inner_products.h"
 #include "linalg/decompositions.h"
+#include "support/row_pointers.h"
 
 #include <map>
 #include <numeric>
@@ -25,17 +26,11 @@ size_t hidden_last(const std::vector<held_out>& cases, std::vector<size_t>& orde
                                                [&](size_t n) { return !is_hidden[n]; });
 }
 
-/// Solves L Lᵀ x = b in place, for each row b.
+/// Solves x L Lᵀ = b in place, for each row b.
 void substitute(const matrix<double>& lower, matrix<double>& rows)
 {
-    for (Eigen::Index i = 0; i < lower.rows(); ++i)
-        for (auto row : rows.rowwise())
-            row(i) = (row(i) - row.head(i).dot(lower.row(i).head(i))) / lower(i, i);
-    for (Eigen::Index i = lower.rows(); i-- > 0;)
-        for (auto row : rows.rowwise()) {
-            const double solved = row(i) /= lower(i, i);
-            row.head(i) -= solved * lower.row(i).head(i);
-        }
+    lower.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(rows);
+    lower.triangularView<Eigen::Lower>().solveInPlace<Eigen::OnTheRight>(rows);
 }
 
 } // namespace
@@ -66,12 +61,9 @@ ridge_regression::ridge_regression(const matrix<float>& features,
 
     intercepts = intercept_constant * duals.rowwise().sum();
     weights.resize(class_count, features.cols());
-    std::vector<float*> outputs;
-    for (auto row : weights.rowwise())
-        outputs.push_back(row.data());
     const matrix<float> factors = duals.cast<float>();
-    kernels::combine(factors.data(), rows.data(), count, outputs.data(), class_count,
-                     weights.cols());
+    kernels::combine<float>(factors.data(), rows.data(), count, kernels::rows_of(weights),
+                            class_count, weights.cols());
 
     // Without its group g an example's error is ([A⁻¹]_gg)⁻¹ α_g (An, Liu and Venkatesh 2007), and
     // the last block of A⁻¹ follows from the last block of A's Cholesky factor.

@@ -1,5 +1,6 @@
 #include "classifier/series_features.h"
 
+#include "classifier/embedding.h"
 #include "kernels/combine.h"
 #include "kernels/shares_above.h"
 
@@ -89,7 +90,8 @@ void series_features::fit_scales(const model& taught)
     }
     for (size_t q = 0; q < d_sensors; ++q) {
         const double deviation = std::sqrt(squares[q] / std::max(counts[q], 1.0));
-        d_scales.push_back(deviation > 1e-14 * std::abs(d_centres[q]) ? 1 / deviation : 1);
+        d_scales.push_back(deviation > constant_feature * std::abs(d_centres[q]) ? 1 / deviation
+                                                                                 : 1);
     }
 }
 
@@ -176,7 +178,6 @@ float* series_features::row(scratch& work, size_t sensor, size_t which) const
 
 void series_features::load(const double* event, size_t numbers, scratch& work) const
 {
-    constexpr double furthest = 1e12; // deviations; more would overflow a float's sums
     const size_t padded = numbers / d_sensors, length = unpadded_length(event, d_sensors, padded);
     work.length = length;
     work.rows.assign(3 * d_sensors * (length + 2 * d_margin + 1), 0);
@@ -188,7 +189,10 @@ void series_features::load(const double* event, size_t numbers, scratch& work) c
             continue;
         work.is_live[q] = true;
         auto scaled = Eigen::ArrayXf::Map(row(work, q, 0), length);
-        scaled = ((values - d_centres[q]) * d_scales[q]).max(-furthest).min(furthest).cast<float>();
+        scaled = ((values - d_centres[q]) * d_scales[q])
+                     .max(-furthest_point)
+                     .min(furthest_point)
+                     .cast<float>();
         Eigen::ArrayXf::Map(row(work, q, 1), length - 1) =
             scaled.tail(length - 1) - scaled.head(length - 1);
     }

@@ -39,7 +39,8 @@ double halfway(double a, double b) { return std::pow((std::sqrt(a) + std::sqrt(b
 /// out. Half the excess variance of Student's t makes up for that in practice.
 double optimism(const model& taught, const classifier_settings& settings)
 {
-    const double count = std::max<size_t>(taught.examples.size(), 6);
+    constexpr size_t fewest = 6; // with fewer, that variance grows without bound
+    const double count = std::max(taught.examples.size(), fewest);
     return settings.standardize ? 1 + 1 / (count - 3) : 1;
 }
 

@@ -9,6 +9,12 @@ namespace gr::sparsefusion {
 namespace jd {
 namespace {
 
+/// Rows within a block never settle, so the start ends here, and so do the rounds of grouping.
+constexpr int most_block_iterations = 100;
+
+/// The start's loosest tolerance. A looser one may stop while two blocks are still mixed.
+constexpr double start_tolerance = 1e-5;
+
 /// A diagonalizer B, and B Cₖ Bᴴ for every Hermitian and antisymmetric part. Unlike a diagonal,
 /// a block can hold an antisymmetric part, which may be all that ties its rows together.
 template <class T>
@@ -54,9 +60,7 @@ matrix<double> outside_mask(const grouping& groups, Index size)
 {
     matrix<double> mask = matrix<double>::Ones(size, size);
     for (const auto& group : groups)
-        for (const Index i : group)
-            for (const Index j : group)
-                mask(i, j) = 0;
+        mask(group, group).setZero();
     return mask;
 }
 
@@ -85,13 +89,16 @@ matrix<T> block_newton_step(const std::vector<matrix<T>>& parts, const matrix<do
     }
 
     matrix<T> direction = residual = admissible(residual);
-    const double enough = 1e-4 * residual.squaredNorm();
-    for (int round = 0; round < 50 && residual.squaredNorm() > enough; ++round) {
+    // A Gauss-Newton step need only be good to 1%. The damping holds still blocks that are alike.
+    constexpr double accuracy = 0.01, damping = 1e-10;
+    constexpr int most_rounds = 50;
+    const double enough = accuracy * accuracy * residual.squaredNorm();
+    for (int round = 0; round < most_rounds && residual.squaredNorm() > enough; ++round) {
         const matrix<T> adjoint = direction.adjoint();
         matrix<T> image = product(direction, squares);
         for (size_t k = 0; k < blocks.size(); ++k)
             image += product(product(blocks[k], adjoint), adjoints[k]);
-        image = admissible(image) + 1e-10 * squares.norm() * direction;
+        image = admissible(image) + damping * squares.norm() * direction;
         const double before = residual.squaredNorm(), curvature = inner(direction, image);
         if (curvature <= 0)
             break;
@@ -119,8 +126,8 @@ diagonalization<T> rough_diagonalization(std::vector<matrix<T>> matrices,
                                          diagonalization_options<T> options,
                                          const matrix<T>& whitener)
 {
-    options.tolerance = std::min(options.tolerance, 1e-5);
-    options.max_iterations = std::min(options.max_iterations, 100);
+    options.tolerance = std::min(options.tolerance, start_tolerance);
+    options.max_iterations = std::min(options.max_iterations, most_block_iterations);
     if (options.method != solver::automatic || options.start.size() > 0)
         return joint_diagonalize(matrices, options);
     for (matrix<T>& one : matrices)
@@ -182,7 +189,8 @@ block_diagonalization<T> joint_block_diagonalize(const std::vector<matrix<T>>& m
                              affinities = affinities_of(energies);
         groups = block_sizes.empty() ? find_groups(affinities)
                                      : fill_groups(affinities, energies, block_sizes);
-        if (result.converged || result.iterations >= std::min(options.max_iterations, 100))
+        if (result.converged ||
+            result.iterations >= std::min(options.max_iterations, most_block_iterations))
             break;
         const matrix<double> outside = outside_mask(groups, size);
         now.apply(orthonormal_blocks(now.basis, metric, outside));

@@ -30,8 +30,6 @@ pham_descent<T>::pham_descent(const stack<T>& matrices, column<double> shares, m
 {
 }
 
-// Quasi-Newton descent on Σₖ shareₖ (log det diag(Cₖ) − log det Cₖ), with the Hessian that holds
-// at the solution (Pham; Ablin, Cardoso and Gramfort).
 template <class T>
 double pham_descent<T>::step()
 {
@@ -39,20 +37,22 @@ double pham_descent<T>::step()
     const auto now = d_sums ? std::move(*d_sums) : d_matrices.sums_in(d_basis, d_shares);
     d_sums.reset();
     const matrix<double> curvature = row_products(now.factors, now.diagonals);
-    const matrix<T> direction =
-        pairwise_newton_step(now.row_sums, curvature, matrix<double>::Ones(size, size), 1e-9);
+    const matrix<T> direction = pairwise_newton_step(
+        now.row_sums, curvature, matrix<double>::Ones(size, size), slight_damping);
     const matrix<double> powers = now.diagonals.leftCols(count).real();
     const matrix<T> relative = at_equal_levels(direction, powers.rowwise().sum());
 
-    // So short a step stays where the quadratic model holds.
-    if (direction.cwiseAbs2().cwiseProduct(curvature).rowwise().sum().maxCoeff() < 0.02) {
+    // A step that changes no row's power by more than this share stays where the quadratic model
+    // holds. One that is shorter than the second changes the criterion by no more than rounding.
+    constexpr double safe_change = 0.02, shortest = 1e-12;
+    if (direction.cwiseAbs2().cwiseProduct(curvature).rowwise().sum().maxCoeff() < safe_change) {
         d_basis += product(direction, d_basis);
         return largest_entry(relative);
     }
     // The line search refuses a singular change, so it may start from a long one.
     const matrix<double> paces = pair_paces(relative);
     const matrix<T> paced = direction.cwiseProduct(paces);
-    for (double length = safe_length<T>(relative.cwiseProduct(paces), 1); length > 1e-12;
+    for (double length = safe_length<T>(relative.cwiseProduct(paces), 1); length > shortest;
          length /= 2) {
         const matrix<T> change = identity_plus(paced, length), basis = product(change, d_basis);
         auto trial = d_matrices.sums_in(basis, d_shares);
@@ -67,8 +67,6 @@ double pham_descent<T>::step()
     return 0;
 }
 
-// Ziehe, Laskov, Nolte and Müller: the step that cancels what is off the diagonals, to first
-// order and by least squares.
 template <class T>
 double ffdiag_step(const stack<T>& matrices, matrix<T>& basis)
 {
@@ -76,13 +74,12 @@ double ffdiag_step(const stack<T>& matrices, matrix<T>& basis)
     const matrix<double> overlaps = row_products(now.diagonals, now.diagonals);
     const matrix<double> curvature = overlaps.diagonal().transpose().replicate(matrices.size(), 1);
     const matrix<T> direction =
-        pairwise_newton_step<T>(now.row_sums.adjoint(), curvature, overlaps, 1e-9);
+        pairwise_newton_step<T>(now.row_sums.adjoint(), curvature, overlaps, slight_damping);
     const matrix<T> relative = at_equal_levels(direction, overlaps.diagonal().cwiseSqrt());
     basis += safe_length(relative) * product(direction, basis);
     return largest_entry(relative);
 }
 
-// Yeredor: the best diagonals for these columns, then each column in turn with the rest held.
 template <class T>
 double acdc_step(const stack<T>& matrices, matrix<T>& mixing)
 {
@@ -101,8 +98,9 @@ double acdc_step(const stack<T>& matrices, matrix<T>& mixing)
         const matrix<T> unexplained =
             matrices.combination(own) - product<T>(mixing * shared.asDiagonal(), mixing.adjoint());
         // The best column is this matrix's principal eigenvector, and the old one is close to it.
+        constexpr int power_rounds = 3;
         column<T> next = mixing.col(l);
-        for (int round = 0; round < 3; ++round)
+        for (int round = 0; round < power_rounds; ++round)
             next = unexplained.lazyProduct(next).normalized();
         const double gain = std::real(next.dot(unexplained.lazyProduct(next)));
         if (gain <= 0)

@@ -31,7 +31,8 @@ void check_options(const diagonalization_options<T>& options, Index size)
 template <class T>
 bool is_well_conditioned(const matrix<T>& whitener)
 {
-    return whitener.norm() < 1e4 * whitener.diagonal().cwiseAbs().minCoeff();
+    constexpr double worst_condition = 1e4; // its square then leaves a double eight digits
+    return whitener.norm() < worst_condition * whitener.diagonal().cwiseAbs().minCoeff();
 }
 
 template <class T>
@@ -81,8 +82,10 @@ private:
         while (!d_result.converged && d_result.iterations < d_options.max_iterations) {
             ++d_result.iterations;
             const double size = step(d_options.tolerance);
-            // While steps shrink fast, the next one can be foreseen instead of taken.
-            const double next = size < last / 4 ? 2 * size * size / last : size;
+            // While steps shrink fast, the next can be foreseen: at most twice what their ratio
+            // says.
+            constexpr double fast_ratio = 0.25;
+            const double next = size < fast_ratio * last ? 2 * size * size / last : size;
             d_result.converged = next <= d_options.tolerance;
             last = size;
         }
@@ -90,10 +93,11 @@ private:
 
     void solve_unitary(solver method)
     {
+        constexpr Index few_rows = 4; // their sweeps cost less than a start does
         if (warm()) {
             const matrix<T> start = d_options.start.rowwise().normalized();
             d_now.apply(product(hermitian_power(product<T>(start, start.adjoint()), -0.5), start));
-        } else if (method == solver::gradient || d_now.matrices.size() > 4) {
+        } else if (method == solver::gradient || d_now.matrices.size() > few_rows) {
             d_now.apply(unitary_start(d_now.matrices));
         }
         if (method == solver::jacobi)
@@ -133,7 +137,8 @@ private:
     // matrices, and takes a cold start from a few FFDIAG steps.
     void solve_acdc(matrix<T> start)
     {
-        for (int step = 0; step < 100 && !warm(); ++step)
+        constexpr int most_start_steps = 100;
+        for (int step = 0; step < most_start_steps && !warm(); ++step)
             if (!(ffdiag_step(d_now.matrices, start) > d_options.tolerance))
                 break;
         const auto whitener = definite_whitener(d_now.matrices);

@@ -27,7 +27,8 @@ double checked_norm(const Eigen::Map<const matrix<T>>& one, size_t k, Index size
     require(one.rows() == size && one.cols() == size && size > 0, "matrix ", k, " is ", one.rows(),
             " by ", one.cols(), ", but the matrices must be square, of one size and not empty");
     const double norm = one.norm();
-    if (norm > 1e-100 && norm < 1e100)
+    constexpr double furthest = 1e100; // within this factor of 1, no square was lost
+    if (norm > 1 / furthest && norm < furthest)
         return norm;
     require(one.allFinite(), "matrix ", k, " holds NaN or infinity");
     return one.cwiseAbs().maxCoeff();
@@ -36,8 +37,8 @@ double checked_norm(const Eigen::Map<const matrix<T>>& one, size_t k, Index size
 template <class T>
 bool is_hermitian(const Eigen::Map<const matrix<T>>& one, double norm)
 {
-    // Single precision leaves a Hermitian matrix this far from its adjoint.
-    return norm == 0 || ((one - one.adjoint()) * (1 / norm)).squaredNorm() < 1e-12;
+    constexpr double float_rounding = 1e-12; // squared: it leaves a matrix so far from its adjoint
+    return norm == 0 || ((one - one.adjoint()) * (1 / norm)).squaredNorm() < float_rounding;
 }
 
 } // namespace

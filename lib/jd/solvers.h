@@ -21,15 +21,23 @@ struct estimate {
     }
 };
 
-/// One sweep over all planes. Rotations far below `tolerance` are skipped.
+/// A solver may skip a move that is this share of the tolerance.
+constexpr double negligible_move = 0.01;
+
+/// One sweep of plane rotations, each of which minimizes Σₖ ‖off(B Cₖ Bᴴ)‖² (Cardoso and Souloumiac
+/// 1993). It turns the principal axis of the plane's moments onto the first coordinate.
 template <class T>
 double jacobi_step(estimate<T>& now, double tolerance);
 
-/// One scaled gradient step, halved until it helps. Steps far below `tolerance` are not tried.
+/// One gradient step on the same criterion, scaled by each plane's curvature and halved until it
+/// helps. The Cayley transform keeps B unitary.
 template <class T>
 double gradient_step(estimate<T>& now, double tolerance);
 
-/// Pham's criterion on positive definite matrices, whose weights `shares` add up to one.
+/// Quasi-Newton descent on Σₖ shareₖ (log det diag(B Cₖ Bᴴ) − log det B Cₖ Bᴴ) (Pham 2001), with
+/// the Hessian that holds at the solution (Ablin, Cardoso and Gramfort 2019). The matrices are
+/// positive definite, and the `shares` add up to one.
+///
 /// It and ffdiag_step change only the basis, which is cheaper than changing the matrices.
 template <class T>
 class pham_descent
@@ -46,10 +54,13 @@ private:
     std::optional<typename stack<T>::sums> d_sums; ///< in d_basis, if a line search left them
 };
 
+/// B ← (I + E) B, where E minimizes Σₖ ‖off(Cₖ) + E Dₖ + Dₖ Eᴴ‖² and Dₖ is the diagonal of Cₖ
+/// (Ziehe and others 2004).
 template <class T>
 double ffdiag_step(const stack<T>& matrices, matrix<T>& basis);
 
-/// Improves `mixing`, the A of Cₖ ≈ A Λₖ Aᴴ, whose columns have unit length.
+/// Lowers Σₖ ‖Cₖ − A Λₖ Aᴴ‖² by the best diagonals Λₖ, and then by each column of A in turn
+/// (Yeredor 2002). A is `mixing`, and its columns have unit length.
 template <class T>
 double acdc_step(const stack<T>& matrices, matrix<T>& mixing);
 

@@ -6,8 +6,6 @@
 #include "linalg/decompositions.h"
 #include "support/row_pointers.h"
 
-#include <memory>
-
 namespace gr::sparsefusion::jd {
 
 using kernels::row_pointers;
@@ -39,18 +37,7 @@ stack<T>::stack(Index rows, Index columns, Index count) : d_size(rows), d_count(
     const Index lines = (count + per_line - 1) / per_line;
     d_depth = lines * per_line;
     d_stride = (columns * lines | 1) * per_line;
-    const size_t bytes = rows * d_stride * sizeof(T);
-    size_t room = bytes + line_bytes;
-    d_memory.resize(room);
-    void* first = d_memory.data();
-    d_entries = static_cast<T*>(std::align(line_bytes, bytes, first, room));
-}
-
-template <class T>
-stack<T>::stack(const stack& other) : stack(other.d_size, other.d_count)
-{
-    for (Index i = 0; i < d_size; ++i)
-        std::copy_n(other.run(i, 0), d_size * d_depth, run(i, 0));
+    d_entries.resize(rows * d_stride);
 }
 
 template <class T>
@@ -75,7 +62,7 @@ void stack<T>::transform(const matrix<T>& basis)
         for (Index r = 0; r < width; ++r)
             for (Index j = 0; j < d_size; ++j)
                 copy_run(run(i + r, j), d_depth, in.run(j, r), true);
-        multiply(in.d_entries, in.d_stride, i, width);
+        multiply(in.run(0, 0), in.d_stride, i, width);
         for (Index r = 0; r < width; ++r)
             for (Index j = i + r; j < d_size; ++j)
                 copy_run(out.run(j, r), d_depth, run(i + r, j), true);
@@ -88,7 +75,7 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
                                           const column<double>& shares) const
 {
     // Row i of B C gives diagonal i and then row i of the sums, all before the last factor Bᴴ.
-    const Index band = std::min<Index>(d_size, 16);
+    const Index band = std::min<Index>(d_size, 16); // rows of B C that are held at once
     const matrix<T>& conjugated = basis.conjugate();
     stack half(band, d_size, d_count);
     sums found{ matrix<T>(d_size, d_depth), matrix<T>::Zero(d_size, d_depth),
@@ -96,7 +83,7 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
     for (Index i = 0; i < d_size; ++i) {
         if (i % band == 0)
             kernels::combine<T>(&basis(i, 0), row_pointers(run(0, 0), d_size, d_stride), d_size,
-                                row_pointers(half.d_entries, band, half.d_stride),
+                                row_pointers(half.run(0, 0), band, half.d_stride),
                                 std::min(band, d_size - i), d_size * d_depth);
         const row_pointers<const T> runs(half.run(i % band, 0), d_size, d_depth);
         T *diagonal = &found.diagonals(i, 0), *factors = &found.factors(i, 0);
@@ -117,6 +104,7 @@ template <class T>
 std::optional<Index> stack<T>::first_indefinite() const
 {
     constexpr Index per_line = line_length<T>;
+    constexpr double rounded_pivot = 1e-14; // of the diagonal: only rounding kept it above zero
     stack lower(d_size, per_line), explained(1, d_size, per_line);
     for (Index first = 0; first < d_count; first += per_line) {
         Index failed = d_count;
@@ -129,7 +117,7 @@ std::optional<Index> stack<T>::first_indefinite() const
             };
             const auto pivots = rest(j).real().eval();
             for (Index k = first; k < std::min(failed, first + per_line); ++k)
-                if (!(pivots[k - first] > 1e-14 * std::abs(std::real(run(j, j)[k]))))
+                if (!(pivots[k - first] > rounded_pivot * std::abs(std::real(run(j, j)[k]))))
                     failed = k;
             const auto scales = pivots.rsqrt().eval();
             for (Index i = j + 1; i < d_size; ++i)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/buffer.h"
 #include "support/scalars.h"
 
 #include <gnuradio/sparsefusion/matrix.h>
@@ -19,9 +20,6 @@ class stack
 public:
     /// The entries are left unset.
     stack(Index size, Index count) : stack(size, size, count) {}
-    stack(const stack& other);
-    stack(stack&&) noexcept = default;
-    stack& operator=(stack&&) noexcept = default;
 
     Index size() const { return d_size; }
     Index count() const { return d_count; }
@@ -31,8 +29,8 @@ public:
     /// From one row of runs to the next.
     Index stride() const { return d_stride; }
 
-    T* run(Index i, Index j) { return d_entries + i * d_stride + j * d_depth; }
-    const T* run(Index i, Index j) const { return d_entries + i * d_stride + j * d_depth; }
+    T* run(Index i, Index j) { return d_entries.data() + i * d_stride + j * d_depth; }
+    const T* run(Index i, Index j) const { return d_entries.data() + i * d_stride + j * d_depth; }
 
     /// Every Cₖ becomes `basis` Cₖ `basis`ᴴ.
     void transform(const matrix<T>& basis);
@@ -68,8 +66,7 @@ private:
     stack(Index rows, Index columns, Index count);
 
     Index d_size, d_count, d_depth, d_stride;
-    column<char> d_memory;
-    T* d_entries;
+    buffer<T> d_entries;
 };
 
 /// Entry (i, j) is the inner product of row i of `left` and row j of `right`, which are real.

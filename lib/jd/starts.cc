@@ -24,9 +24,9 @@ std::optional<matrix<T>> whitener_of(const matrix<T>& hermitian)
     const auto factor = cholesky(hermitian);
     if (!factor)
         return std::nullopt;
-    // A pivot that only rounding kept above zero means a singular matrix.
+    constexpr double rounded_pivot = 1e-13; // of the diagonal: only rounding kept it above zero
     const column<double> pivots = factor->diagonal().cwiseAbs2();
-    if ((pivots.array() < 1e-13 * hermitian.diagonal().real().array()).any())
+    if ((pivots.array() < rounded_pivot * hermitian.diagonal().real().array()).any())
         return std::nullopt;
     return inverse(*factor);
 }
@@ -38,8 +38,9 @@ std::optional<matrix<T>> pencil_whitener(const stack<T>& pair)
 {
     const matrix<T> first = pair.layer(0).normalized();
     const matrix<T> second = pair.layer(1).normalized();
+    constexpr int most_trials = 50; // the arc is then down to a double's rounding
     double angle = M_PI / 4, low = -2 * M_PI, high = 2 * M_PI;
-    for (int trial = 0; trial < 50 && low < high; ++trial, angle = (low + high) / 2) {
+    for (int trial = 0; trial < most_trials && low < high; ++trial, angle = (low + high) / 2) {
         const matrix<T> blend = std::cos(angle) * first + std::sin(angle) * second;
         if (auto whitener = whitener_of(blend))
             return whitener;
@@ -92,15 +93,19 @@ template <class T>
 matrix<T> exact_balancing_whitener(stack<T> matrices)
 {
     matrix<T> whitener = matrix<T>::Identity(matrices.size(), matrices.size());
-    for (int round = 0; round < 40; ++round) {
+    constexpr int most_rounds = 40;
+    constexpr double balanced = 1e-9; // far below any solver's tolerance
+    // Singular matrices cannot be balanced, and would only have their rounding magnified. So powers
+    // have a floor, and the condition stays where its square leaves a double two digits.
+    constexpr double power_floor = 1e-12, worst_condition = 1e7;
+    for (int round = 0; round < most_rounds; ++round) {
         // A quarter would balance one matrix at once; a third converges faster on many.
         const matrix<T> squares = sum_of_squares(matrices);
-        if (squares.isIdentity(1e-9))
+        if (squares.isIdentity(balanced))
             break;
-        const matrix<T> step = hermitian_power(squares, round == 0 ? -0.25 : -1.0 / 3, 1e-12);
-        // Singular matrices cannot be balanced, and would only have their rounding magnified.
+        const matrix<T> step = hermitian_power(squares, round == 0 ? -0.25 : -1.0 / 3, power_floor);
         const matrix<T> next = product(step, whitener);
-        if (round > 0 && next.norm() * inverse(next).norm() > 1e7)
+        if (round > 0 && next.norm() * inverse(next).norm() > worst_condition)
             break;
         matrices.transform(step);
         whitener = next;
@@ -112,10 +117,6 @@ template <class T>
 matrix<T> general_start(const stack<T>& matrices, const matrix<T>& whitener)
 {
     const matrix<T> whitened = congruence(whitener, generic_combination(matrices));
-    // For two matrices the start is the answer, and must be exact.
-    if constexpr (!is_complex<T>)
-        if (matrices.count() > 2)
-            return product<T>(rough_eigenvectors(whitened).adjoint(), whitener);
     return product<T>(hermitian_eigen(whitened).vectors.adjoint(), whitener);
 }
 

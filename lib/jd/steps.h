@@ -10,6 +10,9 @@ namespace gr::sparsefusion::jd {
 
 using Eigen::Index;
 
+/// The usual `damping` of pairwise_newton_step: above a sum's rounding, and too small to slow it.
+constexpr double slight_damping = 1e-9;
+
 /// The Newton step E of a criterion in which only E(i, j) and E(j, i) interact:
 ///
 ///     curvature(i, j) E(i, j) + coupling(i, j) conj(E(j, i)) = −slope(i, j)
@@ -61,13 +64,13 @@ matrix<T> cayley(const matrix<T>& direction, double length)
 template <class T>
 double safe_length(const matrix<T>& direction, double longest = 0.7)
 {
-    // A few rounds of the power method give the spectral norm closely enough.
+    constexpr int rounds = 4; // of the power method, which then has the norm closely enough
     if (direction.norm() <= longest)
         return 1;
-    column<T> probe = direction.colwise().norm().transpose().template cast<T>();
-    for (int round = 0; round < 4; ++round)
-        probe = direction.adjoint().lazyProduct(direction.lazyProduct(probe).eval()).normalized();
-    return std::min(1.0, longest / direction.lazyProduct(probe).norm());
+    column<T> axis = direction.colwise().norm().transpose().template cast<T>();
+    for (int round = 0; round < rounds; ++round)
+        axis = direction.adjoint().lazyProduct(direction.lazyProduct(axis).eval()).normalized();
+    return std::min(1.0, longest / direction.lazyProduct(axis).norm());
 }
 
 } // namespace gr::sparsefusion::jd

@@ -5,12 +5,9 @@
 namespace gr::sparsefusion::jd {
 namespace {
 
-/// What rounding leaves in an entry's energy when the matrices are diagonal.
-template <class T>
-double rounding_energy(const stack<T>& matrices)
-{
-    return 1e-26 * matrices.diagonals().squaredNorm();
-}
+/// As shares of the diagonals' energy: what rounding leaves in an entry off them, after some
+/// hundreds of rotations, and in a difference of their energies.
+constexpr double rounded_entry = 1e-26, rounded_difference = 1e-14;
 
 /// The principal eigenvector of a plane's moments, up to a positive factor and with x ≥ 0.
 template <class T>
@@ -18,11 +15,11 @@ std::array<double, 3> principal_axis(const std::array<double, 6>& moments)
 {
     auto [xx, xy, yy, xz, yz, zz] = moments;
     if constexpr (is_complex<T>) {
-        // Squaring six times leaves the principal direction in every column.
+        constexpr int squarings = 6; // the 64th power has the principal direction in every column
         const double scale = 1 / (xx + yy + zz);
         Eigen::Matrix3d power{ { xx, xy, xz }, { xy, yy, yz }, { xz, yz, zz } };
         power *= scale;
-        for (int i = 0; i < 6; ++i)
+        for (int i = 0; i < squarings; ++i)
             power = power * power;
         Index strongest = 0;
         power.diagonal().maxCoeff(&strongest);
@@ -38,14 +35,12 @@ std::array<double, 3> principal_axis(const std::array<double, 6>& moments)
 
 } // namespace
 
-// Cardoso and Souloumiac: the best rotation of a plane turns the principal axis of its moments
-// onto the first coordinate.
 template <class T>
 double jacobi_step(estimate<T>& now, double tolerance)
 {
     auto& [basis, matrices] = now;
     const Index size = matrices.size(), stride = matrices.stride(), depth = matrices.depth();
-    const double negligible = rounding_energy(matrices);
+    const double negligible = rounded_entry * matrices.diagonals().squaredNorm();
     double largest = 0;
     for (Index p = 0; p < size; ++p)
         for (Index q = p + 1; q < size; ++q) {
@@ -54,7 +49,7 @@ double jacobi_step(estimate<T>& now, double tolerance)
                 continue;
             const auto [x, y, z] = principal_axis<T>(moments);
             const double across = y * y + z * z, along = x + std::sqrt(x * x + across);
-            if (across <= 1e-4 * tolerance * tolerance * (along * along + across))
+            if (across <= std::norm(negligible_move * tolerance) * (along * along + across))
                 continue;
             const double scale = 1 / std::sqrt(along * along + across), cosine = along * scale;
             T sine = y * scale;
@@ -72,7 +67,6 @@ double jacobi_step(estimate<T>& now, double tolerance)
     return std::sqrt(largest);
 }
 
-// The gradient is scaled by each plane's curvature, and the Cayley transform keeps B unitary.
 template <class T>
 double gradient_step(estimate<T>& now, double tolerance)
 {
@@ -80,7 +74,7 @@ double gradient_step(estimate<T>& now, double tolerance)
     const matrix<T> sums = now.matrices.row_sums(diagonals);
     const matrix<double> overlaps = row_products(diagonals, diagonals);
     const matrix<double> energies = now.matrices.energies();
-    const double negligible = 1e12 * rounding_energy(now.matrices) + 1e-300;
+    const double negligible = rounded_difference * diagonals.squaredNorm() + 1e-300;
 
     matrix<T> direction = sums - sums.adjoint();
     for (Index i = 0; i < direction.rows(); ++i)
@@ -89,7 +83,9 @@ double gradient_step(estimate<T>& now, double tolerance)
                                energies(i, j) + negligible;
 
     const double before = off_diagonal_sum(energies), reach = largest_entry(direction);
-    for (double length = 1; length * reach > tolerance / 100 && length > 1e-9; length /= 2) {
+    constexpr double shortest = 1e-9; // 30 halvings, for a tolerance of 0
+    for (double length = 1; length * reach > negligible_move * tolerance && length > shortest;
+         length /= 2) {
         estimate<T> trial = now;
         trial.apply(cayley(direction, length));
         if (off_diagonal_sum(trial.matrices.energies()) < before) {

@@ -146,8 +146,9 @@ void run_gaussians(float* products, float own, const float* others, size_t lengt
     }
     top = hn::MaxOfLanes(d, top);
 
-    const auto gap = hn::Set(d, std::min(own - hn::GetLane(top), 8.0f));
-    const auto least = hn::Set(d, -20.0f);
+    constexpr float furthest_nearest = 8, furthest = 20; // squared distances, as the header says
+    const auto gap = hn::Set(d, std::min(own - hn::GetLane(top), furthest_nearest));
+    const auto least = hn::Set(d, -furthest);
     for (size_t j = 0; j < length; j += hn::Lanes(d)) {
         const auto power = hn::Sub(hn::Sub(hn::LoadU(d, products + j), top), gap);
         const auto value = hn::Exp(d, hn::Max(least, hn::Min(power, hn::Zero(d))));

@@ -22,13 +22,6 @@ eigensystem<T> hermitian_eigen(const matrix<T>& hermitian)
     return { solved.eigenvalues().reverse(), solved.eigenvectors().rowwise().reverse() };
 }
 
-matrix<double> rough_eigenvectors(const matrix<double>& symmetric)
-{
-    const Eigen::SelfAdjointEigenSolver<column_major<float>> solved(
-        column_major<float>(symmetric.normalized().cast<float>()));
-    return solved.eigenvectors().rowwise().reverse().cast<double>();
-}
-
 template <class T>
 std::optional<matrix<T>> cholesky(const matrix<T>& hermitian)
 {

@@ -18,9 +18,6 @@ struct eigensystem {
 template <class T>
 eigensystem<T> hermitian_eigen(const matrix<T>& hermitian);
 
-/// Eigenvectors good to single precision, one per column, which is enough to start a solver.
-matrix<double> rough_eigenvectors(const matrix<double>& symmetric);
-
 /// The lower triangular L with L Lᴴ = `hermitian`, or nothing unless that is positive definite.
 template <class T>
 std::optional<matrix<T>> cholesky(const matrix<T>& hermitian);

@@ -106,12 +106,14 @@ std::vector<example> read_examples(const json& labels, const json& groups)
 /// Stops at more nesting or values than a model has, before they take the memory.
 json parse_within_limits(std::string_view text)
 {
+    // A model has 6 objects, and lists of texts in one of them. Room is left for later fields.
+    constexpr size_t deepest = 3, most_objects = 16;
+    constexpr size_t most_values = 3 * most_examples + most_notes + 10 * most_views;
     size_t objects = 0, values = 0;
     return json::parse(text, [&](int depth, json::parse_event_t event, const json&) {
         objects += event == json::parse_event_t::object_start;
         values += event == json::parse_event_t::value || event == json::parse_event_t::array_start;
-        require(depth <= 3 && objects <= 16 &&
-                    values <= 3 * most_examples + most_notes + 10 * most_views,
+        require(size_t(depth) <= deepest && objects <= most_objects && values <= most_values,
                 "it is damaged: its header holds more than a model's can");
         return true;
     });

@@ -15,6 +15,16 @@ constexpr size_t first_version_views = 10;
 /// What a Gaussian of width 2 leaves at a distance of 1, which is 1 − 1/e.
 constexpr double one_tolerance = 0.632;
 
+/// A Gaussian's squared width. The views share one scale, which a few near copies could not choose.
+constexpr double radio_width = 2;
+
+/// One sender heard twice seldom leaves a residual above the first, and two seldom one under the
+/// second.
+constexpr double least_radio_threshold = 0.13, most_radio_threshold = 0.17;
+
+/// Small, so that a perfect match leaves a residual of only 0.002.
+constexpr double radio_ridge = 0.05;
+
 struct radio_view {
     const char* name;
     size_t size;
@@ -68,13 +78,11 @@ model empty_radio_model(double sample_rate)
         result.options.preferred_weights.push_back(view.weight);
         result.options.view_limits.push_back(view.limit);
     }
-    // The views share one scale, which a few near copies could not choose. One sender heard twice
-    // seldom leaves a residual above the lower bound, and two senders seldom one under the upper.
-    result.options.widths.assign(radio_views.size(), 2);
-    result.options.least_threshold = 0.13;
-    result.options.most_threshold = 0.17;
+    result.options.widths.assign(radio_views.size(), radio_width);
+    result.options.least_threshold = least_radio_threshold;
+    result.options.most_threshold = most_radio_threshold;
     result.options.preferred_sparsity = 1;
-    result.options.ridge = 0.05;
+    result.options.ridge = radio_ridge;
     result.options.kernel = kernel_type::gaussian;
     result.options.standardize = false;
     result.options.strangers = true;

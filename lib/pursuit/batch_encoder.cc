@@ -213,9 +213,10 @@ bool batch_encoder<T>::extend(progress& event, size_t e, size_t slot, size_t slo
                 { correlations(q, met * slots + slot), real_of<T>(d_options.weights[q]) });
 
     // The cross rule can favour a copy of a chosen atom, which adds nothing: look a little further.
+    constexpr size_t most_tries = 32;
     const size_t count = event.state.support().size();
     d_products.resize(view_count() * (count + 1));
-    for (size_t tries = crossed() ? 32 : 1; tries > 0; --tries) {
+    for (size_t tries = crossed() ? most_tries : 1; tries > 0; --tries) {
         const auto atom = event.state.candidates().best(d_terms, view_count());
         if (!atom)
             return false;

@@ -2,6 +2,8 @@
 
 #include "support/scalars.h"
 
+#include <gnuradio/sparsefusion/matrix.h>
+
 #include <algorithm>
 #include <limits>
 #include <vector>
@@ -87,17 +89,14 @@ private:
 
     static number dot(const number* conjugated, const number* plain, size_t count)
     {
-        number sum = 0;
-        for (size_t a = 0; a < count; ++a)
-            sum += conjugate(conjugated[a]) * plain[a];
-        return sum;
+        return column<number>::Map(conjugated, count).dot(column<number>::Map(plain, count));
     }
 
     void make_room(size_t atoms)
     {
         if (atoms <= d_coefficients.size())
             return;
-        const size_t room = atoms + 15;
+        const size_t room = 2 * atoms;
         d_gram.resize(row(room));
         d_directions.resize(row(room));
         d_inverse_pivots.resize(room);

@@ -24,7 +24,8 @@ double squared_norm(const T* values, size_t count)
 template <class T>
 double safe_norm(const T* values, size_t count)
 {
-    if (const double energy = squared_norm(values, count); energy > 1e-20 && energy < 1e30)
+    constexpr double least = 1e-20, most = 1e30; // between these, no float's square was lost
+    if (const double energy = squared_norm(values, count); energy > least && energy < most)
         return std::sqrt(energy);
     double norm = 0;
     for (size_t i = 0; i < count; ++i)

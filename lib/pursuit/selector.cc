@@ -104,21 +104,13 @@ std::vector<size_t> selector<T>::leaders(const std::vector<kernels::score_term<T
     const auto better = [&](size_t a, size_t b) {
         return std::pair(score(a), b) > std::pair(score(b), a);
     };
-    // The list is cut back whenever it has doubled, which raises the bar for the atoms to come.
     std::vector<size_t> listed;
-    real_of<T> bar = 0;
-    for (size_t atom = 0; atom < d_atoms; ++atom) {
-        if (score(atom) <= bar)
-            continue;
-        listed.push_back(atom);
-        if (listed.size() == 2 * count) {
-            std::nth_element(listed.begin(), listed.begin() + count - 1, listed.end(), better);
-            listed.resize(count);
-            bar = score(listed.back());
-        }
-    }
-    std::sort(listed.begin(), listed.end(), better);
-    listed.resize(std::min(count, listed.size()));
+    for (size_t atom = 0; atom < d_atoms; ++atom)
+        if (score(atom) > 0)
+            listed.push_back(atom);
+    count = std::min(count, listed.size());
+    std::partial_sort(listed.begin(), listed.begin() + count, listed.end(), better);
+    listed.resize(count);
     return listed;
 }
 

@@ -14,7 +14,7 @@ void divide(const T* values, size_t count, double divisor, T* quotients)
 {
     const Eigen::Map<const column<T>> from(values, count);
     Eigen::Map<column<T>> to(quotients, count);
-    if (divisor > 1e-30 && divisor < 1e30)
+    if (std::isnormal(real_of<T>(1 / divisor)))
         to = from * real_of<T>(1 / divisor);
     else
         to = from.unaryExpr([&](T value) { return T(wide<T>(value) / divisor); });

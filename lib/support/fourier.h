@@ -4,6 +4,15 @@
 
 namespace gr::sparsefusion {
 
+/// The least power of two that holds `count` values, and 64 at least: shorter ones are no faster.
+inline size_t transform_size(size_t count)
+{
+    size_t size = 64;
+    while (size < count)
+        size *= 2;
+    return size;
+}
+
 /// An unscaled FFT, by FFTW. Threads may share one, and each size is planned once per process.
 ///
 /// Plans are estimated, not timed, so results repeat from run to run and nothing waits for a plan.

@@ -61,7 +61,7 @@ public:
     void fade(double kept);
 
     /// Appends the square roots of the smoothed shares, times `scale`. The distance between two
-    /// such vectors is Hellinger's, which no one tall bin dominates.
+    /// such vectors is Hellinger's (1909), which no one tall bin dominates.
     void append_to(std::vector<double>& features, double scale = 1) const;
 
 private:

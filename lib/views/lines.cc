@@ -39,9 +39,7 @@ std::complex<double> turned_sum(const sample* values, size_t count, double frequ
 
 samples padded_transform(samples values)
 {
-    size_t size = 64;
-    while (size < values.size())
-        size *= 2;
+    const size_t size = transform_size(values.size());
     values.resize(size);
     samples bins(size);
     const fourier_transform forward(size);

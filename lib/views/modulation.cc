@@ -18,30 +18,42 @@ constexpr double fewest_independent = 64, fewest_samples = 384;
 /// Of the power. PSK and QAM have no carrier.
 constexpr double least_for_am = 0.5;
 
+/// |E s⁴|². PSK with square pulses has FM's envelope, but 1 here, where FM has about 0.
+constexpr double least_for_square_psk = 0.5;
+
+/// No signal's kurtosis is under 1, and only bursts pass 2, so beyond these it is a poor estimate.
+constexpr double least_kurtosis = 0.9, most_kurtosis = 10;
+
+/// In independent values: the windows in which a frequency is measured, if there is no clock.
+constexpr double tone_window = 2;
+
 /// A signal that fills a small part of its passband, without the noise beside it; else nothing.
 std::optional<baseband> narrowed(const prepared& signal)
 {
-    constexpr int cell = 4;          // bins
-    constexpr double margin = 1.5;   // over the outermost cell that is twice the noise
-    constexpr double audible = 0.01; // a smaller share of noise does no harm
+    constexpr int cell = 4;                 // bins
+    constexpr double heard = 2.5;           // times the noise: 4 dB
+    constexpr double margin = 1.5;          // over the outermost cell that is heard
+    constexpr double worthwhile = 0.5;      // of the passband: to keep more gains under 3 dB
+    constexpr double most_oversampling = 4; // halving from there leaves at least 2
+    constexpr double audible = 0.01;        // a smaller share of noise does no harm
     constexpr size_t shortest = 4 * spectrum_size;
     if (signal.noise < audible || signal.values.size() < shortest)
         return std::nullopt;
     const double floor =
         signal.noise * events::sum(signal.spectrum) * signal.resolution / spectrum_size;
     const auto is_heard = [&](int first) {
-        return Eigen::ArrayXf::Map(&signal.spectrum[first], cell).mean() > 2.5 * floor;
+        return Eigen::ArrayXf::Map(&signal.spectrum[first], cell).mean() > heard * floor;
     };
     int reach = spectrum_size / 2;
     while (reach > 2 * cell && !is_heard(reach - cell) && !is_heard(spectrum_size - reach))
         reach -= cell;
     const double kept = 2 * margin * reach / spectrum_size; // of the rate
-    if (kept * signal.resolution > 0.5)
+    if (kept * signal.resolution > worthwhile)
         return std::nullopt;
 
     const samples bins = padded_transform(signal.values);
     size_t size = bins.size();
-    while (size > 4 * kept * bins.size())
+    while (size > most_oversampling * kept * bins.size())
         size /= 2;
     samples inner(size);
     for (ptrdiff_t last = kept * bins.size() / 2, bin = -last; bin <= last; ++bin)
@@ -56,7 +68,7 @@ std::optional<baseband> narrowed(const prepared& signal)
 /// taken out. Frames are short, so that the carrier may drift.
 double line_power(samples values)
 {
-    constexpr int size = 128, reach = 2;
+    constexpr int size = 128, reach = 2; // bins; the Hann window's main lobe
     thread_local events::periodogram welch(size);
     const double count = values.size(), power = events::sum(events::powers(values)) / count;
     values.resize(std::max<size_t>(values.size(), size));
@@ -101,7 +113,7 @@ std::array<double, 3> constellation_of(const stretch& signal, const line& clock)
     if (mean_power(others) > mean_power(symbols))
         symbols = std::move(others);
     const series power = events::powers(symbols);
-    const double own = std::max(mean_power(symbols) - signal.noise, 0.1);
+    const double own = std::max(mean_power(symbols) - signal.noise, 1 - most_noise_in_views);
     std::array<double, 3> moments{ 0, 0, kurtosis(power, signal.noise, 1) };
     for (int squarings = 1; squarings <= 2; ++squarings) {
         for (sample& symbol : symbols)
@@ -117,12 +129,14 @@ std::vector<run> unbroken_runs(const prepared& signal, double carrier)
 {
     constexpr double least_carrier = 0.12; // of the power
     constexpr double least_off = 0.5;      // of the time on; a Gaussian signal's dips take a third
-    const double longest_dip = 32 * signal.resolution;
-    if (carrier > least_carrier || gap_share(signal.pulses, 4 * longest_dip) > least_off)
+    // In independent values. A longer gap than the second lies between packets, and says nothing.
+    constexpr double longest_dip = 32, longest_space = 128;
+    if (carrier > least_carrier ||
+        gap_share(signal.pulses, longest_space * signal.resolution) > least_off)
         return signal.pulses;
     std::vector<run> runs;
     for (const run& next : signal.pulses)
-        if (!runs.empty() && next.begin - runs.back().end < longest_dip)
+        if (!runs.empty() && next.begin - runs.back().end < longest_dip * signal.resolution)
             runs.back().end = next.end;
         else
             runs.push_back(next);
@@ -132,11 +146,12 @@ std::vector<run> unbroken_runs(const prepared& signal, double carrier)
 void measure_interior(const prepared& signal, const run& pulse, double carrier, modulation& result)
 {
     const stretch inner(signal, pulse);
-    const double envelope = std::clamp(
-        kurtosis(events::powers(inner.values), inner.noise, inner.resolution), 0.9, 10.0);
+    const double envelope =
+        std::clamp(kurtosis(events::powers(inner.values), inner.noise, inner.resolution),
+                   least_kurtosis, most_kurtosis);
     const tone_meter tones(inner.values);
     result.inside = { inner.width * signal.rate, envelope, carrier,
-                      tones.kurtosis(2 * inner.resolution), inner.noise };
+                      tones.kurtosis(tone_window * inner.resolution), inner.noise };
     const auto found = [&](clock_type clock, double rate) {
         result.clock = clock;
         result.symbol_rate = rate * signal.rate;
@@ -160,7 +175,7 @@ void measure_interior(const prepared& signal, const run& pulse, double carrier, 
         return;
     const auto moments = constellation_of(inner, *clock);
     if (carrier < least_for_am && moments[2] < least_for_ofdm &&
-        (envelope > most_for_fm || moments[1] > 0.5)) {
+        (envelope > most_for_fm || moments[1] > least_for_square_psk)) {
         result.constellation = moments;
         found(clock_type::symbols, clock->frequency);
     }

@@ -91,7 +91,6 @@ signal_verdict namer::judge(const events::baseband& signal) const
         return broadly;
     broadly.example.reset(); // a number would be taken for one of the taught examples
     return broadly.label ? broadly : result;
-    return result;
 }
 
 void namer::record(signal_verdict& judged)

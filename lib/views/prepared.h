@@ -12,6 +12,15 @@ using events::samples;
 /// The views look at this many samples from the start of a baseband.
 constexpr size_t most_samples = 1 << 15;
 
+/// The largest share of the power that is taken for noise, so that dividing by the rest is safe.
+constexpr double most_noise_in_views = 0.9;
+
+/// 0 up to `low`, 1 from `high`, and straight between. Unlike a threshold it lets no view jump.
+inline double ramp(double value, double low, double high)
+{
+    return std::clamp((value - low) / (high - low), 0.0, 1.0);
+}
+
 /// A baseband at unit mean power, and what several views take from it.
 struct prepared {
     explicit prepared(const baseband& signal);

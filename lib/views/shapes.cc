@@ -66,10 +66,11 @@ void view_spectrum(const prepared& signal, std::vector<double>& features)
 /// which the noise on a constant envelope is small.
 void view_rhythm(const prepared& signal, std::vector<double>& features)
 {
+    constexpr double mean_weight = 0.25; // of its power; the whole would drown the rhythm
     const series spectrum = welch_spectrum({ signal.envelope.begin(), signal.envelope.end() });
     const auto& places = places_at(signal.rate).rhythm;
     histogram view(rhythm_axis);
-    view.add_nothing(0.25 * (spectrum[0] + 2 * spectrum[1]));
+    view.add_nothing(mean_weight * (spectrum[0] + 2 * spectrum[1]));
     view.add_along(places, 2, spectrum_size / 2, [&](size_t bin) { return 2.0 * spectrum[bin]; });
     view.append_to(features);
 }
@@ -94,7 +95,8 @@ void view_timing(const prepared& signal, std::vector<double>& features)
         packets.add(size, size * size);
 
     // A packet's length alone must not make a stranger: messages differ, and recordings cut them.
-    widths.fade(1 - 0.45 * signal.unkeyed);
+    constexpr double length_discount = 0.45; // of the weight, which all packets then share
+    widths.fade(1 - length_discount * signal.unkeyed);
     widths.append_to(features);
     for (histogram* view : { &gaps, &periods, &packets }) {
         view->fade(1 - signal.unkeyed);
@@ -119,14 +121,15 @@ Eigen::ArrayXf angles(const series& real, const series& imaginary)
 /// In Hz, at each sample; 0 between pulses.
 series instantaneous_frequency(const prepared& signal)
 {
+    constexpr double smoothing = 1.5; // independent values: against clicks, but within a symbol
     const size_t count = signal.values.size();
     samples turns(count);
     volk_32fc_x2_multiply_conjugate_32fc(turns.data() + 1, signal.values.data() + 1,
                                          signal.values.data(), count - 1);
     series real(count), imaginary(count), frequency(count);
     volk_32fc_deinterleave_32f_x2(real.data(), imaginary.data(), turns.data(), count);
-    const Eigen::ArrayXf steps = angles(smoothed(real, 1.5 * signal.resolution),
-                                        smoothed(imaginary, 1.5 * signal.resolution));
+    const Eigen::ArrayXf steps = angles(smoothed(real, smoothing * signal.resolution),
+                                        smoothed(imaginary, smoothing * signal.resolution));
     const float hertz_per_radian = signal.rate / (2 * M_PI);
     for (const run& pulse : signal.pulses)
         for (auto i = static_cast<size_t>(std::ceil(pulse.begin)); i < pulse.end; ++i)
@@ -134,14 +137,17 @@ series instantaneous_frequency(const prepared& signal)
     return frequency;
 }
 
-/// Deviations under this, in Hz, are noise, and would tell only how much of it there is.
-float jitter(const prepared& signal) { return 0.06 * signal.passband; }
+/// Of the passband. Smaller deviations are noise, and would tell only how much of it there is.
+constexpr double jitter_share = 0.06;
+
+float jitter(const prepared& signal) { return jitter_share * signal.passband; }
 
 /// How far from the centre the carrier goes.
 void view_tones(const prepared& signal, const series& frequency, std::vector<double>& features)
 {
+    constexpr size_t enough = 2048; // values, for 48 bins
     histogram view(frequency_axis);
-    for (size_t i = 0; i < frequency.size(); i += (frequency.size() / 2048) | 1)
+    for (size_t i = 0; i < frequency.size(); i += (frequency.size() / enough) | 1)
         if (frequency[i] != 0)
             view.add(std::sqrt(std::norm(frequency[i]) + std::norm(jitter(signal))),
                      signal.power[i]);
@@ -175,7 +181,8 @@ void view_dwells(const prepared& signal, const series& frequency, std::vector<do
             count_if_in_one_pulse({ upper[i - 1].end, upper[i].begin });
         count_if_in_one_pulse(upper[i]);
     }
-    view.fade(signal.unkeyed * std::clamp(3.0 * off_centre / (on + 1) - 1, 0.0, 1.0));
+    constexpr double seldom = 1 / 3.0, mostly = 2 / 3.0; // shares of the time on air
+    view.fade(signal.unkeyed * ramp(off_centre / (on + 1.0), seldom, mostly));
     view.append_to(features);
 }
 

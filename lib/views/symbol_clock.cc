@@ -26,9 +26,11 @@ double mean_of(const series& values, ptrdiff_t first, ptrdiff_t count)
 /// where it does not. S is taken in cells, and the gain runs straight between them.
 samples whitened(const stretch& signal)
 {
-    constexpr double cells_per_passband = 48, deepest = 1e-3;
+    constexpr double cells_per_passband = 48; // several across a roll-off
+    constexpr double fewest_bins = 8;         // in a cell, for a power good to about 1 dB
+    constexpr double deepest = 1e-3;          // of the peak: no gain is over 30 dB
     const auto size = static_cast<ptrdiff_t>(signal.bins.size());
-    const ptrdiff_t cell = std::max(size / signal.resolution / cells_per_passband, 8.0);
+    const ptrdiff_t cell = std::max(size / signal.resolution / cells_per_passband, fewest_bins);
     const ptrdiff_t reach =
         std::min<ptrdiff_t>(std::ceil(0.5 * size / signal.resolution / cell), size / 2 / cell);
     std::vector<double> gains;
@@ -56,11 +58,12 @@ std::optional<line> clock_in(samples rhythm, const stretch& signal)
 {
     // The signal's width, in symbol rates: GMSK has 0.65, and FSK with an index of 36 the most.
     constexpr double narrowest = 0.4, widest = 64;
+    constexpr double fastest = 1.2; // passbands: Nyquist's limit is 1, and the filter has skirts
     constexpr int most_harmonics = 8;
     const double lowest = std::max(fewest_symbols / rhythm.size(), signal.width / widest);
     const line_detector lines(std::move(rhythm));
     const auto strongest =
-        lines.strongest(lowest, std::min(signal.width / narrowest, 1.2 / signal.resolution));
+        lines.strongest(lowest, std::min(signal.width / narrowest, fastest / signal.resolution));
     if (!strongest)
         return std::nullopt;
     for (int harmonic = most_harmonics; harmonic > 1; --harmonic)
@@ -123,7 +126,7 @@ stretch::stretch(const prepared& signal, const run& pulse) : resolution(signal.r
     auto all = Eigen::VectorXcf::Map(values.data(), values.size());
     const double power = std::max<double>(all.squaredNorm() / values.size(), 1e-30);
     all *= float(1 / std::sqrt(power));
-    noise = std::min(signal.noise / power, 0.9);
+    noise = std::min(signal.noise / power, most_noise_in_views);
     bins = padded_transform(values);
     bin_powers = events::powers(bins);
     noise_per_bin = noise * values.size() * resolution;
@@ -153,8 +156,9 @@ std::optional<line> envelope_clock(const stretch& signal)
 
 std::optional<line> frequency_clock(const stretch& signal)
 {
-    // Over this lag the phase turns by about a radian, which stands well above the noise.
-    const size_t lag = std::clamp(0.5 / signal.width, 1.0, signal.values.size() / 4.0);
+    // Over this lag the phase turns by about a radian rms, which stands well above the noise.
+    constexpr double lag_by_width = 0.5;
+    const size_t lag = std::clamp(lag_by_width / signal.width, 1.0, signal.values.size() / 4.0);
     samples turns = lag_product(signal.values, lag);
     const sample back = sample(std::polar(1.0, -2 * M_PI * signal.centre * lag));
     for (sample& turn : turns)
@@ -168,9 +172,13 @@ std::optional<double> chirp_rate(const stretch& signal)
     constexpr double least_phase = 0.3;      // radians; an alternating tone or BPSK gives 0 or π
     constexpr double longest_lag = 64;       // resolutions, for a sweep of 2¹⁵ chips
     constexpr double few_sweeps = 3;         // over more, a wail's rises and falls cancel
+    constexpr double square_tolerance = 0.5; // of the phase; one that grows as the lag is 1 off
+    constexpr double least_sweep = 0.25;     // of the passband; a carrier's drift is narrower
+    constexpr size_t fewest_lags = 8;        // in the stretch, of which the last step takes 4
     double earlier = 0;
     for (size_t lag = std::ceil(signal.resolution);
-         lag < longest_lag * signal.resolution && 8 * lag < signal.values.size(); lag *= 2) {
+         lag < longest_lag * signal.resolution && fewest_lags * lag < signal.values.size();
+         lag *= 2) {
         const samples product = lag_product(signal.values, lag);
         sample total;
         volk_32fc_x2_conjugate_dot_prod_32fc(&total, &product[lag], product.data(),
@@ -183,7 +191,8 @@ std::optional<double> chirp_rate(const stretch& signal)
             earlier = phase;
             continue;
         }
-        if (std::abs(4 * earlier / phase - 1) > 0.5) // it must grow as the lag's square
+        if (std::abs(4 * earlier / phase - 1) >
+            square_tolerance) // it must grow as the lag's square
             break;
         lag *= 2;
         const samples turns = lag_product(lag_product(signal.values, lag), lag);
@@ -191,9 +200,8 @@ std::optional<double> chirp_rate(const stretch& signal)
         const double rate = std::abs(exact) / (2 * M_PI * lag * lag) / signal.width;
         if (rate * signal.values.size() < few_sweeps && !is_straight(turns, lag, exact))
             break;
-        // A carrier that drifts as it warms up is no wider than its drift.
-        return rate > 0 && signal.width * signal.resolution > 0.25 ? std::optional(rate)
-                                                                   : std::nullopt;
+        return rate > 0 && signal.width * signal.resolution > least_sweep ? std::optional(rate)
+                                                                          : std::nullopt;
     }
     return std::nullopt;
 }
@@ -215,17 +223,21 @@ std::optional<double> prefix_rate(const stretch& signal)
 std::optional<double> keying_rate(const std::vector<run>& pulses, double resolution)
 {
     constexpr size_t fewest_pulses = 8, most_pulses = 256;
-    constexpr int most_symbols = 8;      // in a period; a longer one is a pause
-    constexpr double slack = 0.12;       // of a symbol
-    constexpr double least_share = 0.85; // of the periods; chance fits a quarter
+    constexpr int most_symbols = 8;         // in a period; a longer one is a pause
+    constexpr double slack = 0.12;          // of a symbol
+    constexpr double least_share = 0.85;    // of the periods; chance fits a quarter
+    constexpr double short_quantile = 0.15; // the shortest period that is no glitch
+    constexpr int most_parts = 3;           // its symbols: 2 for Manchester, 3 for pulse widths
+    constexpr double shortest_symbol = 2;   // independent values, as the envelope is smoothed
     if (pulses.size() < fewest_pulses)
         return std::nullopt;
     for (const auto edge : { &run::begin, &run::end }) {
         series periods;
         for (size_t i = 1; i < std::min(pulses.size(), most_pulses); ++i)
             periods.push_back(pulses[i].*edge - pulses[i - 1].*edge);
-        const double shortest = events::quantile(periods, 0.15);
-        for (int parts = 1; parts <= 3 && shortest / parts > 2 * resolution; ++parts) {
+        const double shortest = events::quantile(periods, short_quantile);
+        for (int parts = 1; parts <= most_parts && shortest / parts > shortest_symbol * resolution;
+             ++parts) {
             const double symbol = shortest / parts;
             double tried = 0, fitting = 0, symbols = 0, time = 0;
             for (const double period : periods) {

@@ -72,9 +72,10 @@ std::optional<tone_meter::fsk> tone_meter::fsk_near(double line_rate) const
     // The lowest rate that the changes keep to. A preamble's line may lie at half of it.
     constexpr std::array factors{ 1 / 4.0, 1 / 3.0, 1 / 2.0, 1.0, 2.0 };
     constexpr double least_depth = 0.7; // of the deepest
+    constexpr double nyquist = 0.5;
     std::array<double, factors.size()> depths{};
     for (size_t n = 0; n < factors.size(); ++n)
-        depths[n] = factors[n] * line_rate < 0.5 ? transition_depth(factors[n] * line_rate) : 0;
+        depths[n] = factors[n] * line_rate < nyquist ? transition_depth(factors[n] * line_rate) : 0;
     size_t chosen = 0;
     while (depths[chosen] < least_depth * *std::max_element(depths.begin(), depths.end()))
         ++chosen;

@@ -18,6 +18,32 @@ constexpr double envelope_tolerance = 0.13; // FM and shaped PSK are 0.17 apart
 constexpr double tones_tolerance = 0.35;    // two tones and four are 0.49 apart
 constexpr std::array<double, 3> constellation_tolerances{ 0.5, 0.45, 0.2 };
 
+/// A signal surely has no clock if none shows in this many independent values, with no more than
+/// these shares of its power in noise (10 dB down) and in a carrier.
+constexpr double least_plain_values = 2000, most_plain_noise = 0.1, most_plain_carrier = 0.3;
+
+constexpr double gaussian_kurtosis = 2;
+
+/// One coordinate of the view "family": from 0 at `low` to `length` at `high`, in the logarithm.
+/// The ends are the values of the kinds that it parts, and a length of one is enough to part them.
+struct family_axis {
+    double low, high, length = 1;
+
+    double operator()(double value) const
+    {
+        return length * ramp(std::log(std::max(value, low) / low), 0, std::log(high / low));
+    }
+};
+constexpr double decisive = 1.5, hint = 0.5; ///< lengths that part two kinds alone, and do not
+constexpr family_axis by_pulses{ 4, 24, decisive };  ///< packets or keying
+constexpr family_axis by_longest_pulse{ 64, 256 };   ///< independent values: a mark or a packet
+constexpr family_axis by_envelope{ 1, 2.5, 3 };      ///< kurtosis: FM, PSK, QAM or OFDM
+constexpr family_axis by_tones{ 1, 4 };              ///< kurtosis: FSK or a programme
+constexpr family_axis by_width{ 10e3, 60e3 };        ///< Hz: narrow or broadcast FM
+constexpr family_axis by_symbols{ 1, 2, 4 };         ///< kurtosis: PSK or QAM
+constexpr family_axis by_duration{ 200e-6, 500e-6 }; ///< seconds: ADS-B takes 120 µs at most
+constexpr family_axis by_passband{ 300e3, 1.2e6, decisive }; ///< Hz: and is 2 MHz wide
+
 /// A view that could not be measured is missing, so that a faint event is not refused for it. A
 /// long and clean FM programme surely has no symbols, and gets a rate of 1.
 void append_parameters(const modulation& found, std::vector<double>& features)
@@ -25,16 +51,16 @@ void append_parameters(const modulation& found, std::vector<double>& features)
     const bool is_digital = found.clock != clock_type::none && found.clock != clock_type::keying;
     const bool is_fsk = found.clock == clock_type::symbols && !found.constellation;
     const auto inside = found.inside.value_or(modulation::interior());
-    constexpr double most_noise = 0.1, least_values = 2000, most_carrier = 0.3, gaussian = 2;
-    const bool is_plain = found.clock == clock_type::none && found.longest > least_values &&
-                          inside.noise < most_noise && inside.carrier < most_carrier;
+    const bool is_plain = found.clock == clock_type::none && found.longest > least_plain_values &&
+                          inside.noise < most_plain_noise && inside.carrier < most_plain_carrier;
     const auto append = [&](bool is_known, double value, double tolerance) {
         features.push_back(is_known ? std::log(value) / tolerance : NAN);
     };
     const bool is_fm = is_plain && inside.kurtosis <= most_for_fm;
     append(is_digital || is_fm, found.symbol_rate.value_or(1), rate_tolerance);
     append(is_digital || is_fm, inside.width, is_fm ? programme_tolerance : width_tolerance);
-    append(is_digital || is_plain, std::min(inside.kurtosis, gaussian), envelope_tolerance);
+    append(is_digital || is_plain, std::min(inside.kurtosis, gaussian_kurtosis),
+           envelope_tolerance);
     append(is_fsk, inside.tones, tones_tolerance);
     for (size_t i = 0; i < constellation_tolerances.size(); ++i)
         features.push_back(
@@ -44,28 +70,25 @@ void append_parameters(const modulation& found, std::vector<double>& features)
 /// The kind of modulation at any rate, for the starter model. A step of one parts two kinds.
 void append_family(const modulation& found, std::vector<double>& features)
 {
+    // What has no inside passes for a bare carrier, whose frequency is Gaussian noise.
     const auto inside = found.inside.value_or(modulation::interior{ 1, 1, 1, 3, 0 });
     const auto moments = found.constellation.value_or(std::array<double, 3>{ 0, 0, 1 });
-    const auto between = [](double value, double low, double high) {
-        return std::clamp(std::log(value / low) / std::log(high / low), 0.0, 1.0);
-    };
     const auto clock_is = [&](clock_type clock) { return found.clock == clock ? 1.0 : 0.0; };
-    const double is_brief = 1 - between(found.duration, 200e-6, 500e-6);
     const std::array<double, models::family_view_size> family{
-        1.5 * between(std::max<size_t>(found.pulses, 1), 4, 24), // keying
-        between(std::max(found.longest, 1.0), 64, 256),
-        found.inside ? 0.5 : 0,
+        by_pulses(found.pulses),
+        by_longest_pulse(found.longest),
+        found.inside ? hint : 0,
         clock_is(clock_type::symbols),
-        1.5 * clock_is(clock_type::chirp),
-        1.5 * clock_is(clock_type::prefix),
+        decisive * clock_is(clock_type::chirp),
+        decisive * clock_is(clock_type::prefix),
         found.constellation ? 1.0 : 0,
-        3 * between(std::max(inside.kurtosis, 1.0), 1, 2.5), // FM, PSK, QAM or OFDM
-        inside.carrier,                                      // AM
-        between(inside.tones, 1, 4),                         // FSK or a programme
-        between(inside.width, 10e3, 60e3),                   // narrow or broadcast FM
-        0.5 * std::min(moments[0], 1.0),                     // BPSK, whose envelope is like QAM's
-        4 * between(std::max(moments[2], 1.0), 1, 2),        // PSK or QAM
-        1.5 * is_brief * between(found.passband, 300e3, 1.2e6), // ADS-B
+        by_envelope(inside.kurtosis),
+        inside.carrier, // AM
+        by_tones(inside.tones),
+        by_width(inside.width),
+        hint * std::min(moments[0], 1.0), // BPSK, whose envelope is like QAM's
+        by_symbols(moments[2]),
+        (1 - by_duration(found.duration)) * by_passband(found.passband),
     };
     features.insert(features.end(), family.begin(), family.end());
 }

@@ -76,7 +76,8 @@ joint_block_diagonalize(const std::vector<matrix<T>>& matrices,
                         const std::vector<Eigen::Index>& block_sizes = {},
                         const diagonalization_options<T>& options = {});
 
-/// How far `unmixing` · `mixing` is from a scaled permutation: 0 is perfect, 1 the worst.
+/// How far `unmixing` · `mixing` is from a scaled permutation: 0 is perfect, 1 the worst (Amari,
+/// Cichocki and Yang 1996).
 template <class T>
 SPARSEFUSION_API double amari_index(const matrix<T>& unmixing, const matrix<T>& mixing);
 

@@ -42,11 +42,11 @@ struct live_channels {
             samples = samples.topRows(indices.size()).eval();
     }
 
-    /// As many as leave each band's covariance eight observations per channel.
     int bands() const
     {
+        constexpr int observations = 8; // per channel, for a band's covariance
         int bands = cross_spectrum_bins / 4;
-        while (bands >= fewest_bands && bands * 8 * samples.rows() > samples.cols())
+        while (bands >= fewest_bands && bands * observations * samples.rows() > samples.cols())
             bands /= 2;
         return bands;
     }
@@ -124,7 +124,8 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
     best.delays = within_limits(best.delays + delays);
     try_proposal(live, bands, delays + search_from_scratch(spectra), best);
     // Two sources on two channels predict each other best at the wrong delay, so more are tried.
-    for (const double start : { -1.5, 1.5, -3.0, 3.0 })
+    for (const double start :
+         { -2 * descent_reach, 2 * descent_reach, -4 * descent_reach, 4 * descent_reach })
         if (delays.size() == 2 && best.misfit * live.samples.cols() > significant_gain)
             try_proposal(live, bands, delays + start * column<double>::Unit(2, 1), best);
     // A search is worth its time only while something is left to explain.
@@ -170,8 +171,9 @@ std::optional<column<double>> delays_by_vote(const live_channels& live,
     const Eigen::Index pieces = std::min(most_pieces, live.samples.cols() / piece_length);
     if (pieces < fewest_pieces || !changes_between_pieces(live.samples))
         return std::nullopt;
-    int bands = cross_spectrum_bins / 8; // and fewer, for 16 observations per channel in each
-    while (bands > fewest_bands && delays.size() * bands * 16 > piece_length)
+    constexpr int observations = 16; // per channel, for a band's covariance
+    int bands = cross_spectrum_bins / 8;
+    while (bands > fewest_bands && delays.size() * bands * observations > piece_length)
         bands /= 2;
     matrix<double> votes(delays.size(), pieces);
     for (Eigen::Index k = 0; k < pieces; ++k) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <gnuradio/sparsefusion/joint_diagonalization.h>
-
-#include <complex>
 #include <gnuradio/sparsefusion/matrix.h>
+
+#include <vector>
 
 namespace gr::sparsefusion {
 
@@ -15,7 +14,7 @@ using cross_spectra = std::vector<matrix<std::complex<double>>>;
 constexpr int segment_length = 256;
 constexpr int cross_spectrum_bins = segment_length / 8 * 7;
 
-/// By Welch's method. `channels` are centred, and at least a segment long.
+/// By Welch's (1967) method. `channels` are centred, and at least a segment long.
 cross_spectra measure_cross_spectra(const matrix<std::complex<float>>& channels);
 
 /// The frequency of the middle of a band, in radians per sample.

@@ -18,6 +18,11 @@ constexpr double least_promise = 5e-5;
 /// and noiseless mixtures positive definite.
 constexpr double band_loading = 2e-6;
 
+/// Each diagonalization ends at a leak of −60 dB, or after so many steps from a cold start and from
+/// the last delays' diagonalizer. The descent's steps are half a sample at most.
+constexpr double band_tolerance = 1e-3;
+constexpr int cold_steps = 20, warm_steps = 5, most_delay_steps = 30;
+
 /// The bands at some delays, as diagonal as they get.
 struct diagonal_bands {
     column<double> delays;
@@ -44,9 +49,9 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
     for (auto& band : result.bands)
         band.diagonal() += band_loading * (band.diagonal() + total / band_count);
 
-    const int iterations = start.size() == 0 ? 20 : 5;
+    const int iterations = start.size() == 0 ? cold_steps : warm_steps;
     result.diagonalizer = joint_diagonalize<std::complex<double>>(
-                              result.bands, { solver::pham, {}, start, 1e-3, iterations })
+                              result.bands, { solver::pham, {}, start, band_tolerance, iterations })
                               .diagonalizer;
     result.cost = -2 * log_determinant(result.diagonalizer) * result.bands.size() / band_count;
     for (auto& band : result.bands) {
@@ -87,7 +92,8 @@ struct pair_equations {
             products += shapes * shapes.transpose() / count;
             projections += shapes * (fitted.bands[band](i, j) * (per_power / count));
         }
-        products.diagonal().head<3>() *= 1 + 1e-4; // sources of one spectrum have one shape
+        constexpr double loading = 1e-4; // sources of one spectrum have one shape
+        products.diagonal().head<3>() *= 1 + loading;
         const Eigen::Matrix<double, 2, 3> explained =
             products.bottomLeftCorner<2, 3>() * products.topLeftCorner<3, 3>().inverse();
         curvature =
@@ -103,8 +109,7 @@ delay_step step_from(const diagonal_bands& fitted)
     const Eigen::Index count = unmixing.rows();
     matrix<double> curvature = matrix<double>::Zero(count, count);
     column<double> slope = column<double>::Zero(count);
-    matrix<std::complex<double>> effect(2,
-                                        count); // of each channel's delay on a pair's two shapes
+    matrix<std::complex<double>> effect(2, count); // of each delay on a pair's two shapes
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index j = 0; j < i; ++j) {
             const pair_equations pair(fitted, i, j);
@@ -148,7 +153,7 @@ delay_descent descend_to_delays(const cross_spectra& spectra, const occupied_ban
     diagonal_bands best =
         diagonalize_bands(spectra, column<double>::Zero(spectra.front().rows()), bands, {});
     const delay_fit start = fit_of(best);
-    for (int iteration = 0; iteration < 30; ++iteration) {
+    for (int iteration = 0; iteration < most_delay_steps; ++iteration) {
         const delay_step step = step_from(best);
         if (!(step.promise > least_promise))
             break;

@@ -125,7 +125,8 @@ column<double> search_for_strays(const cross_spectra& spectra)
 column<double> search_nearby(const cross_spectra& spectra)
 {
     column<double> delays = column<double>::Zero(spectra[0].rows());
-    for (int iteration = 0; iteration < 20; ++iteration) {
+    constexpr int most_steps = 20; // of half a sample at most
+    for (int iteration = 0; iteration < most_steps; ++iteration) {
         const delay_step step = log_det_step(advanced_bands(spectra, delays, spectra.size()));
         if (!(step.promise > least_search_gain))
             break;

@@ -19,9 +19,10 @@ constexpr double whole_delay = 1e-6;
 /// A sinc under the "exponential of a semicircle" window, which is Kaiser's to within a hair.
 double interpolating_tap(double distance)
 {
+    constexpr double beta = 7; // Kaiser's, for sidelobes about 70 dB down
     const double across = 2 * distance / tap_count;
     return std::sin(M_PI * distance) / (M_PI * distance) *
-           std::exp(7 * (std::sqrt(1 - across * across) - 1));
+           std::exp(beta * (std::sqrt(1 - across * across) - 1));
 }
 
 } // namespace

@@ -53,9 +53,7 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
             live.push_back(i);
         }
 
-    Index size = 2;
-    while (size < rows.cols() + reach)
-        size *= 2;
+    const Index size = transform_size(rows.cols() + reach);
     spectrum padded, reference, product(size), correlation(size);
     const auto transform = [&](Index channel) {
         padded.setZero(size);

@@ -10,23 +10,24 @@ template <class T>
 input<T>::input(const recording_view<T>& channels, size_t threads)
     : d_channels(channels), d_offsets(channels.rows()), d_gains(channels.rows()), d_work(threads)
 {
-    const Index probes = std::min<Index>(31, samples());
-    std::vector<T> values(probes);
-    for (Index i = 0; i < channels.rows() && probes > 0; ++i) {
-        for (Index k = 0; k < probes; ++k)
-            values[k] = channels(i, (2 * k + 1) * samples() / (2 * probes));
-        if (!column<T>::Map(values.data(), probes).allFinite())
+    constexpr Index most_looked_at = 31; // enough for a median that spikes do not move
+    constexpr double silent = 1e-12;     // such a channel needs a closer look
+    const Index count = std::min(most_looked_at, samples());
+    std::vector<T> values(count);
+    for (Index i = 0; i < channels.rows() && count > 0; ++i) {
+        for (Index k = 0; k < count; ++k)
+            values[k] = channels(i, (2 * k + 1) * samples() / (2 * count));
+        if (!column<T>::Map(values.data(), count).allFinite())
             require_finite();
         // A median is one of the samples, so a constant channel becomes exactly zero.
-        std::nth_element(values.begin(), values.begin() + probes / 2, values.end(),
+        std::nth_element(values.begin(), values.begin() + count / 2, values.end(),
                          [](T a, T b) { return std::real(a) < std::real(b); });
-        d_offsets[i] = values[probes / 2];
+        d_offsets[i] = values[count / 2];
         const auto reach_of = [&](const auto& row) {
             return (row.array() - d_offsets[i]).abs().maxCoeff();
         };
-        double reach = reach_of(column<T>::Map(values.data(), probes));
-        // Only a channel that looks silent needs a closer look.
-        if (reach < 1e-12)
+        double reach = reach_of(column<T>::Map(values.data(), count));
+        if (reach < silent)
             reach = reach_of(channels.row(i));
         constexpr int widest = std::numeric_limits<real_of<T>>::max_exponent - 2;
         d_gains[i] =

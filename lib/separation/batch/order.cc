@@ -15,8 +15,8 @@ matrix<W> principal_rotation(const matrix<W>& loadings)
     matrix<W> axes = hermitian_eigen(product<W>(loadings.adjoint(), loadings)).vectors;
     const matrix<W> turned = product(loadings, axes);
     for (Index k = 0; k < axes.cols(); ++k) {
-        // The first of near ties, so that rounding does not choose.
-        const double nearly_largest = 0.99 * turned.col(k).cwiseAbs().maxCoeff();
+        constexpr double near_tie = 0.99; // the first of those wins, so that rounding does not
+        const double nearly_largest = near_tie * turned.col(k).cwiseAbs().maxCoeff();
         Index channel = 0;
         while (std::abs(turned(channel, k)) < nearly_largest)
             ++channel;

@@ -43,7 +43,8 @@ matrix<narrow<T>> narrowed(const recording_view<T>& channels, size_t threads)
 template <class T>
 matrix<narrow<T>> loudest_stretch(const recording_view<T>& channels, size_t threads)
 {
-    const Index length = std::min<Index>(channels.cols(), 1 << 17);
+    constexpr Index longest = 1 << 17; // more samples find delays no better
+    const Index length = std::min(channels.cols(), longest);
     input<T> whole(channels, threads);
     const column<double> scales = whole.gains().cwiseInverse();
     Index best = 0;
@@ -126,7 +127,8 @@ template <class T>
 principal_axes<wide<T>> standard_axes(input<T>& reader, typename input<T>::moments& moments)
 {
     using W = wide<T>;
-    const double precision = 8 * std::numeric_limits<real_of<T>>::epsilon();
+    // What a few operations on a channel with an offset may have left in it.
+    constexpr double precision = 8 * std::numeric_limits<real_of<T>>::epsilon();
     const column<double> rounding = (precision * (moments.mean + reader.origin())).cwiseAbs2();
     const Eigen::ArrayXd variances = moments.covariance.diagonal().real();
     const column<double> live = (variances > rounding.array()).template cast<double>();

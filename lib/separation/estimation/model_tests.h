@@ -4,7 +4,7 @@
 
 namespace gr::sparsefusion {
 
-/// Tests whether the evidence supports a separation of IQ: that one still matrix fits, that there
+/// Tests whether the samples support a separation of IQ: that one still matrix fits, that there
 /// are no more sources than channels, and that something tells each two apart. It sets `leak`,
 /// `overloaded` and each component's `line` and `resolved`.
 ///

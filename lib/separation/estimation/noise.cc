@@ -22,8 +22,9 @@ constexpr double noise_oversampling = 8;
 /// Sphericity: whether these eigenvalues lie within the law of Marchenko and Pastur (1967).
 bool is_flat_floor(const column<double>& values, Eigen::Index length)
 {
+    constexpr double fit_error = 0.1; // in amplitude: what the unfinished iteration may leave
     const double spread = std::sqrt(noise_oversampling * values.size() / length);
-    return values.maxCoeff() < std::pow(1.1 + spread, 2) * values.mean();
+    return values.maxCoeff() < std::pow(1 + fit_error + spread, 2) * values.mean();
 }
 
 } // namespace

@@ -19,6 +19,15 @@ constexpr double on_air_level = 0.3;
 /// Added to each block, so that no silence is trusted below -50 dB.
 constexpr double deepest_pause = 1e-5;
 
+/// A block has so many samples, and so many per source, for a covariance good to about 1 dB. Fewer
+/// blocks than the first show no pause, and more than the second cost more than they tell.
+constexpr Eigen::Index shortest_pause = 64, pause_per_source = 16;
+constexpr Eigen::Index fewest_pause_blocks = 4, most_pause_blocks = 64;
+
+/// The descent starts near its end, and stops at a leak of −60 dB.
+constexpr double pause_tolerance = 1e-3;
+constexpr int most_pause_steps = 12;
+
 /// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
 std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
@@ -56,9 +65,9 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
 {
     using W = wide<T>;
     const Eigen::Index count = sources.rows();
-    const Eigen::Index block_count =
-        std::min<Eigen::Index>(sources.cols() / std::max<Eigen::Index>(64, 16 * count), 64);
-    if (count < 2 || block_count < 4)
+    const Eigen::Index block_count = std::min(
+        sources.cols() / std::max(shortest_pause, pause_per_source * count), most_pause_blocks);
+    if (count < 2 || block_count < fewest_pause_blocks)
         return std::nullopt;
 
     const matrix<W> identity = matrix<W>::Identity(count, count);
@@ -76,8 +85,9 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
     if (!pauses)
         return std::nullopt;
     const matrix<W> sharper =
-        joint_diagonalize<W>(blocks, { solver::pham, {}, identity, 1e-3, 12 }).diagonalizer;
-
+        joint_diagonalize<W>(blocks,
+                             { solver::pham, {}, identity, pause_tolerance, most_pause_steps })
+            .diagonalizer;
     if (!sharper.allFinite())
         return std::nullopt;
 

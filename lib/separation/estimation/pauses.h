@@ -2,9 +2,9 @@
 
 #include "separation/estimation/signature.h"
 #include "separation/rows.h"
-#include <vector>
 
 #include <optional>
+#include <vector>
 
 namespace gr::sparsefusion {
 

@@ -71,10 +71,12 @@ double signature::distance_to(const signature& other) const
 
 double signature::correlation_time() const
 {
-    // The sum of |correlation|² over all lags, each measured lag standing for its neighbours.
+    // The sum of |correlation|² over all lags of both signs (Bartlett 1946). The measured ones lie
+    // an octave apart, so each stands for about 1 + neighbours · lag of them.
+    constexpr double neighbours = 1.25;
     double sum = 1;
     for (size_t k = 0; k < lags.size(); ++k)
-        sum += (1 + 1.25 * lags[k]) * std::norm(autocorrelation[k]);
+        sum += (1 + neighbours * lags[k]) * std::norm(autocorrelation[k]);
     return sum;
 }
 
@@ -109,14 +111,16 @@ signature signature_of(const T* samples, size_t length)
     double unevenness = 0;
     for (const double each : energies)
         unevenness += std::norm(each / mean - 1) / envelope_blocks;
-    result.kurtosis =
-        fourth_powers * block_length / (envelope_blocks * mean * mean) - (is_complex<T> ? 2 : 3);
+    // A Gaussian's kurtosis, and per observation the variances of that and of its power.
+    constexpr double kurtosis = is_complex<T> ? 2 : 3, kurtosis_variance = is_complex<T> ? 4 : 24;
+    constexpr double power_variance = kurtosis - 1;
+    result.kurtosis = fourth_powers * block_length / (envelope_blocks * mean * mean) - kurtosis;
 
     const double per_observation = result.correlation_time() / length;
-    const double kurtosis_error = std::sqrt((is_complex<T> ? 4 : 24) * per_observation);
+    const double kurtosis_error = std::sqrt(kurtosis_variance * per_observation);
     result.gaussian =
         !kurtosis_threshold.is_exceeded(std::abs(result.kurtosis), kurtosis_error) &&
-        !unevenness_threshold.is_exceeded(unevenness, (is_complex<T> ? 1 : 2) * per_observation);
+        !unevenness_threshold.is_exceeded(unevenness, power_variance * per_observation);
     return result;
 }
 

@@ -20,8 +20,9 @@ struct signature {
     /// In samples: about how many neighbouring samples count as one observation.
     double correlation_time() const;
 
-    /// Whether its envelope is far steadier than a Gaussian's: a constant one has -1.
-    bool has_steady_envelope() const { return kurtosis < -0.45; }
+    /// A constant envelope has −1, and at an SNR of 3 dB this much.
+    static constexpr double steady_kurtosis = -0.45;
+    bool has_steady_envelope() const { return kurtosis < steady_kurtosis; }
 
     /// The sum of squares by which the autocorrelations differ.
     double distance_to(const signature& other) const;

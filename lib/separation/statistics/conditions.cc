@@ -14,6 +14,25 @@ using Eigen::Index;
 /// Up to here all the cumulant matrices cost no more than two rounds of one per row.
 constexpr Index most_rows_for_all_cumulants = 6;
 
+/// Where the solvers stop. The first answer only has to rank the matrices, the second ends at a
+/// leak of −60 dB, and the third bounds the time of a set that has no answer.
+constexpr double rough_tolerance = 1e-2, trusted_tolerance = 1e-3;
+constexpr int rough_sweeps = 8, trusted_sweeps = 20, most_solver_steps = 100;
+
+/// auto's lags spread out, to see both wide spectra and small offsets in frequency.
+constexpr std::array<Index, 5> automatic_lags{ 1, 2, 5, 13, 34 };
+constexpr Index sobi_lags = 12;
+
+/// How a method cuts the samples into blocks. auto's are few and long, since it also takes each
+/// one's cumulants.
+struct block_limits {
+    Index shortest, most;
+};
+constexpr block_limits automatic_blocks{ 128, 16 }, nonstationary_blocks{ 32, 64 };
+
+/// A block's samples for each row, so that its covariance is well conditioned.
+constexpr Index block_samples_per_row = 8;
+
 /// Adds the identity to a set of matrices, with as much energy as all the others together.
 template <class W>
 void append_identity(std::vector<matrix<W>>& matrices)
@@ -57,7 +76,8 @@ std::vector<matrix<W>> made_definite(const std::vector<matrix<W>>& matrices)
     }
     for (matrix<W>& part : parts) {
         require(part.allFinite(), "the matrices hold NaN or infinity");
-        part.diagonal().array() += 1.0001;
+        constexpr double loading = 1e-4; // for a block in which a source is silent
+        part.diagonal().array() += 1 + loading;
         if (!cholesky(part))
             part.diagonal().array() += 1 - 2 * hermitian_eigen(part).values.minCoeff();
     }
@@ -70,7 +90,7 @@ diagonalization<W> diagonalize_whitened(std::vector<matrix<W>> matrices, solver 
 {
     diagonalization_options<W> options;
     options.method = with;
-    options.max_iterations = 100;
+    options.max_iterations = most_solver_steps;
     if (with == solver::pham)
         matrices = made_definite(matrices);
     if (with != solver::jacobi && with != solver::gradient)
@@ -85,7 +105,9 @@ struct first_answer {
     std::vector<double> residuals;
 
     explicit first_answer(const std::vector<matrix<W>>& matrices)
-        : basis(joint_diagonalize<W>(matrices, { solver::jacobi, {}, {}, 1e-2, 8 }).diagonalizer)
+        : basis(joint_diagonalize<W>(matrices,
+                                     { solver::jacobi, {}, {}, rough_tolerance, rough_sweeps })
+                    .diagonalizer)
     {
         for (const matrix<W>& one : matrices) {
             matrix<W> turned = congruence(basis, one);
@@ -126,7 +148,8 @@ diagonalization<W> diagonalize_by_trust(std::vector<matrix<W>> matrices, solver 
     for (size_t k = 0; k < matrices.size(); ++k)
         matrices[k] *= std::sqrt(weights[k]);
     if (with == solver::jacobi || with == solver::automatic)
-        return joint_diagonalize<W>(matrices, { solver::jacobi, {}, first.basis, 1e-3, 20 });
+        return joint_diagonalize<W>(
+            matrices, { solver::jacobi, {}, first.basis, trusted_tolerance, trusted_sweeps });
     double largest = 1e-30;
     for (const matrix<W>& one : matrices)
         largest = std::max(largest, one.norm());
@@ -176,13 +199,12 @@ std::vector<Index> source_condition<T>::lags_for(Index samples) const
                 " for a recording or block of this length");
     if (!d_lags.empty())
         return d_lags;
-    // auto's lags spread out, to see both wide spectra and small offsets in frequency.
-    std::vector<Index> lags{ 1, 2, 5, 13, 34 };
+    std::vector<Index> lags(automatic_lags.begin(), automatic_lags.end());
     if (d_kind != method::automatic) {
-        lags.resize(d_kind == method::sobi ? 12 : 1);
+        lags.resize(d_kind == method::sobi ? sobi_lags : 1);
         std::iota(lags.begin(), lags.end(), 1);
     }
-    while (lags.size() > 1 && 4 * lags.back() > samples)
+    while (lags.size() > 1 && 4 * lags.back() > samples) // three quarters keep a partner
         lags.pop_back();
     return lags;
 }
@@ -194,9 +216,9 @@ Index source_condition<T>::blocks_for(const matrix_view<T>& rows) const
             " samples make at most ", rows.cols() / 2);
     if (d_blocks > 0)
         return d_blocks;
-    const Index shortest = std::max<Index>(d_kind == method::automatic ? 128 : 32, 8 * rows.rows());
-    return std::clamp<Index>(rows.cols() / shortest, rows.cols() < 4 ? 1 : 2,
-                             d_kind == method::automatic ? 16 : 64);
+    const auto limits = d_kind == method::automatic ? automatic_blocks : nonstationary_blocks;
+    const Index shortest = std::max(limits.shortest, block_samples_per_row * rows.rows());
+    return std::clamp<Index>(rows.cols() / shortest, rows.cols() < 4 ? 1 : 2, limits.most);
 }
 
 template <class T>
@@ -222,13 +244,14 @@ matrix_set<T> source_condition<T>::all_kinds(const matrix_view<T>& rows, Index b
                                              bool every_cumulant)
 {
     // Each kind is divided by the error that it has for white Gaussian rows.
+    constexpr double cumulant_precision = is_complex<T> ? 0.7 : 0.5; // beside a covariance's
     const double precision = std::sqrt(rows.cols());
     matrix_set<T> matrices, blocks = block_covariances<T>(rows, block_count);
     append_scaled(matrices, lagged_covariances<T>(rows, lags_for(rows.cols()), d_work), precision);
     append_scaled(matrices,
                   every_cumulant ? all_cumulants<T>(rows, blocks, d_work)
                                  : row_cumulants<T>(rows, blocks, d_work),
-                  precision * (is_complex<T> ? 0.7 : 0.5));
+                  precision * cumulant_precision);
     subtract_mean(blocks);
     const double block_precision = precision / std::sqrt(blocks.size());
     append_scaled(matrices, std::move(blocks), block_precision);
@@ -261,7 +284,7 @@ matrix_set<T> source_condition<T>::automatic_matrices(const matrix_view<T>& rows
 template <class T>
 matrix_set<T> source_condition<T>::matrices(const matrix_view<T>& rows)
 {
-    const Index fewest = d_kind == method::sparse ? 32 : 2;
+    const Index fewest = d_kind == method::sparse ? fewest_for_regions : 2;
     require(rows.cols() >= fewest, "there are ", rows.cols(), " samples, but '", name_of(d_kind),
             "' needs at least ", fewest);
     switch (d_kind) {

@@ -45,22 +45,17 @@ matrix<wide<T>> direct_lag_sums(const matrix_view<T>& rows, const std::vector<In
     return sums;
 }
 
-Index power_of_two_from(Index least)
-{
-    Index size = 64; // shorter transforms are no faster
-    while (size < least)
-        size *= 2;
-    return size;
-}
-
 /// The transform that leaves most of its length to new samples, and still fits in cache.
-Index frame_size_for(Index reach) { return power_of_two_from(8 * reach + 128); }
+Index frame_size_for(Index reach) { return transform_size(8 * reach + 128); }
 
 /// Whether the products spared outweigh the transforms and the table of weights.
 bool spectra_pay(Index rows, Index samples, Index lags, Index frame_size)
 {
-    return lags >= 3 && rows * lags > 64 && samples >= 16 * frame_size &&
-           lags * frame_size <= 1 << 22;
+    // A row's transforms cost about as much as this many products of two rows.
+    constexpr Index transform_cost = 64, fewest_lags = 3, fewest_frames = 16,
+                    most_weights = 1 << 22;
+    return lags >= fewest_lags && rows * lags > transform_cost &&
+           samples >= fewest_frames * frame_size && lags * frame_size <= most_weights;
 }
 
 /// The products of a zero-padded frame's spectra hold every pair of its samples. Frames overlap by
@@ -75,7 +70,7 @@ class spectral_lag_sums
 public:
     spectral_lag_sums(const matrix_view<T>& rows, const std::vector<Index>& lags, Index reach)
         : d_rows(rows), d_reach(reach), d_frame_size(frame_size_for(reach)),
-          d_overlap_size(power_of_two_from(2 * reach)), d_hop(d_frame_size - 2 * reach),
+          d_overlap_size(transform_size(2 * reach)), d_hop(d_frame_size - 2 * reach),
           d_width((d_frame_size + d_overlap_size) * (is_complex<T> ? 1 : 2)),
           d_frame_transform(d_frame_size), d_overlap_transform(d_overlap_size),
           d_weights(d_weight_memory(lags.size() * directions, d_width))

@@ -2,6 +2,7 @@
 
 #include "separation/rows.h"
 #include "separation/workspace.h"
+
 #include <vector>
 
 namespace gr::sparsefusion {

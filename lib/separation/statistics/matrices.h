@@ -22,7 +22,7 @@ matrix_view<T> time_block(const matrix_view<T>& rows, Eigen::Index index, Eigen:
     return rows.middleCols(start(index), start(index + 1) - start(index));
 }
 
-/// One covariance per lag (SOBI; Belouchrani and others 1997). Those of real rows are made
+/// E x(t + lag) x(t)ᴴ for each lag (SOBI; Belouchrani and others 1997). Those of real rows are made
 /// symmetric.
 template <class T>
 matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<Eigen::Index>& lags,
@@ -31,8 +31,8 @@ matrix_set<T> lagged_covariances(const matrix_view<T>& rows, const std::vector<E
 template <class T>
 matrix_set<T> block_covariances(const matrix_view<T>& rows, Eigen::Index blocks);
 
-/// All fourth-order cumulant matrices (JADE; Cardoso and Souloumiac 1993),
-/// scaled as an orthonormal basis gives them.
+/// For each pair k ≤ l the matrix of cum(xᵢ, xₖ, conj xⱼ, conj xₗ), scaled as an orthonormal basis
+/// gives them (JADE; Cardoso and Souloumiac 1993).
 /// The Gaussian part is taken out in each of the time blocks whose covariances are given, so
 /// that sources which merely fade in and out together still count as independent.
 template <class T>

@@ -7,7 +7,20 @@
 namespace gr::sparsefusion {
 namespace {
 
+/// A region's 16 points are enough to show a second source, and few enough for one to fill.
 constexpr Eigen::Index region_frames = 4, region_bins = 4;
+
+/// Between these, a recording has about as many frames as a frame has bins.
+constexpr Eigen::Index fewest_region_bins = 8, most_region_bins = 256;
+
+/// One region is chosen in each cell of a grid with at most this many a side.
+constexpr Eigen::Index most_cells = 16;
+
+/// Of the mean power (−30 dB). Near silence proves nothing, however pure it looks.
+constexpr double silent_region = 1e-3;
+
+/// A region counts by this power of its purity, so an even mixture of two sources counts a 16th.
+constexpr int purity_power = 4;
 
 /// The spectra of a few frames from the start of `rows`, a row per channel. A bin's values in
 /// successive frames are adjacent, so a region is a run.
@@ -30,15 +43,14 @@ matrix_set<T> region_covariances(const matrix_view<T>& rows)
 {
     using Eigen::Index;
     const Index size = rows.rows();
-    Index bins = 256;
-    while (bins > 8 && bins * bins > 4 * rows.cols())
+    Index bins = most_region_bins;
+    while (bins > fewest_region_bins && bins * bins > 4 * rows.cols())
         bins /= 2;
 
-    // One region is chosen in each cell of a coarse grid.
     const Index stretches = rows.cols() / (bins * region_frames);
     const Index bands = (is_complex<T> ? bins : bins / 2) / region_bins;
-    const Index cell_rows = std::min<Index>(stretches, 16);
-    const Index cell_columns = std::min<Index>(bands, 16);
+    const Index cell_rows = std::min(stretches, most_cells),
+                cell_columns = std::min(bands, most_cells);
     matrix_set<T> chosen(cell_rows * cell_columns, matrix<wide<T>>::Zero(size, size));
     std::vector<double> merits(chosen.size());
 
@@ -51,15 +63,14 @@ matrix_set<T> region_covariances(const matrix_view<T>& rows)
             constexpr Index points = region_bins * region_frames;
             const auto region =
                 covariance<std::complex<float>>(spectra.middleCols(band * points, points));
-            // Near silence proves nothing, however pure it looks.
-            const double power = region.trace().real() + 1e-3;
+            const double power = region.trace().real() + silent_region;
             const double purity = region.squaredNorm() / (power * power);
             const Index cell =
                 stretch * cell_rows / stretches * cell_columns + band * cell_columns / bands;
             if (purity <= merits[cell])
                 continue;
             merits[cell] = purity;
-            const double scale = level * std::pow(purity, 4) / power;
+            const double scale = level * std::pow(purity, purity_power) / power;
             if constexpr (is_complex<T>)
                 chosen[cell] = scale * region;
             else

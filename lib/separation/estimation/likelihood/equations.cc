@@ -15,10 +15,18 @@ constexpr double spectrum_floor = 0.05;
 
 /// Where the model fails: the weight that holds sources uncorrelated, against 1 for a Gaussian's
 /// information, and the information per sample above which scores overrule lags.
-constexpr double wary_coupling = 100, telling_score = 0.01;
+constexpr double robust_coupling = 100, telling_score = 0.01;
+
+/// Samples' worth of information that holds each pair in place. One that nothing tells apart, such
+/// as two white Gaussians, then stays nearly as it is.
+constexpr double prior_samples = 10;
+
+/// A leak counts for no more than this many times a Gaussian's information, however well it can be
+/// measured, or steps would chase leaks that no one could notice.
+constexpr double most_information = 10;
 
 /// A Gaussian process's score is the process through its inverse spectrum, which is this filter
-/// applied forwards and backwards (Pham and Garat).
+/// applied forwards and backwards (Pham and Garat 1997).
 template <class W>
 matrix<W> gaussian_filters(const second_order<W>& second)
 {
@@ -37,14 +45,12 @@ matrix<double> lag_information(const matrix<double>& filtered_powers, Index spac
 template <class W>
 estimating_equations<W>::estimating_equations(const second_order<W>& second,
                                               const score_statistics<W>& scores, Index samples,
-                                              bool wary)
+                                              bool robust)
     : d_samples(samples)
 {
-    const matrix<W> own_lags = second.autocorrelations();
-    const matrix<double> repeats =
-        second.spacing * (1 + 2 * product<W>(own_lags, own_lags.adjoint()).real().array()).max(0.5);
+    const matrix<double> repeats = second.variance_inflation(second.autocorrelations());
     const matrix<W> correlations = second.covariance - second.noise;
-    d_coupling = (wary ? wary_coupling : 1) * repeats.cwiseInverse();
+    d_coupling = (robust ? robust_coupling : 1) * repeats.cwiseInverse();
     const matrix<double> weights = scores.gains.asDiagonal() * scores.precisions;
     const matrix<double> information = scores.gains.asDiagonal() * weights;
     d_slope = correlations.cwiseProduct(d_coupling) + scores.leaks.cwiseProduct(weights);
@@ -58,12 +64,11 @@ estimating_equations<W>::estimating_equations(const second_order<W>& second,
     d_misfit = d_samples * jd::off_diagonal_sum(misfits) / (misfits.size() - misfits.rows());
 
     if (!second.lagged.empty()) {
-        const double telling = wary ? telling_score / second.spacing : INFINITY;
+        const double telling = robust ? telling_score / second.spacing : INFINITY;
         const matrix<double> by_scores = (information + information.transpose()) / telling;
         add_lags(second, (1 + by_scores.array().square()).inverse());
     }
-    // A pair that nothing tells apart, such as two white Gaussians, then stays nearly as it is.
-    d_curvature.array() += 10 / d_samples;
+    d_curvature.array() += prior_samples / d_samples;
 }
 
 template <class W>
@@ -100,10 +105,9 @@ matrix<W> estimating_equations<W>::step() const
 template <class W>
 double estimating_equations<W>::significance(const matrix<W>& step) const
 {
-    // Leaks far below a Gaussian's standard error do not count, however well they can be measured.
     const Eigen::ArrayXXd each = -step.conjugate().cwiseProduct(d_slope).real();
     const Eigen::ArrayXXd pairs = each + each.transpose(), lengths = step.cwiseAbs2();
-    return d_samples * pairs.min(10 * (lengths + lengths.transpose())).sum() /
+    return d_samples * pairs.min(most_information * (lengths + lengths.transpose())).sum() /
            (2 * (step.size() - step.rows()));
 }
 

@@ -13,9 +13,9 @@ template <class W>
 class estimating_equations
 {
 public:
-    /// A `wary` one keeps the sources uncorrelated, and heeds lags only where scores say little.
+    /// A `robust` one keeps the sources uncorrelated, and heeds lags only where scores say little.
     estimating_equations(const second_order<W>& second, const score_statistics<W>& scores,
-                         Eigen::Index samples, bool wary);
+                         Eigen::Index samples, bool robust);
 
     /// The E for which (I + E) y fits the equations best.
     matrix<W> step() const;

@@ -35,7 +35,8 @@ std::optional<matrix<wide<T>>> escape_from_saddles(const matrix_view<T>& rows,
     using W = wide<T>;
     const Index size = basis.rows();
     const matrix<double> kurtosis = shared_kurtosis<T>(rows, basis);
-    const double chance = 20 / std::sqrt(rows.cols()); // four standard errors of a kurtosis
+    constexpr double significant = 20; // four standard errors of a kurtosis, which are √(24 / n)
+    const double chance = significant / std::sqrt(rows.cols());
     constexpr double even_mixture = 0.6; // of the cross-kurtosis to the own: 1 at a saddle, 0 apart
     matrix<W> turn = matrix<W>::Identity(size, size);
     std::vector<bool> turned(size);

@@ -19,6 +19,21 @@ constexpr double innovation_floor = 0.02;
 /// Filtering raises that noise, so innovations must carry so many times the information.
 constexpr double innovations_advantage = 1.5;
 
+/// They are for sources that show little without them: less than this gain, and in robust use less
+/// than the second.
+constexpr double little_gain = 1, robust_little_gain = 0.05;
+
+/// In samples: the correlation time that so short a filter leaves in its innovations.
+constexpr double innovations_correlation_time = 1.5;
+
+/// In lag spacings: the blocks whose power is a feature, and the room for the filters' memory.
+/// kernels::score_features takes multiples of 16.
+constexpr Index power_block = 32, filter_reach = 16;
+
+/// Ridges on the features' moments, which are about 1: one that rules a feature out, one that only
+/// keeps a silent source finite, and, as a share, one that covers the rounding of sums of floats.
+constexpr double ruling_ridge = 1e12, least_ridge = 1e-12, rounding_ridge = 3e-6;
+
 /// The two gentlest of kernels::score_features.
 constexpr Index tanh_like = 3, cubic_like = 4;
 
@@ -65,7 +80,7 @@ struct feature_means {
     {
         const column<double> own = means.tail(count * (count + 1)).real();
         moments = matrix<double>::Map(own.data(), count, count);
-        moments(0, 0) += 1e-12;
+        moments(0, 0) += least_ridge;
         slopes = own.tail(count) - moments.col(0) / moments(0, 0);
     }
 
@@ -77,9 +92,8 @@ struct feature_means {
     /// The coefficients of the best score that has no linear part, out of one feature.
     column<double> smooth_score(Index feature) const
     {
-        column<double> ridge = column<double>::Constant(slopes.size(), 1e12);
+        column<double> ridge = column<double>::Constant(slopes.size(), ruling_ridge);
         ridge[0] = ridge[feature] = 0;
-
         return fit(ridge);
     }
 
@@ -88,16 +102,17 @@ struct feature_means {
     column<double> best_score(double samples) const
     {
         constexpr std::array<double, 9> slope_variances{ 0, 300, 3, 0, 0, 3, 10, 0.03, 0 };
+        constexpr double caution = 20; // less follows sharp densities sooner, and noise too
         const double information = samples * std::abs(slopes.dot(smooth_score(tanh_like))) + 1;
-        return fit(column<double>::Map(slope_variances.data(), slopes.size()) * (20 / information));
+        return fit(column<double>::Map(slope_variances.data(), slopes.size()) *
+                   (caution / information));
     }
 
     column<double> fit(const column<double>& ridge) const
     {
-        // The relative ridge covers the rounding of sums of floats.
         matrix<double> regular = moments;
         regular.diagonal().array() =
-            regular.diagonal().array() * (1 + 3e-6) + ridge.array() + 1e-12;
+            regular.diagonal().array() * (1 + rounding_ridge) + ridge.array() + least_ridge;
         column<double> score = solve<double>(regular, slopes);
         score[0] -= linear_part(score);
         return score;
@@ -124,15 +139,16 @@ matrix<wide<T>> score_model<T>::means(const excerpt<T>& part, const matrix<W>& b
                                       const second_order<W>& second)
 {
     // A run reads `reach` samples more than it scores, for the filters to look back on.
-    const Index size = basis.rows(), spacing = second.spacing, block = 32 * spacing;
-    const Index reach = d_innovations.any() ? 16 * spacing : 0;
+    const Index size = basis.rows(), spacing = second.spacing, block = power_block * spacing;
+    const Index reach = d_innovations.any() ? filter_reach * spacing : 0;
     const Index samples =
         part.is_whole() ? (part.samples() - reach) / block * block : part.samples();
     const matrix<T> taps = filters(second).template cast<T>(), reversed = taps.conjugate();
     // How many successive samples count as one in a block's power.
     const Eigen::ArrayXd correlation_times =
-        spacing * d_innovations.select(
-                      1.5, 1 + 2 * second.autocorrelations().rowwise().squaredNorm().array());
+        spacing *
+        d_innovations.select(innovations_correlation_time,
+                             1 + 2 * second.autocorrelations().rowwise().squaredNorm().array());
 
     const auto add_stretch = [&](Index start, Index length, auto& scratch, auto& sum) {
         auto spare = scratch(2 * size + 2 + feature_count<T>, length + 2 * reach);
@@ -201,9 +217,8 @@ void score_model<T>::start(const excerpt<T>& part, const matrix<W>& basis,
         plain += plain.mean();
         filtered += filtered.mean();
     }
-    // They are for sources that show little without them, and in wary use almost nothing.
-    d_innovations =
-        filtered.min(use == score_use::wary ? 0.05 : 1.0) > innovations_advantage * plain;
+    d_innovations = filtered.min(use == score_use::robust ? robust_little_gain : little_gain) >
+                    innovations_advantage * plain;
     for (Index i = 0; i < basis.rows(); ++i)
         if (!d_innovations[i])
             d_coefficients.row(i) = plain_coefficients.row(i);
@@ -223,9 +238,7 @@ score_statistics<wide<T>> score_model<T>::measure(const excerpt<T>& part, const 
     const matrix<W> score_correlations =
         d_innovations.select(0, Eigen::ArrayXd::Ones(size)).matrix().asDiagonal() *
         own_lags.cwiseProduct(own_lags.cwiseAbs());
-    const matrix<double> repeats =
-        second.spacing *
-        (1 + 2 * product<W>(score_correlations, own_lags.adjoint()).real().array()).max(0.5);
+    const matrix<double> repeats = second.variance_inflation(score_correlations);
 
     score_statistics<W> measured{ matrix<W>(size, size), column<double>(size),
                                   matrix<double>(size, size) };
@@ -236,10 +249,10 @@ score_statistics<wide<T>> score_model<T>::measure(const excerpt<T>& part, const 
         const double linear = features.linear_part(score);
         score[0] -= linear;
         const double gain = measured.gains[i] = features.slopes.dot(score);
-        const double variance = std::abs(score.dot(features.moments.lazyProduct(score))) + 1e-12;
-        // A score fitted to a Gaussian finds about this much gain by chance.
-        const double trust =
-            std::max(0.0, 1 - 10 * repeats(i, i) / (part.samples() * std::abs(gain) + 1e-9));
+        const double variance =
+            std::abs(score.dot(features.moments.lazyProduct(score))) + least_ridge;
+        const double trust = std::max(0.0, 1 - chance_gain * repeats(i, i) /
+                                                   (part.samples() * std::abs(gain) + 1e-9));
         measured.leaks.row(i) = (found.row(i).head(size) - linear * covariance.row(i) -
                                  gain * taps.row(i).squaredNorm() * second.noise.row(i))
                                     .cwiseQuotient(powers.row(i));

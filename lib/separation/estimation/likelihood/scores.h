@@ -17,13 +17,16 @@ struct score_statistics {
     matrix<double> precisions;
 };
 
+/// A score that is fitted to n values of a Gaussian finds a gain of about this over n.
+constexpr double chance_gain = 10;
+
 enum class score_use {
     search, ///< the sources are still mixed, so scores are smooth enough to have no false optima
     exact,  ///< scores follow the sources as closely as the samples allow
-    wary,   ///< the model is known not to hold, so they follow only a source's broad shape
+    robust, ///< the model is known not to hold, so they follow only a source's broad shape
 };
 
-/// A score function for each source, fitted by least squares (Pham and Garat) out of
+/// A score function for each source, fitted by least squares (Pham and Garat 1997) out of
 /// kernels::score_features. It adapts to heavy tails, light tails, skew and changing power, of the
 /// source itself or of its innovations. T is float or std::complex<float>.
 ///

@@ -25,6 +25,10 @@ struct second_order {
     /// Row i holds the autocorrelation of row i at each of the lags.
     matrix<W> autocorrelations() const;
 
+    /// Entry (i, j) is how many samples count as one in the mean of uᵢ conj(yⱼ), where row i of
+    /// `others` is the autocorrelation of uᵢ: 1 + 2 Σ ρᵤ conj(ρᵧ) (Bartlett 1946).
+    matrix<double> variance_inflation(const matrix<W>& others) const;
+
     /// Each row's prediction-error filter of at most `order`, with its output at unit power.
     /// Spectra are given a `floor`, since sensors' noise and not a source fills their valleys.
     matrix<W> whitening_filters(Eigen::Index order, double floor) const;
