@@ -17,7 +17,7 @@ constexpr double stack_loading = 2e-6;
 /// always exceeds.
 whitened_rows with_noise_floor(whitened_rows white)
 {
-    const column<double> powers = white.colouring.colwise().squaredNorm();
+    const column<double> powers = white.powers();
     constexpr double of_strongest = 3e-5, of_weakest = 5e-4; // −45 dB and −33 dB
     const double floor = std::min(of_strongest * powers.maxCoeff(), of_weakest * powers.minCoeff());
     std::minstd_rand random; // with a fixed seed, so that results repeat
@@ -36,7 +36,7 @@ Index slot_of(Index delay) { return delay > 0 ? 2 * delay - 1 : -2 * delay; }
 
 delay_stack::delay_stack(const matrix_view<sample>& channels, Index first, Index count, Index reach,
                          Index longest_reach)
-    : d_white(with_noise_floor(whitened_rows(channels))), d_first(first), d_count(count),
+    : d_white(with_noise_floor(whitened_rows(channels).live())), d_first(first), d_count(count),
       d_reach(reach), d_blocks(d_white.rows, longest_reach)
 {
     const triangular_whitening triangle(stack_covariance());
@@ -114,14 +114,14 @@ filter_bank delay_stack::inverting_filters(double noise) const
 {
     constexpr double loading = 3;
     const Index size = size_for(d_reach);
-    const column<double> powers = d_white.colouring.colwise().squaredNorm();
+    const column<double> powers = d_white.powers();
     matrix<wide_sample> loaded = stack_covariance();
     loaded.diagonal() += loading * noise * powers.cwiseInverse().replicate(size / channels(), 1);
-    matrix<wide_sample> wanted = matrix<wide_sample>::Zero(size, channels());
+    matrix<wide_sample> wanted = matrix<wide_sample>::Zero(size, d_white.mean.size());
     wanted.topRows(channels()) = (1 + loading) * noise * d_white.whitening;
     const matrix<sample> taps = solve(loaded, wanted).conjugate().cast<sample>();
     filter_bank bank;
-    for (Index i = 0; i < channels(); ++i)
+    for (Index i = 0; i < taps.cols(); ++i)
         bank.push_back(through(d_white.whitening, unstacked(taps.col(i))));
     return bank;
 }

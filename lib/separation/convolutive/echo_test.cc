@@ -71,8 +71,10 @@ bool has_crosstalk(const std::vector<matrix<wide_sample>>& lagged, const matrix<
 
 bool shows_echoes(const matrix_view<sample>& channels)
 {
-    const whitened_rows white(channels);
-    const Index count = channels.rows(), samples = channels.cols();
+    const whitened_rows white = whitened_rows(channels).live();
+    const Index count = white.rows.rows(), samples = channels.cols();
+    if (count < 2)
+        return false;
     const auto lagged = covariances_by_lag(white.rows);
     const std::vector<matrix<wide_sample>> delayed(lagged.begin() + 1, lagged.end());
     const auto crosstalk_in = [&](const matrix<wide_sample>& basis) {

@@ -1,6 +1,7 @@
 #include "separation/convolutive/envelope_contrast.h"
 
 #include "kernels/inner_products.h"
+#include "kernels/scale.h"
 #include "support/row_pointers.h"
 
 #include <boost/math/tools/rational.hpp>
@@ -94,8 +95,7 @@ column<sample> envelope_contrast::gradient(const column<sample>& output) const
         const Index start = start_of(b);
         volk_32fc_magnitude_squared_32f(gains.data(), &output[start], d_length);
         gains = gains.array() * float(d_weights[b] * cubic) - linear;
-        // Not VOLK's complex-by-real product, which may leave flush-to-zero on in the caller.
-        result.segment(start, d_length) = output.segment(start, d_length).cwiseProduct(gains);
+        kernels::scale(&result[start], &output[start], gains.data(), d_length);
     }
     return result;
 }

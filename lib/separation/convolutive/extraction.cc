@@ -80,7 +80,7 @@ bool source_extraction::is_new(const equalizer& candidate) const
 
 spatial_spectrum::source_spectra source_extraction::spectra_of(const equalizer& candidate) const
 {
-    return d_spectrum.spectra_of(through(d_stack.white().whitening, candidate.filter(d_stack)),
+    return d_spectrum.spectra_of(candidate.filter(d_stack),
                                  error_of(d_tests.kurtosis(candidate.output)));
 }
 
@@ -114,7 +114,7 @@ equalizer source_extraction::with_both_sidebands(const equalizer& found)
 // hears it best, now that its pauses are known.
 bool source_extraction::restore_spectrum(equalizer& candidate)
 {
-    const column<double> powers = d_stack.white().colouring.colwise().squaredNorm();
+    const column<double> powers = d_stack.white().powers();
     const column<sample> weights =
         (powers / powers[0])
             .cast<float>()

@@ -21,8 +21,8 @@ output_tests::output_tests(const delay_stack& stack, Index block)
       d_total_powers(column<double>::Zero(d_held_out.blocks()))
 {
     for (Index i = 0; i < stack.channels(); ++i)
-        d_total_powers += stack.white().colouring.col(i).squaredNorm() *
-                          d_whole.moments_of(stack.white().rows.row(i)).second;
+        d_total_powers +=
+            stack.white().powers()[i] * d_whole.moments_of(stack.white().rows.row(i)).second;
     d_total_powers /= d_total_powers.mean();
 }
 

@@ -29,8 +29,9 @@ constexpr Index starts_per_search = 4;
 constexpr int most_restart_rounds = 3;
 /// How far one tap silences a pause: with mild echoes (−15 dB), and with strong ones (−3 dB).
 constexpr double clear_pause = 0.03, faint_pause = 0.5;
-/// An image has echoes if it fills this share of a second dimension (−15 dB), beyond chance.
-constexpr double least_dispersion = 0.03;
+/// An image has echoes if, beyond chance, it fills a second dimension by so many times (5 dB) the
+/// error that filters leave in its output. One matrix would let about that share through.
+constexpr double dispersion_over_error = 3;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -55,21 +56,16 @@ struct fit_layout {
     Index reach() const { return equalizer_reach + shaping_reach; }
 };
 
-/// Over one window, independent sources correlate a little by chance, so a weak one's regression
-/// takes in some of a strong one's paths. This takes out of each source's paths what the stronger
-/// sources' filters pass of them.
-void remove_chance_likeness(std::vector<radio_source>& strongest_first)
+/// Over one window, independent sources correlate a little by chance, so the regression that gives
+/// one's `paths` takes in some of another's. That is what the other's `filter` passes of them.
+multichannel_filter chance_likeness(const multichannel_filter& paths,
+                                    const multichannel_filter& filter,
+                                    const multichannel_filter& its_paths)
 {
-    for (size_t k = 1; k < strongest_first.size(); ++k)
-        for (size_t j = 0; j < k; ++j) {
-            const radio_source& stronger = strongest_first[j];
-            multichannel_filter& paths = strongest_first[k].mixing;
-            multichannel_filter passed = multichannel_filter::Zero(1, paths.cols());
-            for (Index i = 0; i < paths.rows(); ++i)
-                passed +=
-                    with_reach(cascade(stronger.unmixing.row(i), paths.row(i)), reach_of(paths));
-            paths -= with_reach(cascade(stronger.mixing, passed), reach_of(paths));
-        }
+    multichannel_filter passed = multichannel_filter::Zero(1, paths.cols());
+    for (Index i = 0; i < paths.rows(); ++i)
+        passed += with_reach(cascade(filter.row(i), paths.row(i)), reach_of(paths));
+    return with_reach(cascade(its_paths, passed), reach_of(paths));
 }
 
 class radio_problem
@@ -96,21 +92,26 @@ public:
                 fit.inverting.push_back(with_reach(filter, d_layout.reach()));
         for (size_t k = 0; k < d_continued.size(); ++k) {
             fit.sources.push_back(shaped(k));
-            fit.has_echoes |= is_dispersed(d_extraction.images()[k]);
+            fit.has_echoes |=
+                is_dispersed(d_extraction.images()[k], d_extraction.sources()[k].error);
         }
         const Index gaussians = gaussian_count();
-        const Index wanted = std::max<Index>(gaussians, d_options.sources - found());
+        const Index wanted =
+            std::max(gaussians, std::min(d_options.sources, d_stack.channels()) - found());
         for (Index axis = 0; axis < wanted; ++axis)
             fit.sources.push_back(remainder(axis, wanted));
         for (size_t k = 0; k < fit.sources.size(); ++k) {
             const source_image image = describe(fit.sources[k]);
             // Two Gaussian sources cannot be told apart, so their images prove nothing.
-            fit.has_echoes |= gaussians == 1 && Index(k) == found() && is_dispersed(image);
+            fit.has_echoes |=
+                gaussians == 1 && Index(k) == found() && is_dispersed(image, typical_error);
         }
         std::stable_sort(fit.sources.begin(), fit.sources.end(),
                          [](const auto& a, const auto& b) { return a.power > b.power; });
-        remove_chance_likeness(fit.sources);
-        if (d_options.sources > 0)
+        for (auto weak = fit.sources.begin(); weak != fit.sources.end(); ++weak)
+            for (auto strong = fit.sources.begin(); strong != weak; ++strong)
+                weak->mixing -= chance_likeness(weak->mixing, strong->unmixing, strong->mixing);
+        if (d_options.sources > 0 && d_options.sources < Index(fit.sources.size()))
             fit.sources.resize(d_options.sources);
         return fit;
     }
@@ -241,7 +242,7 @@ private:
 
     matrix<sample> residual(Index kept = -1)
     {
-        const Index channels = d_stack.channels();
+        const Index channels = d_white.mean.size();
         matrix<sample> rows(channels, d_layout.count);
         for (Index i = 0; i < channels; ++i)
             rows.row(i) =
@@ -271,37 +272,52 @@ private:
         return std::min(std::max(by_rank, by_power), channels - found());
     }
 
-    bool is_dispersed(const source_image& image) const
+    bool is_dispersed(const source_image& image, double error) const
     {
         const double chance = 4.0 * (2 * d_layout.shaping_reach + 1) / d_layout.count;
-        return image.dispersion() > least_dispersion + chance;
+        return image.dispersion() > dispersion_over_error * error + chance;
     }
 
     /// The contrast leaves a source with whatever spectrum flattens its envelope most. That is
     /// the true one only if the envelope was constant; any other source gets its own back.
+    column<wide_sample> restoring_gains(Index k, Index delay) const
+    {
+        const auto& sources = d_extraction.sources();
+        const auto& images = d_extraction.images();
+        multichannel_filter paths = images[k].responses();
+        for (Index j = 0; j < found(); ++j)
+            if (j != k)
+                paths -= chance_likeness(paths, sources[j].whole, images[j].responses());
+        return least_distorting_gains(
+            d_white.weights_for(sources[k].spectra.power()).cwiseSqrt().cast<float>().asDiagonal() *
+                paths,
+            sources[k].spectra.output, images[k].frequency(), delay);
+    }
+
     radio_source shaped(size_t k) const
     {
-        const auto& [equalizer, whole, kurtosis, misfit, error, spectra] =
-            d_extraction.sources()[k];
+        const source_extraction::source& extracted = d_extraction.sources()[k];
         const Index reach = d_layout.shaping_reach;
+        const double power = extracted.spectra.power();
         radio_source source;
         source.continues = d_continued[k];
         source_track& track = source.track;
         if (keeps_track(k))
             track = d_earlier[*source.continues];
-        else
-            track.delay = std::clamp(d_extraction.images()[k].delay(), -reach / 2, reach / 2);
-        track.has_constant_envelope |= kurtosis < constant_envelope_kurtosis;
-        track.equalizer = through(d_white.whitening, equalizer);
-        const column<wide_sample> gains =
-            track.has_constant_envelope
-                ? column<wide_sample>::Constant(d_spectrum.bins(), std::sqrt(spectra.power()))
-                : shrunk_to_beam(spectra.heard.cwiseQuotient(spectra.output).cwiseSqrt(),
-                                 spectra.output, d_extraction.images()[k].responses(), track.delay,
-                                 d_white);
-        const multichannel_filter shaping = shaping_filter(gains, track.delay, reach);
-        source.unmixing =
-            through(d_white.whitening, with_reach(cascade(whole, shaping), d_layout.reach()));
+        track.has_constant_envelope |= extracted.kurtosis < constant_envelope_kurtosis;
+        // A filter that restores a spectrum needs taps on both sides of its delay.
+        const Index farthest = track.has_constant_envelope ? reach : reach / 2;
+        if (!keeps_track(k))
+            track.delay = std::clamp(d_extraction.images()[k].delay(d_white.weights_for(power)),
+                                     -farthest, farthest);
+        track.equalizer = through(d_white.whitening, extracted.equalizer);
+        const multichannel_filter shaping =
+            shaping_filter(std::sqrt(power) * (track.has_constant_envelope
+                                                   ? column<wide_sample>::Ones(d_spectrum.bins())
+                                                   : restoring_gains(k, track.delay)),
+                           track.delay, reach);
+        source.unmixing = through(d_white.whitening,
+                                  with_reach(cascade(extracted.whole, shaping), d_layout.reach()));
         return source;
     }
 
@@ -324,7 +340,7 @@ private:
                 source.track = d_earlier[k];
         }
         source.unmixing = through(d_white.whitening, residual_filter(source.track.equalizer)) *
-                          float(std::sqrt(powers.sum() / powers[0] / powers.size()));
+                          float(std::sqrt(powers.sum() / powers[0] / d_stack.channels()));
         return source;
     }
 

@@ -9,6 +9,9 @@ namespace {
 /// under −30 dB. Both are in samples.
 constexpr double farthest_shift = 1.5, shift_step = 1.0 / 32;
 
+/// A path under this share of the strongest (−35 dB) is lost in the responses' own errors.
+constexpr double faintest_path = 3e-4;
+
 /// e^(j 2π f · samples) in each bin, with f from −½ to ½.
 column<wide_sample> advance_by(double samples, Index bins)
 {
@@ -19,6 +22,19 @@ column<wide_sample> advance_by(double samples, Index bins)
         turns[bins - bin] = std::conj(turns[bin]);
     }
     return turns;
+}
+
+/// The mean of `gains` and their mirror image about `centre`, in cycles per sample.
+column<double> symmetric_about(double centre, const column<double>& gains)
+{
+    const Index bins = gains.size();
+    const double twice = 2 * (centre + 1) * bins, share = twice - std::floor(twice);
+    return column<double>::NullaryExpr(bins, [&](Index bin) {
+        const Index mirror = Index(twice) + bins - bin;
+        return (gains[bin] + (1 - share) * gains[mirror % bins] +
+                share * gains[(mirror + 1) % bins]) /
+               2;
+    });
 }
 
 } // namespace
@@ -33,39 +49,30 @@ multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay
     return filter;
 }
 
-column<wide_sample> shrunk_to_beam(const column<double>& gains, const column<double>& powers,
-                                   const multichannel_filter& responses, Index delay,
-                                   const whitened_rows& white)
+column<wide_sample> least_distorting_gains(const multichannel_filter& responses,
+                                           const column<double>& powers, double centre, Index delay)
 {
-    const Index bins = gains.size(), channels = responses.rows();
-    matrix<wide_sample> paths(channels, bins);
+    const Index bins = powers.size();
+    matrix<wide_sample> paths(responses.rows(), bins);
     for (Index bin = 0; bin < bins; ++bin)
         paths.col(bin) = response_at(responses, double(bin) / bins);
+    const column<double> guess = symmetric_about(centre, paths.colwise().norm());
+    const column<double> wanted = powers.cwiseProduct(guess);
 
-    // On white rows, Wiener's weights are the rows' correlations with the shaped output.
-    const column<double> weights = powers.cwiseProduct(gains) / powers.dot(gains.cwiseAbs2());
-    column<wide_sample> beam = column<wide_sample>::Zero(channels), heard;
+    // Once the paths are white, the least-squares weights are their correlations with the guess.
+    const auto spread = product<wide_sample>(paths * powers.asDiagonal(), paths.adjoint());
+    paths = product(hermitian_power(spread, -0.5, faintest_path), paths);
+    column<wide_sample> gains = column<wide_sample>::Ones(bins);
+    double best = 0;
     for (double shift = -farthest_shift; shift <= farthest_shift; shift += shift_step) {
         const column<wide_sample> turns = advance_by(delay + shift, bins);
-        const column<wide_sample> tried = paths.lazyProduct(turns.cwiseProduct(weights).eval());
-        if (tried.squaredNorm() > beam.squaredNorm()) {
-            beam = tried;
-            heard = paths.transpose().lazyProduct(beam.conjugate()).cwiseProduct(turns) /
-                    beam.squaredNorm();
+        const column<wide_sample> beam = paths.lazyProduct(turns.cwiseProduct(wanted).eval());
+        if (beam.squaredNorm() > best) {
+            best = beam.squaredNorm();
+            gains = paths.transpose().lazyProduct(beam.conjugate()).cwiseProduct(turns);
         }
     }
-    if (channels < 2 || heard.size() == 0)
-        return gains;
-
-    const matrix<wide_sample> image = product(white.colouring, paths);
-    const column<wide_sample> axis = white.colouring.lazyProduct(beam).normalized();
-    const double along = image.adjoint().lazyProduct(axis).cwiseAbs2().dot(powers);
-    const double across = image.colwise().squaredNorm().dot(powers) - along;
-    const double expected = across / along / (channels - 1);
-    const double apart = (gains - heard).cwiseAbs2().dot(powers) / gains.cwiseAbs2().dot(powers);
-    if (!(expected < apart))
-        return gains;
-    return heard + expected / apart * (gains - heard);
+    return gains * std::sqrt(powers.sum() / gains.cwiseAbs2().dot(powers));
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "separation/convolutive/delay_stack.h"
+#include "separation/convolutive/filters.h"
 
 // The filter that follows an equalizer, and gives its source the least distortion. Spectra here
 // have their bins evenly around the circle, from frequency 0 on.
@@ -9,16 +9,18 @@ namespace gr::sparsefusion::convolutive {
 /// The filter with these gains and this delay, under a Tukey window.
 multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay, Index reach);
 
-/// An equalizer's output has errors of its own, which may exceed a faint echo. So its `gains` S are
-/// shrunk towards G, which would give the source as the best beam of one tap hears it:
+/// The minimal distortion principle (Matsuoka 2002), widened from each antenna to any beam.
 ///
-///     G + α (S − G),  α = min(1, ε / ‖S − G‖²)        (James and Stein 1961)
+/// `responses` A lead from an output to the channels, so a beam w hears its source, and no other,
+/// through the gains B = wᴴ A. It can null an echo for each antenna to spare, and has none of the
+/// equalizer's own errors. This gives the B that comes nearest, in least squares, to the best guess
+/// at the source: the output's phase, and the magnitude ‖A‖ averaged with its mirror image, since a
+/// transmitter's spectrum is symmetric.
 ///
-/// ε is the distortion to be expected in that beam. Echoes come from any direction, so it is their
-/// mean power on the axes across the beam. `responses` lead from the output, whose spectrum is
-/// `powers`, to the `white` rows, and their strongest path has the `delay`.
-column<wide_sample> shrunk_to_beam(const column<double>& gains, const column<double>& powers,
-                                   const multichannel_filter& responses, Index delay,
-                                   const whitened_rows& white);
+/// The output's spectrum is `powers`, about `centre` in cycles per sample, and the gains keep its
+/// power. The strongest path has the `delay`.
+column<wide_sample> least_distorting_gains(const multichannel_filter& responses,
+                                           const column<double>& powers, double centre,
+                                           Index delay);
 
 } // namespace gr::sparsefusion::convolutive

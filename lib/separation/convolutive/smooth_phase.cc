@@ -4,17 +4,26 @@
 
 #include <volk/volk.h>
 
+#include <utility>
+
 namespace gr::sparsefusion::convolutive {
 namespace {
 
-/// The message's band is taken to end at twice the frequency below which this share of it lies.
+/// The message's edge is the frequency below which this share of its power lies.
 constexpr double message_share = 0.8;
 /// The filter that parts it from the ripple reaches over so many periods of its cut-off.
 constexpr double cutoff_periods = 4;
+/// The lowest cut-off, in edges. That filter then passes a tone, and stops its second harmonic.
+constexpr double lowest_cutoff = 1.4;
 /// In cycles per sample. A wider message leaves no band in which to see a ripple.
 constexpr double highest_cutoff = 0.25;
-/// A round must bring the error down by this share, and all of them by this, to count.
-constexpr double least_round_gain = 0.02, least_total_gain = 0.2;
+constexpr double cutoff_step = 3;
+/// A higher cut-off leaves the phase more freedom to take up noise, so the error counts by this
+/// power of it. A step, then, must bring the error down to a quarter, as it does if it admits more
+/// message.
+constexpr double freedom_cost = 1.25;
+/// A round that lowers the error by less than this share is the last.
+constexpr double least_round_gain = 0.01;
 constexpr int most_smoothing_rounds = 16;
 
 /// In radians per sample, as one row of complex numbers, less its mean.
@@ -29,8 +38,8 @@ matrix<sample> message_of(const column<sample>& signal)
     return (angles.array() - angles.mean()).transpose().cast<sample>();
 }
 
-/// Twice the edge of the message's band, in cycles per sample.
-double cutoff_for(const matrix<sample>& message)
+/// In cycles per sample.
+double edge_of(const matrix<sample>& message)
 {
     constexpr Index frame = 2048;
     frame_transform transform(frame);
@@ -40,7 +49,7 @@ double cutoff_for(const matrix<sample>& message)
     Index edge = 0;
     for (double left = message_share * powers.sum(); left > 0 && edge < powers.size(); ++edge)
         left -= powers[edge];
-    return std::max(4.0 * edge / frame, 16 * cutoff_periods / message.cols());
+    return double(edge) / frame;
 }
 
 /// From a message to the part of its integral, the phase, that lies above the cut-off.
@@ -73,36 +82,56 @@ remodulation remodulated(const delay_stack& stack, const column<sample>& output,
     const column<sample> ripple =
         block_spectra(message_of(output), reach_of(filter)).filtered(filter);
     remodulation result{ output, 0 };
-    for (Index t = edge; t < edge + count; ++t)
-        result.signal[t] *=
-            std::polar(1 / std::sqrt(std::norm(output[t]) + 1e-12F), -ripple[t].real());
+    for (Index t = edge; t < edge + count; ++t) {
+        const sample half_turn(1, -ripple[t].real() / 2); // e^(−jθ/2), but for its length
+        const sample turned = output[t] * half_turn * half_turn;
+        result.signal[t] = turned / std::sqrt(std::norm(turned) + 1e-12F);
+    }
     result.error = (result.signal - output).squaredNorm() / count;
     return result;
+}
+
+/// Alternates between remodulating and Wiener's filter, with Nesterov's momentum, while that comes
+/// nearer. Returns the error that is left.
+double settle(delay_stack& stack, Index reach, double cutoff, equalizer& moving)
+{
+    const multichannel_filter filter = ripple_filter(cutoff);
+    remodulation wanted = remodulated(stack, moving.output, filter);
+    column<sample> last = wanted.signal;
+    for (int round = 0; round < most_smoothing_rounds; ++round) {
+        const float momentum = float(round) / float(round + 3);
+        const equalizer next =
+            equalizer::towards(stack, wanted.signal + (wanted.signal - last) * momentum, reach);
+        const double before = wanted.error;
+        last = std::exchange(wanted, remodulated(stack, next.output, filter)).signal;
+        if (!(wanted.error < before))
+            return before;
+        moving = next;
+        if (wanted.error > (1 - least_round_gain) * before)
+            break;
+    }
+    return wanted.error;
 }
 
 } // namespace
 
 std::optional<double> smooth_phase(delay_stack& stack, Index reach, equalizer& moving)
 {
-    const double cutoff = cutoff_for(message_of(moving.output));
-    if (cutoff > highest_cutoff)
-        return std::nullopt;
-    const multichannel_filter filter = ripple_filter(cutoff);
-    remodulation wanted = remodulated(stack, moving.output, filter);
-    const double worthwhile = (1 - least_total_gain) * wanted.error;
-    double left = wanted.error;
-    for (int round = 0; round < most_smoothing_rounds; ++round) {
-        const equalizer next = equalizer::towards(stack, wanted.signal, reach);
-        const double before = wanted.error;
-        wanted = remodulated(stack, next.output, filter);
-        if (wanted.error < std::min(worthwhile, before)) {
-            moving = next;
-            left = wanted.error;
+    // The filter leaves an eighth of the samples out at either end, at most.
+    double cutoff = std::max(lowest_cutoff * edge_of(message_of(moving.output)),
+                             8 * cutoff_periods / moving.output.size());
+    const equalizer start = moving;
+    std::optional<double> lowest;
+    for (; cutoff < highest_cutoff; cutoff *= cutoff_step) {
+        equalizer smoothed = start;
+        const double cost = settle(stack, reach, cutoff, smoothed) *
+                            std::pow(cutoff / highest_cutoff, freedom_cost);
+        if (cost < lowest.value_or(INFINITY)) {
+            lowest = cost;
+            moving = std::move(smoothed);
         }
-        if (!(wanted.error < (1 - least_round_gain) * before))
-            break;
     }
-    return left;
+    return lowest;
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -51,7 +51,7 @@ source_image::source_image(delay_stack& stack, const column<sample>& output, Ind
     const matrix<wide_sample> responses = product<wide_sample>(loadings.topRows(rows), whitening);
     d_loadings = loadings.cast<sample>();
     d_responses = responses.cast<sample>();
-    d_power_by_delay = cross.topRows(rows).cwiseAbs2().colwise().sum().transpose().cast<float>();
+    d_power_by_delay = cross.topRows(rows).cwiseAbs2();
     d_dispersion = rows > 1 ? hermitian_eigen(congruence(responses, copies)).values[1] : 0;
 }
 
@@ -65,11 +65,11 @@ column<sample> source_image::gradient_of(const column<sample>& projection, Index
     return conjugate_times(d_loadings, projection, size);
 }
 
-Index source_image::delay() const
+Index source_image::delay(const column<double>& weights) const
 {
     Index strongest = 0;
-    d_power_by_delay.maxCoeff(&strongest);
-    return strongest - d_power_by_delay.size() / 2;
+    weights.transpose().lazyProduct(d_power_by_delay).maxCoeff(&strongest);
+    return strongest - d_power_by_delay.cols() / 2;
 }
 
 } // namespace gr::sparsefusion::convolutive

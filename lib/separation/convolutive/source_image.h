@@ -23,8 +23,9 @@ public:
 
     /// The share of a second spatial dimension that the image fills: 0 if it has no echoes.
     double dispersion() const { return d_dispersion; }
-    /// The samples by which the strongest path follows the output.
-    Index delay() const;
+    /// The samples by which the strongest path follows the output, if each white row has this
+    /// weight.
+    Index delay(const column<double>& weights) const;
     /// Σ_τ |ρ(τ)|² of the output: the samples that make one independent observation.
     double correlation_time() const { return d_correlation_time; }
     /// The output's centre frequency, in cycles per sample.
@@ -34,7 +35,7 @@ private:
     /// The covariance of s(t) with the whitened copies of the output.
     matrix<sample> d_loadings;
     multichannel_filter d_responses;
-    column<float> d_power_by_delay;
+    matrix<double> d_power_by_delay;
     double d_dispersion, d_correlation_time, d_frequency;
 };
 

@@ -22,22 +22,27 @@ Value quantile_of(std::vector<Value> values, double share)
 } // namespace
 
 spatial_spectrum::spatial_spectrum(const delay_stack& stack, Index reach)
-    : d_bins(std::max<Index>(4 * reach, 64))
+    : d_bins(std::max<Index>(4 * reach, 64)),
+      d_scales(stack.white().powers().cwiseSqrt().cwiseInverse())
 {
-    filter_bank innovations = stack.innovation_filters(reach);
-    for (multichannel_filter& filter : innovations)
-        filter = through(stack.white().whitening, filter);
+    const filter_bank innovations = stack.innovation_filters(reach);
     matrix<wide_sample> response(stack.channels(), stack.channels());
     std::vector<double> weakest;
     for (Index bin = 0; bin < bins(); ++bin) {
         for (Index i = 0; i < response.rows(); ++i)
-            response.row(i) = response_at(innovations[i], frequency_of(bin)).transpose();
+            response.row(i) = response_of(innovations[i], bin).transpose();
         auto& [powers, axes] = d_bins[bin] =
             hermitian_eigen(product<wide_sample>(response.adjoint(), response));
         powers = powers.cwiseMax(1e-14 * powers[0]).cwiseInverse().eval();
         weakest.push_back(powers[0]);
     }
     d_noise = quantile_of(weakest, 0.5);
+}
+
+column<wide_sample> spatial_spectrum::response_of(const multichannel_filter& filter,
+                                                  Index bin) const
+{
+    return response_at(filter, double(bin) / bins()).cwiseProduct(d_scales);
 }
 
 Index spatial_spectrum::rank() const
@@ -58,7 +63,7 @@ spatial_spectrum::source_spectra spatial_spectrum::spectra_of(const multichannel
     matrix<double> given(bins(), filter.rows()), powers = given;
     for (Index bin = 0; bin < bins(); ++bin) {
         const column<wide_sample> gains =
-            d_bins[bin].vectors.transpose().lazyProduct(response_at(filter, frequency_of(bin)));
+            d_bins[bin].vectors.transpose().lazyProduct(response_of(filter, bin));
         powers.row(bin) = d_bins[bin].values;
         given.row(bin) = gains.cwiseAbs2().cwiseProduct(d_bins[bin].values);
     }

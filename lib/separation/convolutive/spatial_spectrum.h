@@ -15,14 +15,13 @@ public:
     spatial_spectrum(const delay_stack& stack, Index reach);
 
     Index bins() const { return d_bins.size(); }
-    double frequency_of(Index bin) const { return double(bin) / bins(); }
 
     /// The noise power in one channel.
     double noise() const { return d_noise; }
     /// The most sources that share a band.
     Index rank() const;
 
-    /// Power spectra, for a filter on the channels whose output is one source at unit power.
+    /// Power spectra, for a filter on the white rows whose output is one source at unit power.
     struct source_spectra {
         column<double> output;
         /// The source's, as a mean over the channels.
@@ -34,7 +33,11 @@ public:
     source_spectra spectra_of(const multichannel_filter& filter, double error) const;
 
 private:
+    /// Of a filter on the white rows, as one on their axes at the channels' own level.
+    column<wide_sample> response_of(const multichannel_filter& filter, Index bin) const;
+
     std::vector<eigensystem<wide_sample>> d_bins; ///< weakest first
+    column<double> d_scales;
     double d_noise;
 };
 

@@ -9,7 +9,8 @@ namespace gr::sparsefusion::convolutive {
 
 // By bordering, a few rows at a time, so that nearly all the work is in the tuned kernels. For new
 // rows [C D] of the covariance, the factor's are [B K] with B = C L⁻ᴴ and K Kᴴ = D − B Bᴴ, and the
-// inverse's are K⁻¹ [−B L⁻¹ I].
+// inverse's are K⁻¹ [−B L⁻¹ I]. With Eigen's LLT, a window's whole fit takes 1.3 to 1.6 times as
+// long.
 triangular_whitening::triangular_whitening(const matrix<wide_sample>& covariance)
     : factor(matrix<wide_sample>::Zero(covariance.rows(), covariance.rows())), inverse(factor)
 {

@@ -1,9 +1,11 @@
 #include "random.h"
 #include "separation/convolutive/echo_test.h"
+#include "separation/convolutive/filter_stage.h"
 #include "separation/convolutive/output_tests.h"
 #include "separation/convolutive/radio_fit.h"
 #include "separation/convolutive/rectilinear.h"
 #include "separation/convolutive/shaping.h"
+#include "separation/convolutive/smooth_phase.h"
 #include "separation/convolutive/spatial_spectrum.h"
 
 #include <boost/test/unit_test.hpp>
@@ -75,20 +77,72 @@ BOOST_AUTO_TEST_CASE(only_a_real_signal_on_a_carrier_has_a_mirror_image)
     BOOST_TEST(mirrored[0].isApprox(2 * real, 0.1F));
 }
 
-BOOST_AUTO_TEST_CASE(an_equalizer_s_ripple_is_undone_unless_echoes_could_be_its_cause)
+BOOST_AUTO_TEST_CASE(shaping_nulls_an_echo_and_undoes_the_equalizer_s_own_ripple)
+{
+    // Both channels hear a path and its echo. The equalizer's ripple adds a lead to both.
+    multichannel_filter paths = multichannel_filter::Zero(2, 17), ripple = paths.topRows(1);
+    paths.col(8).setOnes();
+    paths.col(13) << 0.3F, sample(0, 0.3F);
+    ripple(0, 8) = 1;
+    ripple(0, 6) = sample(0, 0.05F);
+    const auto gains =
+        least_distorting_gains(cascade(paths, ripple), column<double>::Ones(64), 0, 0);
+    const multichannel_filter shaping = shaping_filter(gains, 0, 16);
+    BOOST_TEST(std::abs(shaping(0, 21)) < 0.1);
+    BOOST_TEST(std::abs(shaping(0, 14) - ripple(0, 6)) < 0.02);
+}
+
+BOOST_AUTO_TEST_CASE(smoothing_removes_a_ripple_of_phase_whatever_the_message_s_band)
 {
     std::mt19937 random(5);
-    whitened_rows white(gaussian_rows(random, 2));
-    white.colouring.setIdentity();
-    const column<double> flat = column<double>::Ones(32);
-    multichannel_filter responses = multichannel_filter::Zero(2, 17);
-    responses(0, 8) = 1;
-    responses(0, 12) = 0.2F;
-    const multichannel_filter undone =
-        shaping_filter(shrunk_to_beam(flat, flat, responses, 0, white), 0, 8);
-    BOOST_TEST(std::abs(undone(0, 12) - 0.2F) < 0.02);
-    responses(1, 13) = 0.3F;
-    BOOST_TEST(shrunk_to_beam(flat, flat, responses, 0, white).isOnes());
+    for (const float overtone : { 0.0F, 1.5F }) {
+        const Eigen::ArrayXf time = Eigen::ArrayXf::LinSpaced(tested_length, 0, tested_length - 1);
+        const Eigen::ArrayXf phase = 25 * (0.06F * time).sin() + overtone * (0.17F * time).sin();
+        const matrix<sample> sent = (phase.cast<sample>() * sample(0, 1)).exp().transpose();
+        delay_stack stack(sent + gaussian_rows(random, 1) * 0.01F, 16, 4096, 8, 16);
+        const auto distortion = [&](const equalizer& one) {
+            return 1 - std::norm(one.output.normalized().dot(sent.row(0).normalized()));
+        };
+        multichannel_filter rippled = multichannel_filter::Zero(1, 17);
+        rippled(0, 8) = 1;
+        rippled(0, 3) = rippled(0, 13) = sample(0, 0.2F);
+        equalizer moving(stack, rippled);
+        const float before = distortion(moving);
+        BOOST_TEST(smooth_phase(stack, 8, moving).has_value());
+        BOOST_TEST(distortion(moving) < before / 5);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_phase_that_is_not_smooth_is_left_alone)
+{
+    std::mt19937 random(6);
+    delay_stack stack(gaussian_rows(random, 1).array().sign().matrix(), 16, 4096, 8, 16);
+    equalizer moving(stack, multichannel_filter::Ones(1, 1));
+    BOOST_TEST(!smooth_phase(stack, 8, moving));
+    BOOST_TEST(moving.coordinates.size() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(filters_rest_while_the_covariance_holds_and_are_fitted_when_it_changes)
+{
+    std::mt19937 random(7);
+    filter_stage stage({ 3, 0, 25, {} }, tested_length);
+    const auto next_window = [&](unsigned scene) {
+        std::mt19937 paths(scene);
+        return with_echoes(paths, gaussian_rows(random, 2).array().sign(), 0.3F);
+    };
+    const auto refits = [&](unsigned scene) {
+        const matrix<sample> rows = next_window(scene);
+        moments<sample> measured;
+        measured.measure(rows);
+        return stage.follow({ rows, 0, tested_length }, measured);
+    };
+    const matrix<sample> first = next_window(1);
+    stage.count_window(false);
+    BOOST_TEST_REQUIRE(stage.consider({ first, 0, tested_length }, first, { 0, 0, 0 }, true,
+                                      separation_estimate<sample>(3, 3)));
+    for (int window = 0; window < 8; ++window)
+        BOOST_TEST(refits(1) == (window < 4));
+    BOOST_TEST(refits(2));
 }
 
 BOOST_AUTO_TEST_CASE(degenerate_samples_give_no_filters_and_no_exception)

@@ -56,6 +56,39 @@ def test_faint_echoes_leave_little_distortion(wave, monkeypatch):
     assert distortion_db(max(alone, key=np.var), waves[0]) < -23
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_spare_antennas_null_a_link_s_strong_echoes(seed, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    rng = np.random.default_rng(seed)
+    gains = [[1, 0.3, 0.3] * np.exp(2j * np.pi * rng.random((4, 3))) for _ in range(2)]
+    paths = [echoes.path_filters(one, np.array([0, 3.5, 9])) for one in gains]
+    waves = [scenes.qpsk(rng), scenes.qpsk(rng, 2)]
+    fit = fit_filters(echoes.receive(rng, waves, paths).received.T)
+    for wave, path in zip(waves, paths, strict=True):
+        alone = fit.sources_of(echoes.receive(rng, [wave], [path], np.inf).received.T).T
+        assert distortion_db(max(alone, key=np.var), wave) < -18
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_output_is_in_step_with_its_strongest_path(seed):
+    scene = echoes.fm_stations(np.random.default_rng(seed), 4)
+    samples = scene.received.T[:16_384]
+    for output in fit_filters(samples).sources_of(samples).T:
+        near = [np.roll(source[:16_384], lag) for source in scene.sources for lag in (-1, 0, 1)]
+        assert np.abs(np.corrcoef(output, near)[0, 1:]).max() > 0.7  # half a sample off gives 0.77
+
+
+@pytest.mark.parametrize("fault", ["dead", "deaf", "repeated"])
+def test_a_useless_channel_changes_little(links, fault):
+    hiss = 0.003 * scenes.white(np.random.default_rng(0), links.received.shape[1])
+    extra = {"dead": 0 * hiss, "deaf": hiss, "repeated": 0.7j * links.received[0]}[fault]
+    samples = np.insert(links.received, 1, extra, axis=0).T
+    outputs = fit_filters(samples).sources_of(samples).T
+    assert len(outputs) == 2
+    assert echoes.matched_db(outputs, links.sources).min() > 20
+    assert len(fit_filters(samples, sources=4).unmixing) == 3
+
+
 def test_sources_keep_the_power_that_the_antennas_hear(links):
     outputs = fit_filters(links.received.T).sources_of(links.received.T)
     assert outputs.var(axis=0).sum() == pytest.approx(links.received.var(axis=1).mean(), rel=0.15)
