@@ -1,9 +1,6 @@
 #include "separation/stream/stream_separator.h"
 
-#include "kernels/combine.h"
-#include "linalg/decompositions.h"
 #include "separation/alignment/interpolation.h"
-#include "separation/alignment/lags.h"
 #include "separation/stream/idle_noise.h"
 #include "separation/stream/repair.h"
 #include "separation/stream/stream_limits.h"
@@ -13,77 +10,6 @@
 
 namespace gr::sparsefusion {
 namespace {
-
-template <class T>
-stream_settings checked_settings(stream_settings settings)
-{
-    check_stream_shape(settings.channels, settings.condition, settings.window);
-    check_source_count(settings.sources, settings.channels);
-    require(settings.taps >= 0, "taps is ", settings.taps,
-            ", but must be at least 1, or 0 to choose");
-    require(
-        settings.taps <= 1 || (is_complex<T> && !settings.causal), "taps is ", settings.taps,
-        ", but a block that is causal or takes real samples has one matrix, so it must be 0 or 1");
-    if (!settings.cancelled)
-        return settings;
-    for (const int port : *settings.cancelled)
-        require(port >= 0 && port < settings.ports(), "ports holds ", port,
-                ", but each must be from 0 to ", settings.ports() - 1);
-    if (settings.cancelled->empty())
-        for (int port = 0; port < settings.sources; ++port)
-            settings.cancelled->push_back(port);
-    return settings;
-}
-
-/// A given estimate on its ports. A missing mixing matrix is the rows' pseudo-inverse.
-template <class T>
-separation_estimate<T> on_ports(const given_estimate<T>& given, Eigen::Index ports)
-{
-    using W = wide<T>;
-    const Eigen::Index count = given.unmixing.rows();
-    const matrix<W> columns = given.unmixing.adjoint();
-    const matrix<W> mixing =
-        given.mixing.size() > 0
-            ? given.mixing
-            : product(columns, hermitian_power(product(given.unmixing, columns), -1));
-    separation_estimate<T> estimate(given.unmixing.cols(), ports);
-    estimate.unmixing.topRows(count) = given.unmixing.template cast<T>();
-    estimate.mixing.leftCols(count) = mixing.template cast<T>();
-    estimate.offsets.head(given.offsets.size()) = given.offsets.template cast<T>();
-    for (int port = 0; port < count; ++port)
-        if (!given.unmixing.row(port).isZero(0))
-            estimate.live_ports.push_back(port);
-    estimate.source_ports = estimate.live_ports;
-    return estimate;
-}
-
-/// One estimate for a window: each port's, from the segment nearest the middle that has it live.
-template <class T>
-separation_estimate<T> middle_estimate(const std::vector<segment_estimate<T>>& segments)
-{
-    const auto distance = [&](const segment_estimate<T>& one) {
-        return std::abs(one.begin + one.end - segments.back().end);
-    };
-    const auto nearest_with = [&](const auto& wanted) {
-        const segment_estimate<T>* best = nullptr;
-        for (const auto& one : segments)
-            if (wanted(one.estimate.live_ports) && (!best || distance(one) < distance(*best)))
-                best = &one;
-        return best;
-    };
-    separation_estimate<T> result = nearest_with([](const auto&) { return true; })->estimate;
-    result.live_ports.clear();
-    for (int port = 0; port < result.unmixing.rows(); ++port)
-        if (const auto* one = nearest_with([port](const auto& live) {
-                return std::binary_search(live.begin(), live.end(), port);
-            })) {
-            result.live_ports.push_back(port);
-            result.unmixing.row(port) = one->estimate.unmixing.row(port);
-            result.mixing.col(port) = one->estimate.mixing.col(port);
-            result.offsets[port] = one->estimate.offsets[port];
-        }
-    return result;
-}
 
 /// The held window, with what the stream has put in its margins.
 convolutive::raw_window raw_window_of(aligned_windows<std::complex<float>>& windows)
@@ -98,35 +24,12 @@ convolutive::raw_window raw_window_of(aligned_windows<std::complex<float>>& wind
 
 template <class T>
 stream_separator<T>::stream_separator(const stream_settings& settings)
-    : d_settings(checked_settings<T>(settings)),
+    : d_settings(settings.checked(is_complex<T>)),
       d_windows(settings.channels, settings.window, settings.align), d_weights(0, {}),
       d_estimate(settings.channels, settings.ports()), d_restart(std::in_place),
       d_activity(settings.outputs())
 {
     restart();
-}
-
-template <class T>
-void stream_separator<T>::check(const given_estimate<T>& given) const
-{
-    const Index channels = d_settings.channels, count = given.unmixing.rows();
-    require(given.unmixing.cols() == channels && count >= 1 && count <= d_settings.ports(),
-            "unmixing is ", count, " by ", given.unmixing.cols(), ", but must have from 1 to ",
-            d_settings.ports(), " rows and ", channels, " columns");
-    require(given.mixing.size() == 0 ||
-                (given.mixing.rows() == channels && given.mixing.cols() == count),
-            "mixing is ", given.mixing.rows(), " by ", given.mixing.cols(), ", but must be ",
-            channels, " by ", count);
-    require(given.offsets.size() == 0 || given.offsets.size() == count, "there are ",
-            given.offsets.size(), " offsets for ", count, " rows");
-    require(given.unmixing.allFinite() && given.mixing.allFinite() && given.offsets.allFinite(),
-            "the estimate holds NaN or infinity");
-    require(!given.unmixing.isZero(0), "unmixing is all zeros");
-    require(given.delays.empty() || Index(given.delays.size()) == channels, "there are ",
-            given.delays.size(), " delays for ", channels, " channels");
-    for (const double delay : given.delays)
-        require(std::abs(delay) <= longest_lag + longest_delay, "a delay is ", delay,
-                " samples; the limit is ", longest_lag + longest_delay);
 }
 
 /// Returns whether there is an estimate to go on from. Until there is one, the channels go
@@ -147,7 +50,7 @@ bool stream_separator<T>::restart()
     d_weights = { d_settings.outputs(),
                   passing_weights<T>(d_settings.channels, d_settings.outputs()) };
     if (given.unmixing.size() > 0) {
-        d_scene->start_from(on_ports(given, d_settings.ports()));
+        d_scene->start_from(given.on_ports(d_settings.ports()));
         adopt_estimates();
     }
     set_look_ahead();
@@ -204,6 +107,17 @@ bool stream_separator<T>::rests_through(const T* const* channels, Index length)
 }
 
 template <class T>
+auto stream_separator<T>::idle_writer() const
+{
+    return [this](int port, T* out, Index start, Index length) {
+        if (d_settings.idle_noise)
+            write_idle_noise(out, length, port, d_position + start, d_noise_level);
+        else
+            std::memset(static_cast<void*>(out), 0, length * sizeof(T));
+    };
+}
+
+template <class T>
 Eigen::Index stream_separator<T>::pass(const T* const* channels, Index length, T* const* outputs,
                                        Index room)
 {
@@ -212,15 +126,7 @@ Eigen::Index stream_separator<T>::pass(const T* const* channels, Index length, T
         return 0;
     d_passing = true;
     length = std::min({ length, room, window - d_read });
-    const output_weights<T>& weights = d_weights.segments().back().weights;
-    std::vector<T*> live;
-    for (int port = 0; port < d_settings.outputs(); ++port)
-        if (std::binary_search(weights.live.begin(), weights.live.end(), port))
-            live.push_back(outputs[port]);
-        else
-            write_idle(port, outputs[port], d_read, length);
-    kernels::combine<T>(weights.rows.data(), channels, d_settings.channels, live.data(),
-                        live.size(), length, weights.offsets.data());
+    d_weights.apply(channels, d_read, length, outputs, idle_writer());
     d_windows.skip(channels, length);
     d_read += length;
     if (d_read == window)
@@ -304,27 +210,28 @@ bool stream_separator<T>::follow_scene()
 template <class T>
 output_weights<T> stream_separator<T>::weights_for(const separation_estimate<T>& estimate) const
 {
-    if (!d_settings.cancelled)
-        return separating_weights(estimate);
-    return d_settings.cancelled->empty() ? inverting_weights(estimate)
-                                         : cancelling_weights(estimate, *d_settings.cancelled);
+    if (d_settings.cancelled)
+        return d_settings.cancelled->empty() ? inverting_weights(estimate)
+                                             : cancelling_weights(estimate, *d_settings.cancelled);
+    return estimate.unresolved_ports.empty() ? separating_weights(estimate)
+                                             : separating_weights(with_antennas(estimate));
 }
 
 template <class T>
 void stream_separator<T>::adopt_estimates()
 {
-    std::vector<segment_estimate<T>> segments = d_scene->segments();
-    if (d_settings.causal)
-        segments.erase(segments.begin(), segments.end() - 1);
+    const std::vector<segment_estimate<T>>& segments = d_scene->segments();
     std::vector<typename weight_path<T>::segment> path;
+    path.reserve(segments.size());
     const Index shift = d_windows.first_snapshot();
-    for (auto& [begin, end, estimate, continues] : segments) {
-        if (!d_settings.cancelled)
-            fall_back_on_antennas(estimate);
+    for (size_t k = d_settings.causal ? segments.size() - 1 : 0; k < segments.size(); ++k) {
+        const auto& [begin, end, estimate, continues] = segments[k];
         path.push_back({ begin + shift, end + shift, weights_for(estimate), continues });
     }
     d_weights.set(std::move(path));
-    d_estimate = middle_estimate(segments);
+    d_estimate = d_settings.causal ? segments.back().estimate : middle_estimate(segments);
+    if (!d_settings.cancelled && !d_estimate.unresolved_ports.empty())
+        d_estimate = with_antennas(d_estimate);
     if (d_estimate.noise > 0)
         d_noise_level = std::sqrt(d_estimate.noise);
 }
@@ -335,6 +242,9 @@ bool stream_separator<T>::offer_to_filters(bool solved)
 {
     if (d_filters && solved && report().fading)
         d_filters->note_motion();
+    // A ghost looks like an echo, but filters cannot follow it.
+    if (d_scene->has_moving_source() && d_settings.taps == 0)
+        return false;
     if constexpr (is_complex<T>)
         if (d_filters && d_filters->consider(raw_window_of(d_windows), d_windows.snapshots(),
                                              d_windows.delays(), solved, d_estimate)) {
@@ -383,7 +293,8 @@ template <class Fill>
 void stream_separator<T>::write_outputs(T* const* outputs, Index length, const Fill& fill)
 {
     if (!filters())
-        return d_weights.apply(d_windows.output(d_read, length), d_read, outputs, fill);
+        return d_weights.apply(kernels::rows_of(d_windows.output(d_read, length)), d_read, length,
+                               outputs, fill);
     if constexpr (is_complex<T>)
         for (int output = 0; output < d_settings.outputs(); ++output) {
             if (const T* const filtered = d_filters->output(output))
@@ -391,15 +302,6 @@ void stream_separator<T>::write_outputs(T* const* outputs, Index length, const F
             else
                 fill(output, outputs[output], d_read, length);
         }
-}
-
-template <class T>
-void stream_separator<T>::write_idle(int port, T* out, Index start, Index length) const
-{
-    if (d_settings.idle_noise)
-        write_idle_noise(out, length, port, d_position + start, d_noise_level);
-    else
-        std::memset(static_cast<void*>(out), 0, length * sizeof(T));
 }
 
 template <class T>
@@ -433,9 +335,7 @@ Eigen::Index stream_separator<T>::read(T* const* outputs, Index length)
     length = std::min(length, readable());
     if (length == 0)
         return 0;
-    write_outputs(outputs, length, [&](int port, T* out, Index start, Index count) {
-        write_idle(port, out, start, count);
-    });
+    write_outputs(outputs, length, idle_writer());
 
     if (d_settings.finds_edges && !d_solved && has_estimate())
         d_edges_read = d_activity.edges_of(d_weights.segments().back().weights.live);

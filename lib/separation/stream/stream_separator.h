@@ -3,40 +3,14 @@
 #include "separation/convolutive/filter_stage.h"
 #include "separation/stream/activity.h"
 #include "separation/stream/aligned_windows.h"
+#include "separation/stream/given_estimate.h"
+#include "separation/stream/stream_settings.h"
 #include "separation/tracking/scene_tracker.h"
 #include "separation/tracking/weight_path.h"
 
 #include <optional>
 
 namespace gr::sparsefusion {
-
-/// See the separator and canceller blocks.
-struct stream_settings {
-    Eigen::Index channels = 1;
-    Eigen::Index sources = 0;
-    method condition = method::automatic;
-    Eigen::Index window = 16384;
-    bool align = true;
-    Eigen::Index taps = 0;
-    bool causal = false;
-    bool idle_noise = false;
-    bool finds_edges = false;
-    /// If set, the outputs are the channels less the sources on these ports; or, if it is empty,
-    /// less the first `sources`, or all that is well above the noise.
-    std::optional<std::vector<int>> cancelled = {};
-
-    Eigen::Index ports() const { return sources > 0 ? sources : channels; }
-    Eigen::Index outputs() const { return cancelled ? channels : ports(); }
-};
-
-/// An estimate from elsewhere: outputs = unmixing · channels + offsets. All but `unmixing` may be
-/// empty.
-template <class T>
-struct given_estimate {
-    matrix<wide<T>> unmixing, mixing;
-    column<wide<T>> offsets;
-    std::vector<double> delays;
-};
 
 /// Separates a stream, a window at a time. T is float or its complex. It joins three parts:
 /// aligned_windows buffers, scene_tracker estimates and weight_path applies. Among
@@ -97,7 +71,10 @@ public:
     void start_from(const given_estimate<T>& given) { d_restart = given; }
 
     /// Throws std::invalid_argument unless the estimate fits. Any thread may call this.
-    void check(const given_estimate<T>& given) const;
+    void check(const given_estimate<T>& given) const
+    {
+        given.check(d_settings.channels, d_settings.ports());
+    }
 
     /// Where the weights move, each port's is that of the middle of its time on the air.
     const separation_estimate<T>& estimate() const { return d_estimate; }
@@ -121,7 +98,7 @@ private:
 
     bool may_rest() const;
     bool rests_through(const T* const* channels, Index length);
-    void write_idle(int port, T* out, Index start, Index length) const;
+    auto idle_writer() const;
     bool restart();
     bool follow_scene();
     void adopt_estimates();

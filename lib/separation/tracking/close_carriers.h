@@ -24,6 +24,7 @@ public:
 private:
     sample_history<T> d_history;
     std::optional<components<W>> d_modulations;
+    W d_turn; ///< the carriers' phase over line_lag samples
 };
 
 } // namespace gr::sparsefusion

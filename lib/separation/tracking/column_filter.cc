@@ -1,6 +1,6 @@
 #include "separation/tracking/column_filter.h"
 
-#include "linalg/decompositions.h"
+#include "separation/tracking/small_inverse.h"
 
 namespace gr::sparsefusion {
 namespace {
@@ -48,14 +48,6 @@ void erase_row(Matrix& values, Eigen::Index i)
 
 } // namespace
 
-// The derivative of a pseudo-inverse: −A⁺ A′ A⁺ + (Aᴴ A)⁻¹ A′ᴴ (I − A A⁺).
-matrix<column_filter::W> column_filter::weight_slopes() const
-{
-    const matrix<W> turned = d_inverse_gram.lazyProduct(d_velocities.adjoint());
-    const matrix<W> within = d_weights.lazyProduct(d_velocities) + turned.lazyProduct(d_columns);
-    return turned - within.lazyProduct(d_weights);
-}
-
 double column_filter::reach(Index j) const
 {
     return std::min(std::cbrt(most_surprise / d_agility[j]),
@@ -99,6 +91,12 @@ std::vector<Eigen::Index> column_filter::restart_lost_columns(const column_error
     return lost;
 }
 
+void column_filter::absorb(Index i, Index j, W share)
+{
+    d_columns.col(i) += d_columns.col(j) * share;
+    restart(i);
+}
+
 void column_filter::remove(Index j)
 {
     for (matrix<W>* each : { &d_columns, &d_velocities, &d_last_innovations })
@@ -119,11 +117,14 @@ void column_filter::predict(double samples)
     }
     d_velocities *= velocity_kept;
     d_columns += samples * d_velocities;
-    const auto gained =
-        d_agility.transpose().replicate(d_agility.size(), 1) * std::abs(samples); // by the velocity
-    d_position += samples * (2 * d_cross + samples * (d_velocity + gained / 3));
-    d_cross += samples * (d_velocity + gained / 2);
-    d_velocity += gained;
+    for (Index j = 0; j < d_agility.size(); ++j) {
+        const double gained = d_agility[j] * std::abs(samples); // by the velocity's variance
+        auto position = d_position.col(j).array(), cross = d_cross.col(j).array(),
+             velocity = d_velocity.col(j).array();
+        position += samples * (2 * cross + samples * (velocity + gained / 3));
+        cross += samples * (velocity + gained / 2);
+        velocity += gained;
+    }
     normalize();
 }
 
@@ -135,31 +136,32 @@ void column_filter::refine(const column_errors& errors)
 
 void column_filter::correct(const column_errors& errors)
 {
-    const matrix<double> gains = d_cross.cwiseQuotient(d_position);
-    const matrix<W> innovations = d_columns.lazyProduct(errors.leaks) + errors.outside;
-    d_velocities += d_columns.lazyProduct(errors.leaks.cwiseProduct(gains)) +
-                    errors.outside * gains.diagonal().asDiagonal();
-    d_columns += innovations;
-    d_velocity.array() -= gains.array().square() * (d_position - errors.variances).array();
+    d_innovations = errors.outside + d_columns.lazyProduct(errors.leaks);
+    d_cross.array() /= d_position.array(); // for now, the velocities' Kalman gains
+    d_square = errors.leaks.cwiseProduct(d_cross);
+    d_velocities +=
+        d_columns.lazyProduct(d_square) + errors.outside * d_cross.diagonal().asDiagonal();
+    d_columns += d_innovations;
+    d_velocity.array() -= d_cross.array().square() * (d_position - errors.variances).array();
     d_position = errors.variances;
-    d_cross = gains.cwiseProduct(d_position);
-    adapt_agility(innovations);
+    d_cross.array() *= d_position.array();
+    adapt_agility();
     normalize();
 }
 
 // A filter that is tuned right has white innovations (Mehra 1970). One that lags is corrected the
 // same way again and again, and one that follows noise to and fro.
-void column_filter::adapt_agility(const matrix<W>& innovations)
+void column_filter::adapt_agility()
 {
-    for (Index j = 0; j < innovations.cols(); ++j) {
-        const auto now = innovations.col(j);
+    for (Index j = 0; j < d_innovations.cols(); ++j) {
+        const auto now = d_innovations.col(j);
         const auto last = d_last_innovations.col(j);
         const double cosine =
             2 * std::real(now.dot(last)) / (now.squaredNorm() + last.squaredNorm() + 1e-30);
         d_agility[j] = std::clamp(d_agility[j] * std::exp(adaptation * (cosine - settled_cosine)),
                                   least_agility, most_agility);
     }
-    d_last_innovations = innovations;
+    d_last_innovations = d_innovations;
 }
 
 // A column's length and phase belong to its source's waveform, so its velocity changes neither.
@@ -173,8 +175,13 @@ void column_filter::normalize()
     }
     d_inverse_gram = d_columns.adjoint().lazyProduct(d_columns);
     d_inverse_gram.diagonal().array() += gram_loading;
-    d_inverse_gram = inverse(d_inverse_gram);
+    invert_definite(d_inverse_gram);
     d_weights = d_inverse_gram.lazyProduct(d_columns.adjoint());
+
+    // The derivative of a pseudo-inverse: −A⁺ A′ A⁺ + (Aᴴ A)⁻¹ A′ᴴ (I − A A⁺).
+    d_slopes = d_inverse_gram.lazyProduct(d_velocities.adjoint());
+    d_square = d_weights.lazyProduct(d_velocities) + d_slopes.lazyProduct(d_columns);
+    d_slopes -= d_square.lazyProduct(d_weights);
 }
 
 } // namespace gr::sparsefusion

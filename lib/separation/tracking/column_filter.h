@@ -34,7 +34,7 @@ public:
 
     /// The pseudo-inverse of A, and its change per sample.
     const matrix<W>& weights() const { return d_weights; }
-    matrix<W> weight_slopes() const;
+    const matrix<W>& weight_slopes() const { return d_slopes; }
 
     /// Entry (i, j) is the variance of column j's error as row i of the weights reads it, over that
     /// row's squared length. Entry (j, j) is that along each direction outside the span.
@@ -45,6 +45,9 @@ public:
 
     void add(const column<W>& direction);
     void remove(Index j);
+
+    /// Adds `share` of column j to column i, before j is removed, and takes i as new.
+    void absorb(Index i, Index j, W share);
 
     /// Moves on by so many samples, or back.
     void predict(double samples);
@@ -61,9 +64,10 @@ public:
 private:
     void restart(Index j);
     void normalize();
-    void adapt_agility(const matrix<W>& innovations);
+    void adapt_agility();
 
-    matrix<W> d_columns, d_velocities, d_weights, d_last_innovations;
+    matrix<W> d_columns, d_velocities, d_weights, d_slopes, d_innovations, d_last_innovations;
+    matrix<W> d_square;                             ///< working memory
     matrix<W> d_inverse_gram;                       ///< (Aᴴ A)⁻¹
     matrix<double> d_position, d_cross, d_velocity; ///< each error's 2 × 2 covariance
     column<double> d_agility; ///< by how much each velocity's variance grows per sample

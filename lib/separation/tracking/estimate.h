@@ -27,38 +27,11 @@ struct separation_estimate {
     {
     }
 
-    /// Fills a fresh estimate. `mean` is removed from the ports whose sources do not own it.
-    void take(const port_tracker<wide<T>>& tracker, const column<wide<T>>& mean)
-    {
-        for (int p = 0; p < int(tracker.ports().size()); ++p) {
-            const auto& port = tracker.ports()[p];
-            if (!port.live)
-                continue;
-            live_ports.push_back(p);
-            if (port.kind.is_source)
-                source_ports.push_back(p);
-            if (!port.kind.resolved)
-                unresolved_ports.push_back(p);
-            unmixing.row(p) = port.weights.template cast<T>();
-            mixing.col(p) = port.mixing.template cast<T>();
-            powers[p] = port.power;
-            if (!port.kind.owns_mean)
-                offsets[p] = -port.weights.cwiseProduct(mean).sum();
-        }
-    }
+    /// Replaces all but the noise and axes. `mean` is removed from the ports whose sources do not
+    /// own it.
+    void take(const port_tracker<wide<T>>& tracker, const column<wide<T>>& mean);
 
-    void exchange_ports(int first, int second)
-    {
-        unmixing.row(first).swap(unmixing.row(second));
-        mixing.col(first).swap(mixing.col(second));
-        std::swap(offsets[first], offsets[second]);
-        std::swap(powers[first], powers[second]);
-        for (std::vector<int>* ports : { &live_ports, &source_ports, &unresolved_ports }) {
-            for (int& port : *ports)
-                port = port == first ? second : (port == second ? first : port);
-            std::sort(ports->begin(), ports->end());
-        }
-    }
+    void exchange_ports(int first, int second);
 };
 
 /// The estimate for samples `begin` to `end` of a window. It fits best at their middle.
@@ -69,5 +42,9 @@ struct segment_estimate {
     /// Whether the same sources hold the same ports as in the segment before.
     bool continues = false;
 };
+
+/// One estimate for a window: each port's, from the segment nearest the middle that has it live.
+template <class T>
+separation_estimate<T> middle_estimate(const std::vector<segment_estimate<T>>& segments);
 
 } // namespace gr::sparsefusion

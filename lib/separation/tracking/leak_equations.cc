@@ -2,7 +2,7 @@
 
 #include "kernels/panel_products.h"
 #include "kernels/spectral_products.h"
-#include "linalg/decompositions.h"
+#include "separation/tracking/small_inverse.h"
 
 #include <volk/volk.h>
 
@@ -28,9 +28,9 @@ constexpr double limiter_widening = 2;
 /// Singular equations are raised to this contrast.
 constexpr double least_contrast = 0.02;
 
-/// Chance alone gives a contrast of about half the first. A pair below it is unresolved until it
-/// has passed the second. Contrasts are averaged over the third, in samples.
-constexpr double lost_contrast = 0.1, regained_contrast = 0.15, contrast_memory = 8192;
+/// Chance and unequal noise give like Gaussians a contrast of up to the first. A pair below it is
+/// unresolved until it has passed the second. Contrasts are averaged over the third, in samples.
+constexpr double lost_contrast = 0.15, regained_contrast = 0.22, contrast_memory = 8192;
 
 /// The product of a pair's two leaks in one step, beyond which the equations are not linear.
 constexpr double longest_leak_step = 0.1;
@@ -39,7 +39,8 @@ constexpr double longest_leak_step = 0.1;
 
 void leak_equations::pair_record::add(double latest, Index length)
 {
-    contrast += std::min(length / contrast_memory, 1.0) * (std::min(latest, 1.0) - contrast);
+    samples = std::min(samples + length, contrast_memory);
+    contrast += std::min(length / samples, 1.0) * (std::min(latest, 1.0) - contrast);
     resolved = contrast > (resolved ? lost_contrast : regained_contrast);
 }
 
@@ -89,8 +90,8 @@ leak_equations::equation leak_equations::equation_for(const separated_block& blo
     // The part of φ(y) that is uncorrelated with y answers a leak by E φ′ less φ's linear gain.
     const double power = block.power(i);
     const double gain = std::real(block.limited_on_output(i, i)) / power;
-    const double answer = block.limiter_slope(i) - gain;
-    const double variance = std::max(block.limited_power(i) / power - gain * gain, 0.0);
+    const double answer = block.limiter(i).slope - gain;
+    const double variance = std::max(block.limiter(i).power / power - gain * gain, 0.0);
     const double correlation_time =
         std::min(d_shapes[i].square().mean(), d_shapes[j].square().mean());
     const double trust =
@@ -104,7 +105,7 @@ void leak_equations::solve_within_span(const separated_block& block, const colum
 {
     measure_spectra(block);
     const Index count = block.count();
-    d_pairs.resize(count * count);
+
     const column<double> noise_gains = filter.weights().rowwise().squaredNorm();
     // With no residual to show the noise, the emptiest bin of any output does.
     double noise = block.noise();
@@ -130,8 +131,7 @@ void leak_equations::solve_within_span(const separated_block& block, const colum
             const double shared = band.mean();
             const double raised =
                 std::max(shared * std::sqrt((1 + least_contrast) / (first.own * second.own)), 1.0);
-            d_pairs[i * count + j].add(first.own * second.own / (shared * shared) - 1,
-                                       block.length());
+            d_pairs[i][j].add(first.own * second.own / (shared * shared) - 1, block.length());
             const double a = raised * first.own + 1 / per_sample(i, j);
             const double b = raised * second.own + 1 / per_sample(j, i);
             const double determinant = a * b - shared * shared;
@@ -150,18 +150,31 @@ void leak_equations::solve_within_span(const separated_block& block, const colum
 void leak_equations::solve_outside_span(const separated_block& block, const column_filter& filter)
 {
     const double error = (block.noise() + 1e-20) / block.length();
-    matrix<W> loaded = block.output_covariance();
-    loaded.diagonal() += error * filter.variances().diagonal().cwiseInverse();
-    d_errors.outside = block.residual_on_outputs().lazyProduct(inverse(loaded));
-    for (Index j = 0; j < block.count(); ++j)
-        d_errors.variances(j, j) = error / std::real(loaded(j, j));
+    d_loaded = block.output_covariance();
+    d_loaded.diagonal() += error * filter.variances().diagonal().cwiseInverse();
+    d_errors.variances.diagonal() = error * d_loaded.diagonal().real().cwiseInverse();
+    invert_definite(d_loaded);
+    d_errors.outside = block.residual_on_outputs().lazyProduct(d_loaded);
+}
+
+// Every output changes with the columns, so the spectra are averaged afresh.
+void leak_equations::add_output()
+{
+    d_shapes.clear();
+    d_pairs.emplace_back(d_pairs.size());
+}
+
+void leak_equations::remove_output(Index i)
+{
+    d_shapes.clear();
+    for (auto later = d_pairs.erase(d_pairs.begin() + i); later != d_pairs.end(); ++later)
+        later->erase(later->begin() + i);
 }
 
 bool leak_equations::is_resolved(Index i) const
 {
-    const Index count = d_errors.leaks.rows();
-    for (Index j = 0; j < count && !d_pairs.empty(); ++j)
-        if (!d_pairs[std::max(i, j) * count + std::min(i, j)].resolved)
+    for (Index j = 0; j < Index(d_pairs.size()); ++j)
+        if (j != i && !d_pairs[std::max(i, j)][std::min(i, j)].resolved)
             return false;
     return true;
 }
@@ -173,6 +186,7 @@ const column_errors& leak_equations::solve(const separated_block& block,
     d_errors.leaks.setZero(count, count);
     d_errors.outside.setZero(channels, count);
     d_errors.variances = filter.variances();
+
     if (count > 1)
         solve_within_span(block, filter);
     if (count < channels)

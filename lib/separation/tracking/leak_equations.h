@@ -20,12 +20,9 @@ public:
     /// `block` was separated by `filter`. The result is valid until the next call.
     const column_errors& solve(const separated_block& block, const column_filter& filter);
 
-    /// The outputs' spectra are averaged from block to block. Call this when they are others.
-    void forget()
-    {
-        d_shapes.clear();
-        d_pairs.clear();
-    }
+    /// These keep step with the filter's columns.
+    void add_output();
+    void remove_output(Index i);
 
     /// Whether something has of late told this output from each other one.
     bool is_resolved(Index i) const;
@@ -56,12 +53,14 @@ private:
     /// How far the product of a pair's own terms lies above the square of the shared one, as a
     /// share of that. At 0 the equations are singular, as they are for Gaussians of one spectrum.
     struct pair_record {
-        double contrast = 0.3; ///< averaged; a new pair is given the benefit of the doubt
+        /// Averaged over so many samples. A new pair is given the benefit of the doubt.
+        double contrast = 0.3, samples = 2048;
         bool resolved = true;
 
         void add(double latest, Index length);
     };
-    std::vector<pair_record> d_pairs;
+    std::vector<std::vector<pair_record>> d_pairs; ///< of each output with those before it
+    matrix<W> d_loaded;                            ///< working memory
     column_errors d_errors;
 };
 

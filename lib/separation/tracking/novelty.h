@@ -8,7 +8,8 @@ namespace gr::sparsefusion {
 
 /// The strongest part of some rows that a block's outputs do not explain. Besides a new source, a
 /// row may hold each output y itself (an error in its column), t y (an error in its velocity), and
-/// y a sample earlier or later (an echo, or skew). Those are regressed out.
+/// y a sample earlier or later (an echo, or skew). Those are regressed out, and so is a constant,
+/// unless it is a carrier on tune.
 struct novelty {
     column<std::complex<double>> axis; ///< a unit vector over the rows
     double power = 0;

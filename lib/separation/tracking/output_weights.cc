@@ -30,7 +30,8 @@ template <class T>
 output_weights<T> separating_weights(const separation_estimate<T>& estimate)
 {
     const std::vector<int>& live = estimate.live_ports;
-    return { live, estimate.unmixing(live, Eigen::indexing::all), estimate.offsets(live) };
+    const auto rows = Eigen::ArrayXi::Map(live.data(), live.size()); // a vector would be copied
+    return { live, estimate.unmixing(rows, Eigen::indexing::all), estimate.offsets(rows) };
 }
 
 template <class T>
@@ -71,10 +72,8 @@ output_weights<T> inverting_weights(const separation_estimate<T>& estimate)
 }
 
 template <class T>
-void fall_back_on_antennas(separation_estimate<T>& estimate)
+separation_estimate<T> with_antennas(separation_estimate<T> estimate)
 {
-    if (estimate.unresolved_ports.empty())
-        return;
     std::vector<int> parted, free;
     for (int port = 0; port < estimate.unmixing.rows(); ++port) {
         const bool keeps =
@@ -90,6 +89,7 @@ void fall_back_on_antennas(separation_estimate<T>& estimate)
     estimate.live_ports.resize(estimate.unmixing.rows());
     std::iota(estimate.live_ports.begin(), estimate.live_ports.end(), 0);
     estimate.unresolved_ports = free;
+    return estimate;
 }
 
 #define INSTANTIATE(T)                                                                             \
@@ -98,7 +98,7 @@ void fall_back_on_antennas(separation_estimate<T>& estimate)
     template output_weights<T> cancelling_weights(const separation_estimate<T>&,                   \
                                                   const std::vector<int>&);                        \
     template output_weights<T> inverting_weights(const separation_estimate<T>&);                   \
-    template void fall_back_on_antennas(separation_estimate<T>&);
+    template separation_estimate<T> with_antennas(separation_estimate<T>);
 INSTANTIATE(float)
 INSTANTIATE(std::complex<float>)
 #undef INSTANTIATE

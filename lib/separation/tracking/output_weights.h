@@ -34,6 +34,6 @@ output_weights<T> inverting_weights(const separation_estimate<T>& estimate);
 /// Where sources could not be parted, no mixture of them is surely better than an antenna. So this
 /// puts the antennas themselves, less the sources that were parted, on those ports and idle ones.
 template <class T>
-void fall_back_on_antennas(separation_estimate<T>& estimate);
+separation_estimate<T> with_antennas(separation_estimate<T> estimate);
 
 } // namespace gr::sparsefusion

@@ -1,11 +1,7 @@
 #pragma once
 
-#include "separation/estimation/components.h"
-#include "separation/tracking/source_memory.h"
-#include "separation/tracking/source_track.h"
-
-#include <cstdint>
-#include <optional>
+#include "separation/tracking/confusion_test.h"
+#include "separation/tracking/port_state.h"
 
 namespace gr::sparsefusion {
 
@@ -15,29 +11,7 @@ template <class W>
 class port_tracker
 {
 public:
-    struct port {
-        /// How the channels hear the source: about 1 in magnitude, so that the output has the
-        /// level at which they hear it. Empty until the port is first used.
-        column<W> mixing;
-        /// output = weightsᵀ · channels, and weightsᵀ · mixing = 1.
-        column<W> weights;
-        double power = 0; ///< of the output, when last live
-        bool live = false;
-        component_traits kind;
-        /// That of the source that last held the port.
-        source_memory source;
-        /// For so many more of its updates that source counts as moving, so that after a pause it
-        /// is expected with another column.
-        int moving_for = 0;
-        /// While the channel moves: the number of the port's track, or 0, and the phase by which
-        /// its output is turned.
-        uint64_t track = 0;
-        W turn = 1;
-        /// The last update in which a source held the port. Noise that fills it does not count.
-        uint64_t last_heard = 0;
-        /// How far the last solution lay from the weights before it.
-        column<W> last_step;
-    };
+    using port = port_state<W>;
 
     /// How a solution differs from the estimate so far.
     struct change {
@@ -48,15 +22,12 @@ public:
         double persistence = 0;
         /// Whether the same sources hold the same ports as before.
         bool continuous = true;
-        /// Two ports that have carried each other's sources for so many samples, and have now
-        /// exchanged them.
-        int first = 0, second = 0;
-        Eigen::Index confused_for = 0;
+        /// Two ports that have now exchanged their tracks, if any.
+        confused_ports exchanged = {};
     };
 
     /// With `fill`, ports that no source takes carry the strongest of the other components.
-    port_tracker(Eigen::Index count, bool fill)
-        : d_ports(count), d_confusions(count * count), d_fill(fill)
+    port_tracker(Eigen::Index count, bool fill) : d_ports(count), d_confusions(count), d_fill(fill)
     {
     }
 
@@ -77,41 +48,12 @@ public:
     void start(int number, const column<W>& weights, const column<W>& mixing);
 
 private:
-    struct match {
-        Eigen::Index component;
-        bool familiar; ///< false if the port merely was free
-        /// Its mixing column over the remembered one, if it is recognized as the port's source.
-        std::optional<W> gain;
-    };
-
-    /// The covariance that the channels would have with every remembered source on the air.
-    matrix<W> with_known_sources(const principal_axes<W>& axes) const;
-
-    /// A row per component and a column per port.
-    struct comparisons {
-        matrix<double> likeness; ///< from 0 to about 1
-        matrix<W> gains;
-        matrix<double> preference; ///< decides among the pairs that are alike enough
-    };
-    comparisons compare(const components<W>& found, bool moving) const;
-
-    /// The port that has been silent longest, of those not yet `taken`.
-    std::optional<Eigen::Index> free_port(const std::vector<std::optional<match>>& taken) const;
-
-    std::vector<std::optional<match>> assign(const components<W>& found, bool moving) const;
-
-    /// A CUSUM test (Page 1954) that two ports have each other's sources.
-    struct confusion {
-        double evidence = 0;
-        Eigen::Index samples = 0; ///< since the evidence was last zero
-    };
-    using held_tracks = std::vector<const source_track*>; ///< by port, or null
-
-    void admit(const source_track& track, held_tracks& held);
-    void test_for_confusion(held_tracks& held, Eigen::Index length, change& result);
+    void admit(const source_track& track);
+    void exchange(int first, int second);
 
     std::vector<port> d_ports;
-    std::vector<confusion> d_confusions; ///< for each two ports
+    held_tracks d_held; ///< valid within `follow`
+    confusion_test d_confusions;
     bool d_fill;
     uint64_t d_updates = 0;
 };

@@ -36,10 +36,7 @@ bool moves_too_much(const components<W>& found, double leak = still_leak)
 
 bool holds_carrier(const std::vector<source_track>& tracks)
 {
-    constexpr double carrier_time = 15; // a correlation time, of the 24 samples that a tone has
-    return std::any_of(tracks.begin(), tracks.end(), [](const source_track& track) {
-        return track.signal.correlation_time() > carrier_time;
-    });
+    return std::any_of(tracks.begin(), tracks.end(), std::mem_fn(&source_track::is_carrier));
 }
 
 } // namespace
@@ -113,9 +110,13 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
         }
     }
     solution solved = solve(window, measured, d_ports.has_moving_source());
-    if constexpr (is_complex<T>)
+    if constexpr (is_complex<T>) {
+        d_offsets.note_fading(mean_fades(window, solved.found));
+        if (!solved.keeps_carrier && d_offsets.offsets_under_carrier(measured.mean))
+            solved = solve(window, measured, d_ports.has_moving_source());
         if (d_carriers.improve(window.leftCols(fresh), d_estimator, solved.found))
             solved.keeps_carrier = false;
+    }
     return solved;
 }
 
@@ -142,7 +143,7 @@ void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& me
     // Among many sources the count wavers by about a quarter.
     const size_t ports = d_ports.ports().size(), wavering = ports > 4 ? ports / 4 : 0;
     d_ports_full = estimate.source_ports.size() + wavering >= ports;
-    d_segments.push_back({ 0, measured.length, std::move(estimate), change.continuous });
+    d_segments = { { 0, measured.length, std::move(estimate), change.continuous } };
     d_report.converged = found.converged;
 
     d_persistence += (change.persistence - d_persistence) / 3;
@@ -166,6 +167,19 @@ void scene_tracker<T>::note_faults(const components<W>& found, bool moves)
     d_report.overloaded = d_overloaded_run >= lasting;
 }
 
+/// A window has up to 64 segments at the default length, so their memory is kept for the next.
+template <class T>
+segment_estimate<T>& scene_tracker<T>::reused_segment(size_t number, Index begin, Index end)
+{
+    if (number == d_segments.size())
+        d_segments.push_back({ 0, 0, { d_offsets.mean().size(), Index(d_ports.ports().size()) } });
+    segment_estimate<T>& segment = d_segments[number];
+    segment.begin = begin;
+    segment.end = end;
+    segment.estimate.axes = {};
+    return segment;
+}
+
 /// Gives the window to the follower, and returns how its tracks moved.
 template <class T>
 motion_record scene_tracker<T>::follow_moving(const matrix_view<T>& window,
@@ -178,24 +192,25 @@ motion_record scene_tracker<T>::follow_moving(const matrix_view<T>& window,
         if (!d_follower->has_started())
             d_follower->run_in(window);
         record.add(d_follower->tracks(), 0);
+        size_t blocks = 0;
         for (Index begin = 0, end = 0; begin < window.cols(); begin = end) {
             end += d_follower->next_length(window.cols() - begin);
             d_follower->step(window.middleCols(begin, end - begin));
             record.add(d_follower->tracks(), end - begin);
             const auto change = d_ports.follow(d_follower->tracks(), end - begin);
-            const Index confused_since = end - change.confused_for;
-            for (auto earlier = d_segments.rbegin();
-                 earlier != d_segments.rend() && earlier->end > confused_since; ++earlier) {
-                earlier->estimate.exchange_ports(change.first, change.second);
-                earlier->continues &= earlier->begin > std::max<Index>(confused_since, 0);
+            const Index confused_since = end - change.exchanged.samples;
+            for (size_t k = blocks; k > 0 && d_segments[k - 1].end > confused_since; --k) {
+                segment_estimate<T>& earlier = d_segments[k - 1];
+                earlier.estimate.exchange_ports(change.exchanged.first, change.exchanged.second);
+                earlier.continues &= earlier.begin > std::max<Index>(confused_since, 0);
             }
-            separation_estimate<T> estimate(window.rows(), d_ports.ports().size());
-            estimate.take(d_ports, d_follower->offsets());
-            estimate.noise = d_follower->noise();
-            d_segments.push_back({ begin, end, std::move(estimate),
-                                   change.continuous && (begin > 0 || confused_since == end) });
+            segment_estimate<T>& now = reused_segment(blocks++, begin, end);
+            now.estimate.take(d_ports, d_follower->offsets());
+            now.estimate.noise = d_follower->noise();
+            now.continues = change.continuous && (begin > 0 || confused_since == end);
         }
-        d_report.memory = window.cols() / d_segments.size();
+        d_segments.erase(d_segments.begin() + blocks, d_segments.end());
+        d_report.memory = window.cols() / blocks;
     }
     return record;
 }
@@ -206,7 +221,6 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
 {
     if (d_follower ? fresh < source_follower::shortest_block : steady && d_rest_left-- > 0)
         return false;
-    d_segments.clear();
 
     // Two close carriers look like one that fades, until their modulations show both to hold still.
     if constexpr (is_complex<T>)
@@ -232,9 +246,11 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
         note_faults(solved.found, moves);
         if (moves) {
             if constexpr (is_complex<T>)
-                if (!d_follower)
-                    d_follower.emplace(offsets_under_fading(window), solved.found.noise,
-                                       d_known.sources);
+                if (!d_follower) {
+                    const auto known = d_offsets.offsets_under_carrier(solved.mean);
+                    d_follower.emplace(known ? *known : offsets_under_fading(window),
+                                       solved.found.noise, d_known.sources);
+                }
             port_tracker<W> ports_before = d_ports;
             record = follow_moving(window.leftCols(fresh), measured);
             // Sources that start and stop give the same signs as motion.
@@ -243,7 +259,6 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
                 if (!record.has_turned() || fresh < settling_samples)
                     solved.found.leak = solved.found.ghosts = 0;
                 d_ports = std::move(ports_before);
-                d_segments.clear();
             }
         }
         if (!moves) {

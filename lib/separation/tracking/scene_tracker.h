@@ -44,6 +44,9 @@ public:
     /// Whether a window with these moments continues the scene.
     bool is_steady(const moments<T>& measured) const { return d_steadiness.passes(measured); }
 
+    /// Whether a source on the air has of late been seen to move.
+    bool has_moving_source() const { return d_ports.has_moving_source(); }
+
     /// Whether the next window needs no solution if it does. `rest` then takes follow's place.
     bool is_resting() const { return d_rest_left > 0; }
     void rest() { d_rest_left = std::max(d_rest_left - 1, 0); }
@@ -70,6 +73,7 @@ private:
     solution solve_window(const matrix_view<T>& window, const moments<T>& measured, Index fresh);
     void follow_still(const solution& solved, const moments<T>& measured, bool steady);
     motion_record follow_moving(const matrix_view<T>& window, const moments<T>& measured);
+    segment_estimate<T>& reused_segment(size_t number, Index begin, Index end);
     void note_faults(const components<W>& found, bool moves);
 
     estimator<T> d_estimator;

@@ -22,8 +22,9 @@ constexpr Eigen::Index longest_silence = 1024, longest_lone_silence = 8192;
 /// The samples for which a track that is no ghost or echo is not tested again.
 constexpr Eigen::Index trusted_samples = 1024;
 
-/// The samples between two searches of a residual that has not risen.
-constexpr Eigen::Index search_interval = 32768;
+/// The samples between two searches of a residual that has not risen. They double from the first
+/// after a track begins, whose errors may hide another source for a while.
+constexpr Eigen::Index first_search_interval = 1024, search_interval = 32768;
 
 /// The samples over which the offsets are averaged, outside the sources' span and within it.
 constexpr double residual_offset_memory = 8192, output_offset_memory = 65536;
@@ -35,6 +36,20 @@ constexpr double longest_noise_time = 2.2;
 /// A residual that has risen by this ratio (1 dB) is searched: four standard errors in the
 /// shortest block.
 constexpr double risen_residual = 1.25;
+
+/// The share of a fall that the level follows in one block, which averages out that error.
+constexpr double falling_noise = 0.125;
+
+/// Of two tracks that nothing tells apart, one may be lost for a while, and the other is then still
+/// a mixture. So for so many samples a track stays unresolved while its kurtosis is above the
+/// second and its spectrum within the third of theirs, limits that the shortest block's errors stay
+/// inside.
+constexpr Eigen::Index unresolved_samples = 32768;
+constexpr double mixture_kurtosis = -0.35, mixture_spectrum = 0.2;
+
+/// The squared coherence above which two outputs hold one waveform. Independent ones that are no
+/// carriers have at least 17 observations in a block, and never reach it.
+constexpr double twin_coherence = 0.8;
 
 /// Newton steps on the block in which a track begins.
 constexpr int first_steps = 3;
@@ -76,7 +91,8 @@ Eigen::Index source_follower::next_length(Index left) const
 void source_follower::add_track(const column<W>& direction)
 {
     d_filter.add(direction);
-    d_equations.forget();
+    d_search_interval = first_search_interval;
+    d_equations.add_output();
     d_tracks.push_back({ ++d_numbers });
 }
 
@@ -98,15 +114,15 @@ double source_follower::ghost_floor() const
     return floor;
 }
 
-/// is_source, for `weights` that read `signal` from x at unit power. Most need no axes.
-bool source_follower::holds_source(const matrix_view<T>& block, const matrix<W>& weights,
-                                   const signature& signal) const
+/// is_source, for `weights` that read `signal` from x at this `power`. Most need no axes.
+bool source_follower::holds_source(const matrix_view<T>& block, const matrix_view<W>& weights,
+                                   double power, const signature& signal) const
 {
-    if (signal.differs_from(d_noise_signal))
+    if (signal.differs_from(d_noise_signal) && signal.differs_from({})) // the first may be wrong
         return true;
     moments<T> measured;
     return measured.measure(block) &&
-           principal_axes<W>(measured.covariance).stands_out(weights * d_gain);
+           principal_axes<W>(measured.covariance).stands_out(weights * (d_gain / std::sqrt(power)));
 }
 
 /// Begins a track if the residual holds a source, and returns whether it did.
@@ -116,7 +132,7 @@ bool source_follower::find_source(const matrix_view<T>& block)
     const bool is_owed = count < d_least;
     const bool is_due =
         d_block.noise() > risen_residual * d_searched_noise * d_gain * d_gain + ghost_floor() ||
-        d_since_search >= search_interval || count == 0;
+        d_since_search >= d_search_interval || count == 0;
     if (count == channels || !(is_owed || is_due))
         return false;
 
@@ -124,11 +140,11 @@ bool source_follower::find_source(const matrix_view<T>& block)
     if (found.weakest && found.weakest->gaussian && !found.signal.differs_from(*found.weakest) &&
         found.weakest->correlation_time() < longest_noise_time)
         d_noise_signal = *found.weakest;
-    if (!is_owed &&
-        (found.is_trace || found.power < ghost_floor() ||
-         !holds_source(block, found.axis.adjoint() / std::sqrt(found.power), found.signal))) {
+    if (!is_owed && (found.is_trace || found.power < ghost_floor() ||
+                     !holds_source(block, found.axis.adjoint(), found.power, found.signal))) {
         d_searched_noise = d_block.noise() / (d_gain * d_gain);
         d_since_search = 0;
+        d_search_interval = std::min(2 * d_search_interval, search_interval);
         return false;
     }
     // A new source is independent of the others, so its column is the regression of x on it.
@@ -153,11 +169,14 @@ void source_follower::step(const matrix_view<T>& block, int direction)
     d_filter.predict(direction * double(d_block.length() + block.cols()) / 2);
     d_block.load(block, d_offsets, d_gain);
     d_block.separate(d_filter);
+    while (join_twins())
+        converge();
     while (find_source(block))
         converge();
-    d_searched_noise = std::min(d_searched_noise,
-                                (7 * d_searched_noise + d_block.noise() / (d_gain * d_gain)) / 8);
+    d_searched_noise +=
+        falling_noise * std::min(d_block.noise() / (d_gain * d_gain) - d_searched_noise, 0.0);
     d_since_search += block.cols();
+    d_unresolved_for -= block.cols();
     follow_offsets();
     if (d_tracks.empty())
         return;
@@ -172,34 +191,72 @@ void source_follower::step(const matrix_view<T>& block, int direction)
     review_tracks(block);
 }
 
-// The receiver's offsets are the residual's mean, and that of outputs with no carrier on tune.
+// The receiver's offsets are the mean of all that comes in. While a carrier is on tune they cannot
+// be told from an error in its column, and are held.
 void source_follower::follow_offsets()
 {
-    const auto means = d_block.means();
-    column<W> shift = means.rightCols(d_offsets.size()).transpose() *
-                      (double(d_block.length()) / residual_offset_memory);
     for (Index j = 0; j < d_block.count(); ++j)
-        if (std::norm(means(0, j)) < carrier_share * d_block.power(j))
-            shift += d_filter.columns().col(j) * means(0, j) *
-                     (double(d_block.length()) / output_offset_memory);
-    d_offsets += shift / d_gain;
+        if (std::norm(d_block.mean(j)) > carrier_share * d_block.power(j))
+            return;
+    const double step = double(d_block.length()) / d_gain;
+    if (d_block.has_residual())
+        d_offsets += d_block.residual_mean() * (step / residual_offset_memory);
+    for (Index j = 0; j < d_block.count(); ++j)
+        d_offsets += d_filter.columns().col(j) * (d_block.mean(j) * step / output_offset_memory);
 }
 
 bool source_follower::is_heard(const matrix_view<T>& block, Index j)
 {
-    const auto weights = d_filter.weights().row(j);
+    const matrix_view<W> weights = d_filter.weights().row(j);
     const double floor = ghost_floor() * weights.squaredNorm(), own = d_block.power(j);
-    if (own < floor || !holds_source(block, weights / std::sqrt(own), d_block.signal(j)))
+    if (own < floor || !holds_source(block, weights, own, d_block.signal(j)))
         return false;
     const double others = std::real(d_block.output_covariance().trace()) - own;
     if (own > loudest_trace * others * weights.squaredNorm() || d_tracks[j].trusted_for > 0)
         return true;
     const novelty found = novelty_of_output(d_block, j);
     if (found.is_trace || found.power < floor ||
-        !holds_source(block, weights / std::sqrt(found.power), found.signal))
+        !holds_source(block, weights, found.power, found.signal))
         return false;
     d_tracks[j].trusted_for = d_tracks[j].silent_for == 0 ? trusted_samples : 0;
     return true;
+}
+
+bool source_follower::is_resolved(Index j)
+{
+    const signature& signal = d_block.signal(j);
+    if (!d_equations.is_resolved(j)) {
+        d_unresolved_for = unresolved_samples;
+        d_mixture = signal;
+        return false;
+    }
+    return d_unresolved_for <= 0 || signal.kurtosis < mixture_kurtosis ||
+           signal.distance_to(d_mixture) > mixture_spectrum;
+}
+
+void source_follower::remove_track(Index j)
+{
+    d_tracks.erase(d_tracks.begin() + j);
+    d_filter.remove(j);
+    d_equations.remove_output(j);
+    d_searched_noise = 0;
+}
+
+/// In a deep fade a column turns faster than it is followed, and its ghost may get a track. The two
+/// then hold one waveform, which no leak equation can part. Returns whether it joined such a pair.
+bool source_follower::join_twins()
+{
+    for (Index j = 1; j < d_block.count() && d_block.count() > d_least; ++j)
+        for (Index i = 0; i < j; ++i) {
+            const W shared = d_block.output_covariance()(j, i);
+            if (std::norm(shared) < twin_coherence * d_block.power(i) * d_block.power(j) ||
+                d_tracks[i].is_carrier() || d_tracks[j].age > run_in_length)
+                continue;
+            d_filter.absorb(i, j, shared / d_block.power(i));
+            remove_track(j);
+            return true;
+        }
+    return false;
 }
 
 void source_follower::review_tracks(const matrix_view<T>& block)
@@ -209,8 +266,9 @@ void source_follower::review_tracks(const matrix_view<T>& block)
         source_track& track = d_tracks[j];
         track.signal = d_block.signal(j);
         track.power = d_block.power(j) / std::norm(d_gain * spread);
-        track.resolved = d_equations.is_resolved(j);
+        track.resolved = is_resolved(j);
         track.trusted_for -= block.cols();
+        track.age += block.cols();
         const bool heard = is_heard(block, j);
         if (heard && track.is_dormant())
             track.number = ++d_numbers;
@@ -219,12 +277,8 @@ void source_follower::review_tracks(const matrix_view<T>& block)
     for (Index j = Index(d_tracks.size()) - 1; j >= 0; --j)
         if (d_tracks[j].silent_for >
                 (d_tracks.size() > 1 ? longest_silence : longest_lone_silence) &&
-            Index(d_tracks.size()) > d_least) {
-            d_tracks.erase(d_tracks.begin() + j);
-            d_filter.remove(j);
-            d_equations.forget();
-            d_searched_noise = 0;
-        }
+            Index(d_tracks.size()) > d_least)
+            remove_track(j);
     for (Index j = 0; j < Index(d_tracks.size()); ++j) {
         d_tracks[j].mixing = d_filter.columns().col(j) * spread;
         d_tracks[j].weights = d_filter.weights().row(j).transpose() / spread;

@@ -48,10 +48,13 @@ public:
 private:
     void add_track(const column<W>& direction);
     bool find_source(const matrix_view<T>& block);
-    bool holds_source(const matrix_view<T>& block, const matrix<W>& weights,
+    bool holds_source(const matrix_view<T>& block, const matrix_view<W>& weights, double power,
                       const signature& signal) const;
     double ghost_floor() const;
     void converge();
+    bool join_twins();
+    void remove_track(Index j);
+    bool is_resolved(Index j);
     bool is_heard(const matrix_view<T>& block, Index j);
     void review_tracks(const matrix_view<T>& block);
     void follow_offsets();
@@ -61,11 +64,14 @@ private:
     leak_equations d_equations;
     std::vector<source_track> d_tracks;
     column<W> d_offsets;
+
     Index d_least;
     signature d_noise_signal;
+    signature d_mixture; ///< of the last output that was unresolved
     double d_gain = 1;
     double d_searched_noise = 0; ///< the residual's level when it last held no source
     Index d_since_search = 0;    ///< in samples
+    Index d_search_interval = shortest_block, d_unresolved_for = 0;
     uint64_t d_numbers = 0;
 };
 

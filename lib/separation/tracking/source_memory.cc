@@ -9,6 +9,9 @@ namespace {
 /// The samples that are averaged: enough to outlast a confusion of two sources.
 constexpr double remembered_samples = 32768;
 
+/// A track takes up to so many samples to settle, and its first features may be a mixture's.
+constexpr double young_samples = 8192;
+
 /// Spectra nearer to white than this squared distance have no shape to compare.
 constexpr double nearly_white = 0.05;
 
@@ -33,6 +36,8 @@ source_features::source_features(const signature& signal, double power) : length
     values.tail<2>() << std::min(signal.kurtosis, 0.0) / kurtosis_unit,
         10 * std::log10(power + 1e-60) / level_unit;
 }
+
+bool source_memory::is_young() const { return d_samples < young_samples; }
 
 void source_memory::add(const source_features& latest)
 {

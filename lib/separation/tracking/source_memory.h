@@ -17,12 +17,17 @@ struct source_features {
     double length; ///< of the stretch, in samples
 };
 
+/// Features that are no more unlike than this (source_memory::unlikeness) may be one source's.
+constexpr double like_features = 0.4;
+
 /// What a port's source has been like. Where the channel moves, columns cross and are lost in
 /// pauses, while these features last.
 class source_memory
 {
 public:
     bool empty() const { return d_samples == 0; }
+    /// Whether it has been heard so briefly that it may yet prove to be a source from before.
+    bool is_young() const;
     void add(const source_features& latest);
 
     /// The squared distance from the mean: up to 2 for the spectrum alone.

@@ -5,6 +5,7 @@
 #include <gnuradio/sparsefusion/matrix.h>
 
 #include <cstdint>
+#include <vector>
 
 namespace gr::sparsefusion {
 
@@ -24,8 +25,20 @@ struct source_track {
     /// For so many more it need not be tested as another's ghost or echo.
     Eigen::Index trusted_for = 0;
 
+    Eigen::Index age = 0; ///< in samples
+
+    /// Whether it is mostly a spectral line, and so coherent with any other for a block.
+    bool is_carrier() const
+    {
+        constexpr double carrier_time = 15; // a correlation time, of the 24 samples that a tone has
+        return signal.correlation_time() > carrier_time;
+    }
+
     /// Whether it has been silent for longer than a short fade or a gap between symbols.
     bool is_dormant() const { return silent_for >= 1024; }
 };
+
+/// The track on each port, or null.
+using held_tracks = std::vector<const source_track*>;
 
 } // namespace gr::sparsefusion

@@ -1,9 +1,9 @@
 #include "keyed_sources.h"
 #include "separation/alignment/lags.h"
 #include "separation/estimation/noise.h"
-#include "separation/tracking/moving.h"
 #include "separation/tracking/novelty.h"
 #include "separation/tracking/scene_tracker.h"
+#include "separation/tracking/small_inverse.h"
 
 #include <boost/test/unit_test.hpp>
 
@@ -246,11 +246,56 @@ BOOST_AUTO_TEST_CASE(ports_whose_tracks_trade_sources_are_exchanged_from_that_mo
     }
     port_tracker<std::complex<double>> tracker(2, false);
     for (int block = 0; block < 20; ++block)
-        BOOST_TEST(tracker.follow(tracks, 512).confused_for == 0);
+        BOOST_TEST(tracker.follow(tracks, 512).exchanged.samples == 0);
     std::swap(tracks[0].signal, tracks[1].signal);
-    BOOST_TEST(tracker.follow(tracks, 512).confused_for == 0); // one block never decides
-    BOOST_TEST(tracker.follow(tracks, 512).confused_for == 1024);
+    BOOST_TEST(tracker.follow(tracks, 512).exchanged.samples == 0); // one block never decides
+    BOOST_TEST(tracker.follow(tracks, 512).exchanged.samples == 1024);
     BOOST_TEST(tracker.ports()[0].track == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_source_that_comes_back_unrecognized_is_moved_to_its_port)
+{
+    std::vector<source_track> tracks{ { 1, paths(2, 1), paths(2, 1), 1 } };
+    tracks[0].signal.autocorrelation[0] = 0.8;
+    tracks[0].signal.length = 512;
+    port_tracker<std::complex<double>> tracker(2, false);
+    for (int block = 0; block < 20; ++block)
+        tracker.follow(tracks, 512);
+    tracks[0].number = 2;
+    tracks[0].signal.autocorrelation[0] = -0.8; // its first block holds something else too
+    tracker.follow(tracks, 512);
+    BOOST_TEST(tracker.ports()[1].live);
+    tracks[0].signal.autocorrelation[0] = 0.8;
+    tracker.follow(tracks, 512);
+    BOOST_TEST(tracker.follow(tracks, 512).exchanged.samples >= 1024);
+    BOOST_TEST((tracker.ports()[0].live && !tracker.ports()[1].live));
+}
+
+BOOST_AUTO_TEST_CASE(a_mean_fades_if_it_wanders_and_not_if_it_holds_or_steps)
+{
+    std::mt19937 random(16);
+    const auto fades = [](const iq_rows& rows) { return mean_fades(rows, centred_estimate(rows)); };
+    iq_rows channels = heard(random, paths(2, 1), iq_rows::Ones(1, stretch));
+    BOOST_TEST(!fades(channels));
+    BOOST_TEST(fades(turning(channels, 0.5)));
+    channels.row(1).tail(stretch / 2) *= 2;
+    BOOST_TEST(!fades(channels));
+}
+
+BOOST_AUTO_TEST_CASE(a_bare_carrier_on_tune_gets_a_track)
+{
+    std::mt19937 random(17);
+    iq_rows sources = steady_sources(random, 2);
+    sources.row(1).setOnes();
+    BOOST_TEST(followed(turning(heard(random, paths(3, 2), sources), 1)).back().size() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_definite_matrix_is_inverted_in_place)
+{
+    const matrix<std::complex<double>> square = paths(5, 3).adjoint().lazyProduct(paths(5, 3));
+    matrix<std::complex<double>> inverted = square;
+    invert_definite(inverted);
+    BOOST_TEST(inverted.lazyProduct(square).eval().isIdentity(1e-12));
 }
 
 BOOST_AUTO_TEST_CASE(a_fading_carrier_on_tune_is_no_part_of_the_offsets)
@@ -283,15 +328,6 @@ BOOST_AUTO_TEST_CASE(lags_are_found_only_where_a_signal_shows_them)
     BOOST_TEST(!improve_lags<iq>(gaussian<iq>(random, 3, stretch), lags, 2));
     BOOST_TEST(improve_lags<iq>(channels, lags, 2));
     BOOST_TEST((lags == std::vector<Index>{ 0, 0, -700 }));
-}
-
-BOOST_AUTO_TEST_CASE(moving_weights_keep_the_arrays_gain)
-{
-    std::mt19937 random(11);
-    const iq_rows channels =
-        turning(heard(random, paths(3, 1), steady_sources(random, 1)), 2 * M_PI);
-    const Eigen::ArrayXf envelope = separate_moving<iq>(channels, 1).row(0).cwiseAbs();
-    BOOST_TEST(std::sqrt((envelope - 1).square().mean()) < 0.04);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -22,8 +22,9 @@ def test_each_source_stays_on_one_port_within_2_db_of_the_ideal_receiver(name):
 
 
 # Each showed a kind of failure: a pause on a slow channel, a false alarm for like Gaussians, motion
-# hidden by carriers, two sources that trade tracks, a skew under fading, keyed twins, a silent window.
-ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889]
+# hidden by carriers, two sources that trade tracks, a skew under fading, keyed twins, a silent window,
+# a ghost's track in a deep fade, slow fading taken for echoes (twice), a noise track that holds a port.
+ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889, 273, 480, 538, 781]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
@@ -53,6 +54,20 @@ def test_one_port_decodes_as_many_pages_as_the_best_antenna(direct, hertz):
 def test_close_carriers_that_first_pass_for_fading_are_separated_by_their_modulation():
     scene = fading.SCENES["AM, close carriers"](np.random.default_rng(9), 100_000)
     assert not any(estimate["moving"] for estimate in separate(scene.received).estimates[2:])
+
+
+@pytest.mark.parametrize(("doppler", "snr_db"), [(1e-5, 11), (3e-5, 20), (1e-4, 15)])
+def test_a_fading_carrier_on_tune_is_not_removed_as_an_offset(doppler, snr_db):
+    rng = np.random.default_rng(snr_db)
+    path = fading.rice(rng, 4, 10, doppler, 50_000)
+    scene = fading.receive(rng, [fading.voice_am(rng, 0, 50_000)], [path], snr_db)
+    ideal, ours = (fading.best_sinrs_db(rows, scene) for rows in (scene.ideal, separate(scene.received).outputs))
+    assert ours > ideal - 1
+
+
+def test_a_weak_source_is_not_taken_for_an_echo_of_two_fading_carriers():
+    scene, _ = fading.random_scene(np.random.default_rng(492), 100_000)
+    assert fading.best_sinrs_db(separate(scene.received).outputs, scene).min() > 12
 
 
 def test_the_output_of_a_fading_scene_does_not_depend_on_how_the_stream_is_cut():
