@@ -34,7 +34,7 @@ std::vector<held_out> series_cases(const model& taught)
 
 /// Per feature, a gain that favours the banks in which the classes differ, since noise may fill the
 /// finer time scales. A bank's merit is the share of its variance that lies between the classes,
-/// beyond chance (Kelley's ε²). The rows are centred, and keep their mean square length.
+/// beyond chance (ε²; Kelley 1935). The rows are centred, and keep their mean square length.
 Eigen::ArrayXf bank_gains(const matrix<float>& rows, const std::vector<size_t>& classes,
                           const std::vector<size_t>& banks)
 {

@@ -171,16 +171,16 @@ std::vector<size_t> series_features::banks() const
     return numbers;
 }
 
-float* series_features::row(scratch& work, size_t sensor, size_t which) const
+float* series_features::row(scratch& work, size_t sensor, row_kind which) const
 {
-    return &work.rows[(3 * sensor + which) * (work.length + 2 * d_margin + 1) + d_margin];
+    return &work.rows[(row_kinds * sensor + which) * (work.length + 2 * d_margin + 1) + d_margin];
 }
 
 void series_features::load(const double* event, size_t numbers, scratch& work) const
 {
     const size_t padded = numbers / d_sensors, length = unpadded_length(event, d_sensors, padded);
     work.length = length;
-    work.rows.assign(3 * d_sensors * (length + 2 * d_margin + 1), 0);
+    work.rows.assign(row_kinds * d_sensors * (length + 2 * d_margin + 1), 0);
     work.output.resize(length + kernels::shares_slack);
     work.is_live.assign(d_sensors, false);
     for (size_t q = 0; q < d_sensors && length > 0; ++q) {
@@ -188,12 +188,12 @@ void series_features::load(const double* event, size_t numbers, scratch& work) c
         if (std::isnan(values.sum()) || (!d_may_be_flat[q] && (values == values[0]).all()))
             continue;
         work.is_live[q] = true;
-        auto scaled = Eigen::ArrayXf::Map(row(work, q, 0), length);
+        auto scaled = Eigen::ArrayXf::Map(row(work, q, plain), length);
         scaled = ((values - d_centres[q]) * d_scales[q])
                      .max(-furthest_point)
                      .min(furthest_point)
                      .cast<float>();
-        Eigen::ArrayXf::Map(row(work, q, 1), length - 1) =
+        Eigen::ArrayXf::Map(row(work, q, differences), length - 1) =
             scaled.tail(length - 1) - scaled.head(length - 1);
     }
 }
@@ -203,10 +203,17 @@ void series_features::sum_taps(const bank& filters, scratch& work) const
     constexpr std::array<float, taps> ones{ 1, 1, 1, 1, 1, 1, 1, 1, 1 };
     std::array<const float*, taps> inputs{};
     for (size_t q = 0; q < d_sensors; ++q) {
+        const size_t width = filters.dilation;
+        const float* input = row(work, q, filters.of_differences ? differences : plain) - width / 2;
+        float *sums = row(work, q, one_tap), *total = row(work, q, all_taps);
+        double sum = std::accumulate(input, input + width - 1, 0.0);
+        for (size_t t = 0; t < work.length; ++t) {
+            sum += input[t + width - 1];
+            sums[t] = sum;
+            sum -= input[t];
+        }
         for (size_t tap = 0; tap < taps; ++tap)
-            inputs[tap] = row(work, q, filters.of_differences) - taps / 2 * filters.dilation +
-                          tap * filters.dilation;
-        float* total = row(work, q, 2);
+            inputs[tap] = sums - taps / 2 * width + tap * width;
         kernels::combine(ones.data(), inputs.data(), taps, &total, 1, work.length);
     }
 }
@@ -221,10 +228,10 @@ size_t series_features::run(const bank& filters, const filter& one, scratch& wor
     for (const size_t q : one.sensors) {
         if (!work.is_live[q])
             return 0;
-        const float* first_tap = row(work, q, filters.of_differences) + skipped - reach;
+        const float* first_tap = row(work, q, one_tap) + skipped - reach;
         for (const size_t tap : one.raised)
             work.inputs.push_back(first_tap + tap * filters.dilation);
-        work.inputs.push_back(row(work, q, 2) + skipped);
+        work.inputs.push_back(row(work, q, all_taps) + skipped);
     }
     float* output = work.output.data();
     kernels::combine(one.weights.data(), work.inputs.data(), work.inputs.size(), &output, 1,

@@ -13,6 +13,9 @@ namespace gr::sparsefusion::classification {
 /// of a few sensors, or of their differences as in MultiRocket (Tan and others 2022). Its levels
 /// are its outputs at random places in the examples. The same examples always give the same
 /// features.
+///
+/// Unlike theirs, each tap reads the sum of d samples. A tap of one would alias all the noise into
+/// the filter's band, as decimating without a low-pass does.
 class series_features
 {
 public:
@@ -31,8 +34,7 @@ public:
     struct scratch {
         std::vector<bool> is_live; ///< per sensor, in the latest event
         size_t length = 0;         ///< of that event, without its padding
-        std::vector<float>
-            rows; ///< per sensor between zeros: the series, its differences, the taps' sum
+        std::vector<float> rows;   ///< per sensor and row_kind, between zeros
         std::vector<float> output;
         std::vector<const float*> inputs;
     };
@@ -41,6 +43,7 @@ public:
     void measure(const double* event, size_t numbers, scratch& work, float* features) const;
 
 private:
+    enum row_kind { plain, differences, one_tap, all_taps, row_kinds };
     struct filter {
         std::array<size_t, 3> raised; ///< the taps of 2
         bool is_padded;               ///< or else it keeps within the series
@@ -59,7 +62,7 @@ private:
     void draw_filters(size_t typical_length);
     void draw_levels(const model& taught);
     void load(const double* event, size_t numbers, scratch& work) const;
-    float* row(scratch& work, size_t sensor, size_t which) const;
+    float* row(scratch& work, size_t sensor, row_kind which) const;
     void sum_taps(const bank& filters, scratch& work) const;
     size_t run(const bank& filters, const filter& one, scratch& work) const;
 

@@ -99,7 +99,8 @@ typename stack<T>::sums stack<T>::sums_in(const matrix<T>& basis,
     return found;
 }
 
-// Cholesky's L, a column at a time, for a line's worth of matrices at once.
+// Cholesky's L, a column at a time, for a line's worth of matrices at once. Eigen's, on each matrix
+// in turn, would add a fifth to a whole diagonalization.
 template <class T>
 std::optional<Index> stack<T>::first_indefinite() const
 {

@@ -211,4 +211,4 @@ def test_the_series_fixture_gives_the_same_verdicts():
     model, time = sf.Model.load(FIXTURE.with_name("series-1.model")), np.arange(20)
     verdicts = sf.Classifier(model).classify(np.r_[np.sin(0.6 * time), np.cos(1.2 * time)])
     assert (model.labels, model.example_weights) == (["slow", "fast"], [1, 1, 2, 1])
-    assert_allclose(verdicts.residuals, [[0.6179, 0.4532]], atol=2e-3)
+    assert_allclose(verdicts.residuals, [[0.6350, 0.4362]], atol=2e-3)

@@ -92,3 +92,9 @@ def test_mistakes_are_refused(fitted):
     }.items():
         with pytest.raises(ValueError, match=cause):
             mistake()
+
+
+def test_slow_swings_are_named_under_white_noise():
+    rng, kinds = np.random.default_rng(0), np.arange(230) % 10
+    X = np.array([gesture(rng, kind, noise=1.5) for kind in kinds])
+    assert SompClassifier(series=True).fit(X[:30], kinds[:30]).score(X[30:], kinds[30:]) > 0.72
