@@ -162,10 +162,9 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
         } else {
             misfit = d_tests.whole()(candidate.output);
             if (d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis)
-                misfit =
-                    (*misfit +
-                     smooth_phase(d_stack, reach_for(candidate), candidate).value_or(*misfit)) /
-                    2;
+                misfit = std::sqrt(
+                    *misfit *
+                    smooth_phase(d_stack, reach_for(candidate), candidate).value_or(*misfit));
         }
     }
     if (shown == trait::none || !is_new(candidate))

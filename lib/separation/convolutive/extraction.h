@@ -48,8 +48,8 @@ public:
         /// The same, or with a sideband that it dropped. Kurtosis and spectra are of its output.
         multichannel_filter whole;
         double kurtosis;
-        /// The least contrast that its descent reached; for FM, the mean of that and the error that
-        /// smooth_phase left. Nothing if it was found by its pauses.
+        /// The least contrast that its descent reached; for FM, the geometric mean of that and the
+        /// error that smooth_phase left. Nothing if it was found by its pauses.
         std::optional<double> misfit;
         /// The share of the output that may be other signals.
         double error;
