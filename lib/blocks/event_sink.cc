@@ -10,13 +10,13 @@
 namespace gr::sparsefusion {
 namespace {
 
-/// The queue holds this many seconds, which is more than the work that ends at one moment in a
-/// crowded band, within these numbers of samples over all inputs.
-constexpr double queued_seconds = 0.5, fewest_queued = 1 << 17, most_queued = 1 << 24;
+/// The queue holds this many seconds, within these numbers of samples over all inputs.
+constexpr double queued_seconds = 0.8, fewest_queued = 1 << 17, most_queued = 1 << 24;
 
-/// A live block sheds once this share of its queue is taken. It passes over what is under the first
-/// of these ratios to the noise, in dB, and as the queue fills goes by steps to the second.
-constexpr double shedding_fill = 0.25, mildest_shedding = 10, harshest_shedding = 46;
+/// A live block sheds once this share of its queue is taken, which is more than it takes to report
+/// hundreds of signals at one moment. It passes over what is under the first of these ratios to the
+/// noise, in dB, and as the queue fills goes by steps to the second.
+constexpr double shedding_fill = 0.5, mildest_shedding = 10, harshest_shedding = 46;
 constexpr double shedding_step = 3;
 
 } // namespace

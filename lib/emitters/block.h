@@ -36,6 +36,9 @@ struct pause_rule {
 /// The stretch of the stream that is being looked at, some 30 ms, and what is known of the
 /// receiver.
 struct block {
+    /// Hops that it shares with its neighbour, on either side of its fresh samples.
+    static constexpr int64_t margin_hops = 3;
+
     const spectrogram& past;
     pause_rule pause;
     span frames;

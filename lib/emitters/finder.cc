@@ -20,9 +20,6 @@ constexpr int64_t longest_interval = 1 << 24, largest_interval = 1 << 25;
 /// It is at least as long as so many frames, which fill the shortest block.
 constexpr int64_t least_interval_frames = 16;
 
-/// Hops that a block shares with its neighbour, on either side of its fresh samples.
-constexpr int64_t margin_hops = 3;
-
 /// Fewer frames than this cannot tell a signal from the noise.
 constexpr int64_t least_frames = 4;
 
@@ -138,7 +135,7 @@ struct finder::state {
     /// The frame that follows the next block. Frame 0 is half empty, and is not looked at.
     int64_t next_block_end() const
     {
-        return std::max<int64_t>(now.fresh.end / past.hop() - margin_hops, 1) +
+        return std::max<int64_t>(now.fresh.end / past.hop() - block::margin_hops, 1) +
                frames_per_block(settings.sample_rate);
     }
 
@@ -179,13 +176,14 @@ void finder::state::turn_to_next_block(bool is_last)
     now.frames = { std::max<int64_t>(end - frames_per_block(settings.sample_rate), 1), end };
     now.heard = { now.frames.begin > 1 ? now.frames.begin * hop : 0,
                   is_last ? received : (end - 1) * hop };
-    now.fresh = { now.fresh.end, is_last ? now.heard.end : now.heard.end - margin_hops * hop };
+    now.fresh = { now.fresh.end,
+                  is_last ? now.heard.end : now.heard.end - block::margin_hops * hop };
     shed.least_snr = wanted.least_snr;
 
     int64_t first_needed = now.heard.begin;
     for (const track& open : tracks.open())
         first_needed = std::min(first_needed, open.when.begin);
-    past.publish(first_needed / hop - margin_hops);
+    past.publish(first_needed / hop - block::margin_hops);
 }
 
 void finder::state::search_block(bool is_last)

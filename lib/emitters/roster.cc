@@ -80,44 +80,59 @@ void roster::rescale(const column<double>& factors)
     }
 }
 
-uint64_t roster::number_of(const transmission& heard, const response& column,
-                           std::optional<uint64_t> known)
+size_t roster::nearest_to(const transmission& heard, const response& column) const
 {
+    const auto could_have_sent = [&](const emitter& other, double apart) {
+        const auto [narrower, wider] = std::minmax(other.bandwidth, heard.bandwidth);
+        return apart < emitter_tolerance +
+                           variance_allowance * (other.variance + heard.response_variance) &&
+               wider < bandwidth_tolerance * narrower &&
+               other.last_end <= heard.first + allowed_overlap * heard.length;
+    };
     const matrix<sample> products = times_columns(column.direction.adjoint());
     size_t home = d_emitters.size();
     double nearest = widest_tolerance;
-    for (size_t i = 0; i < d_emitters.size(); ++i) {
-        const emitter& other = d_emitters[i];
-        const double apart = known ? other.number != *known
-                                   : 1 - std::norm(products(0, static_cast<Eigen::Index>(i)));
-        if (apart < nearest &&
-            (known || (apart < emitter_tolerance + variance_allowance *
-                                                       (other.variance + heard.response_variance) &&
-                       std::max(other.bandwidth, heard.bandwidth) <
-                           bandwidth_tolerance * std::min(other.bandwidth, heard.bandwidth) &&
-                       other.last_end <= heard.first + allowed_overlap * heard.length))) {
+    for (size_t i = 0; i < d_emitters.size(); ++i)
+        if (const double apart = 1 - std::norm(products.data()[i]);
+            apart < nearest && could_have_sent(d_emitters[i], apart)) {
             nearest = apart;
             home = i;
         }
-    }
+    return home;
+}
 
-    const uint64_t number = known                      ? *known
-                            : home < d_emitters.size() ? d_emitters[home].number
-                                                       : ++d_numbered;
-    if (home == static_cast<size_t>(capacity))
-        home = std::min_element(
-                   d_emitters.begin(), d_emitters.end(),
-                   [](const emitter& a, const emitter& b) { return a.last_end < b.last_end; }) -
-               d_emitters.begin();
-    d_emitters.resize(std::max(d_emitters.size(), home + 1), { UINT64_MAX, 0, 0, 0 });
+size_t roster::make_room()
+{
+    if (d_emitters.size() < static_cast<size_t>(capacity)) {
+        d_emitters.emplace_back();
+        return d_emitters.size() - 1;
+    }
+    const auto ends_sooner = [](const emitter& a, const emitter& b) {
+        return a.last_end < b.last_end;
+    };
+    return std::min_element(d_emitters.begin(), d_emitters.end(), ends_sooner) - d_emitters.begin();
+}
+
+uint64_t roster::number_of(const transmission& heard, const response& column,
+                           std::optional<uint64_t> known)
+{
+    const auto is_known = [&](const emitter& each) { return each.number == known; };
+    size_t home =
+        known ? std::find_if(d_emitters.begin(), d_emitters.end(), is_known) - d_emitters.begin()
+              : nearest_to(heard, column);
+    if (home == d_emitters.size()) {
+        home = make_room();
+        d_emitters[home] = { known ? *known : ++d_numbered };
+    }
     emitter& entry = d_emitters[home];
     // It follows the emitter's motion, but keeps a good column rather than take a poor one.
-    if (entry.number != number || heard.response_variance < entry.variance + variance_given_up) {
+    if (heard.response_variance < entry.variance + variance_given_up) {
         entry.variance = heard.response_variance;
         d_columns.col(static_cast<Eigen::Index>(home)) = column.direction.cast<sample>();
     }
-    entry = { number, entry.variance, heard.bandwidth, heard.first + heard.length };
-    return number;
+    entry.bandwidth = heard.bandwidth;
+    entry.last_end = heard.first + heard.length;
+    return entry.number;
 }
 
 } // namespace gr::sparsefusion::events

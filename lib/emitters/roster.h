@@ -31,11 +31,17 @@ public:
 
 private:
     struct emitter {
-        uint64_t number;
-        double variance;
-        double bandwidth;
-        uint64_t last_end; ///< a sample
+        uint64_t number = 0;
+        double variance = INFINITY; ///< of its column
+        double bandwidth = 0;
+        uint64_t last_end = 0; ///< a sample
     };
+
+    /// The place of the known emitter that sent it; their count if none did.
+    size_t nearest_to(const transmission& heard, const response& column) const;
+
+    /// A place for one more.
+    size_t make_room();
 
     /// `rows` times each known column.
     matrix<sample> times_columns(const spatial_matrix& rows) const;

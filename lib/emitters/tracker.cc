@@ -101,6 +101,9 @@ track* moved_from(const block& now, std::vector<track>& open, const track& next)
     return found;
 }
 
+/// Samples by which a closed track may reach past its block's fresh ones, and a hop to spare.
+int64_t closing_slack(const block& now) { return (block::margin_hops + 1) * now.past.hop(); }
+
 /// A track that a weaker one may belong to.
 struct relative {
     track* strong;
@@ -237,7 +240,7 @@ std::vector<const track*> tracker::during(const block& now, const span& when,
     for (const track& other : d_open)
         note(other);
     for (auto old = d_closed.rbegin();
-         old != d_closed.rend() && old->closed_at + now.heard.length() > when.begin; ++old)
+         old != d_closed.rend() && old->closed_at + closing_slack(now) > when.begin; ++old)
         note(old->ended);
     return result;
 }
@@ -304,7 +307,7 @@ std::vector<track*> tracker::close(const block& now, bool all)
     int64_t needed = now.heard.begin - now.heard.length() - now.pause(1);
     for (const track& open : d_open)
         needed = std::min(needed, open.when.begin);
-    while (!d_closed.empty() && d_closed.front().closed_at + now.heard.length() < needed)
+    while (!d_closed.empty() && d_closed.front().closed_at + closing_slack(now) < needed)
         d_closed.pop_front();
     for (auto old = d_closed.rbegin(); old != d_closed.rend() && old->closed_at == now.fresh.begin;
          ++old)
