@@ -1,6 +1,7 @@
 #include "emitters/association.h"
 
 #include "detection/bursts.h"
+#include "detection/lobes.h"
 #include "emitters/dependence.h"
 
 namespace gr::sparsefusion::events {
@@ -61,6 +62,17 @@ bool is_within_spectrum(const block& now, const track& strong, const track& weak
     return 2 * common > std::min(core.length(), reach.length()) || weak.energy < standing_out * own;
 }
 
+/// Whether their spectra sum to one with no valley. What lay on top may have cut it in two.
+bool form_one_lobe(const block& now, const track& strong, const track& weak)
+{
+    const span both = band_beside(now, weak, strong).joined(strong.place.core);
+    std::vector<span> lobes;
+    cut_at_valleys({ 0, both.length() },
+                   strong.energies.in(both, now.bins()) + weak.energies.in(both, now.bins()), 0,
+                   lobes);
+    return lobes.size() == 1;
+}
+
 /// Both start and stop together, as far as the weaker's edges can show.
 bool are_keyed_together(const block& now, const track& strong, const track& weak)
 {
@@ -118,7 +130,8 @@ bool share_column(const track& strong, const track& weak)
     const fragment& own = weak.loudest();
     const auto matches = [&](const fragment& each) {
         return each.when.gap_to(own.when) < 0 && are_alike_levels(each.level, strong.level) &&
-               ((is_rough && each.heard.is_near(own.heard)) || each.heard.is_like(own.heard));
+               ((is_rough && each.heard.is_near(own.heard, weak.heard.variance())) ||
+                each.heard.is_like(own.heard));
     };
     return strong.fragments.size() > 1 &&
            std::any_of(strong.fragments.begin(), strong.fragments.end(), matches);
@@ -171,15 +184,17 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     // With an array, their common column is evidence enough.
     const bool has_its_column =
         now.past.channels() > 1 && (!are_pieces || share_column(strong, weak));
+    const bool is_close =
+        core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
     if (is_skirt && (is_spur || has_its_column))
+        return relation::part;
+    if (has_its_column && is_close && (is_keyed_with || form_one_lobe(now, strong, weak)))
         return relation::part;
     if (!is_neighbour)
         return by_levels;
     if (sum_to_steady_envelope(now, strong, weak))
         return relation::part;
 
-    const bool is_close =
-        core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
     const bool lasts_as_long =
         weak.when.widened(std::lround(clicks_lateness * strong.when.length())).holds(strong.when);
     switch (compare_powers(now, strong, weak, is_skirt)) {

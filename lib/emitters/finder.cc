@@ -231,8 +231,8 @@ void finder::state::report(const std::vector<track*>& complete, std::vector<tran
         if (settings.channels == 1)
             continue;
         heard.source = emitters.number_of(heard, complete[i]->heard, complete[i]->source);
-        if (complete[i]->continues)
-            tracks.hand_over(*complete[i], heard.source);
+        if (complete[i]->continues && tracks.hand_over(*complete[i], heard.source))
+            emitters.keep_busy(heard.source, heard.length);
     }
 }
 

@@ -138,7 +138,9 @@ void realigner::look_at(const span& stretch)
     };
     if (has_slipped ||
         (std::any_of(found.begin(), found.end(), is_skewed) && d_skews_to_ignore-- == 0)) {
-        add_lags(find_delays<sample>(delayed(stretch)));
+        const std::vector<double> fitted = find_delays<sample>(delayed(stretch));
+        if (has_slipped || bears_out(found, fitted))
+            add_lags(fitted);
         d_skews_to_ignore = skews_between_fits;
     }
 }

@@ -20,6 +20,9 @@ constexpr double gate_deviations = 3.5;
 /// The variance from which a column is rough, and the most sin² of the angle by which it is off.
 constexpr double rough_variance = 0.01, rough_misalignment = 0.1;
 
+/// sin² of an angle. With five antennas, under 1% of unrelated columns are nearer.
+constexpr double farthest_near = 0.3;
+
 /// The information in every direction before anything is heard: a variance far above a unit
 /// column's.
 constexpr double least_information = 1e-3;
@@ -124,9 +127,10 @@ bool response::is_like(const response& other) const
 
 bool response::is_rough() const { return variance() > rough_variance; }
 
-bool response::is_near(const response& other) const
+bool response::is_near(const response& other, double variance) const
 {
-    return misalignment(direction, other.direction) < rough_misalignment;
+    return misalignment(direction, other.direction) <
+           std::min(rough_misalignment + variance, farthest_near);
 }
 
 spatial_matrix response::whitening() const

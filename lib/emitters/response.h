@@ -32,7 +32,8 @@ struct response {
     bool is_rough() const;
 
     /// Whether the two are as close as a rough column and its truth can be, whatever their errors.
-    bool is_near(const response& other) const;
+    /// A column that is known to have a large `variance` may be further.
+    bool is_near(const response& other, double variance = 0) const;
 
     /// The W for which W · error · Wᴴ = I, with the error that those tests allow.
     spatial_matrix whitening() const;

@@ -9,13 +9,22 @@
 namespace gr::sparsefusion::events {
 namespace {
 
-/// sin² of the angle between two columns. An emitter's own stay within the first, beyond what noise
-/// explains. Scattering 20 dB down puts 0.016 between two emitters at one bearing, so no more than
-/// the second is ever allowed.
-constexpr double emitter_tolerance = 0.003, widest_tolerance = 0.015;
+/// sin² of the angle between two columns. An emitter's own stay within this, beyond what noise
+/// explains.
+constexpr double emitter_tolerance = 0.003;
 
-/// Noise's part is allowed at this many times its mean.
-constexpr double variance_allowance = 1.5;
+/// What noise may add to that: so many times its mean, and at most so much in all.
+struct allowance {
+    double variances, most;
+};
+
+/// Scattering 20 dB down puts 0.016 between two emitters at one bearing, so less than that is
+/// allowed. But few strangers have an emitter's very frequency and width too, so there a column may
+/// be as far off as a collision leaves it.
+constexpr allowance anywhere{ 1.5, 0.015 }, on_channel{ 8, 0.1 };
+
+/// As a share of the bandwidth: by how much noise moves the two edges of a band, together.
+constexpr double channel_slack = 0.3;
 
 /// One emitter's transmissions are within this ratio in bandwidth.
 constexpr double bandwidth_tolerance = 3;
@@ -84,14 +93,16 @@ size_t roster::nearest_to(const transmission& heard, const response& column) con
 {
     const auto could_have_sent = [&](const emitter& other, double apart) {
         const auto [narrower, wider] = std::minmax(other.bandwidth, heard.bandwidth);
-        return apart < emitter_tolerance +
-                           variance_allowance * (other.variance + heard.response_variance) &&
+        const double edges_moved = wider - narrower + 2 * std::abs(other.offset - heard.offset);
+        const allowance& allowed = edges_moved < channel_slack * narrower ? on_channel : anywhere;
+        const double variance = other.variance + heard.response_variance;
+        return apart < std::min(emitter_tolerance + allowed.variances * variance, allowed.most) &&
                wider < bandwidth_tolerance * narrower &&
                other.last_end <= heard.first + allowed_overlap * heard.length;
     };
     const matrix<sample> products = times_columns(column.direction.adjoint());
     size_t home = d_emitters.size();
-    double nearest = widest_tolerance;
+    double nearest = on_channel.most;
     for (size_t i = 0; i < d_emitters.size(); ++i)
         if (const double apart = 1 - std::norm(products.data()[i]);
             apart < nearest && could_have_sent(d_emitters[i], apart)) {
@@ -99,6 +110,17 @@ size_t roster::nearest_to(const transmission& heard, const response& column) con
             home = i;
         }
     return home;
+}
+
+size_t roster::place_of(uint64_t number) const
+{
+    const auto has_number = [&](const emitter& each) { return each.number == number; };
+    return std::find_if(d_emitters.begin(), d_emitters.end(), has_number) - d_emitters.begin();
+}
+
+void roster::keep_busy(uint64_t number, uint64_t length)
+{
+    d_emitters.at(place_of(number)).last_end += length;
 }
 
 size_t roster::make_room()
@@ -116,10 +138,7 @@ size_t roster::make_room()
 uint64_t roster::number_of(const transmission& heard, const response& column,
                            std::optional<uint64_t> known)
 {
-    const auto is_known = [&](const emitter& each) { return each.number == known; };
-    size_t home =
-        known ? std::find_if(d_emitters.begin(), d_emitters.end(), is_known) - d_emitters.begin()
-              : nearest_to(heard, column);
+    size_t home = known ? place_of(*known) : nearest_to(heard, column);
     if (home == d_emitters.size()) {
         home = make_room();
         d_emitters[home] = { known ? *known : ++d_numbered };
@@ -130,6 +149,7 @@ uint64_t roster::number_of(const transmission& heard, const response& column,
         entry.variance = heard.response_variance;
         d_columns.col(static_cast<Eigen::Index>(home)) = column.direction.cast<sample>();
     }
+    entry.offset = heard.offset;
     entry.bandwidth = heard.bandwidth;
     entry.last_end = heard.first + heard.length;
     return entry.number;

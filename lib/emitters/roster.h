@@ -17,10 +17,13 @@ public:
     explicit roster(Eigen::Index channels) : d_columns(channels, channels > 1 ? capacity : 0) {}
 
     /// A transmission is a known emitter's if it has that emitter's column and about its bandwidth,
-    /// and does not overlap its last one. Frequency does not count, so a hopper keeps its number.
+    /// and does not overlap its last one. It may be on any frequency, as a hopper is.
     /// `known` is the number of the transmission's last interval, if it had one.
     uint64_t number_of(const transmission& heard, const response& column,
                        std::optional<uint64_t> known);
+
+    /// An emitter that is still on the air sends nothing else for so many samples more.
+    void keep_busy(uint64_t number, uint64_t length);
 
     /// The known column that a rough estimate most likely is, if one passes its χ² test. A packet
     /// that is never alone is then separated as well as its sender's best one was.
@@ -32,13 +35,16 @@ public:
 private:
     struct emitter {
         uint64_t number = 0;
-        double variance = INFINITY; ///< of its column
-        double bandwidth = 0;
-        uint64_t last_end = 0; ///< a sample
+        double variance = INFINITY;       ///< of its column
+        double offset = 0, bandwidth = 0; ///< in Hz, of its last transmission
+        uint64_t last_end = 0;            ///< a sample
     };
 
     /// The place of the known emitter that sent it; their count if none did.
     size_t nearest_to(const transmission& heard, const response& column) const;
+
+    /// The place of the emitter with that number; their count if it is forgotten.
+    size_t place_of(uint64_t number) const;
 
     /// A place for one more.
     size_t make_room();

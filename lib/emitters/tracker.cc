@@ -138,15 +138,16 @@ void mark_neighbours(const block& now, const track& weak, std::vector<relative>&
 
 } // namespace
 
-void tracker::hand_over(const track& interval, uint64_t source)
+bool tracker::hand_over(const track& interval, uint64_t source)
 {
-    for (track& rest : d_open) {
-        if (rest.id != interval.id)
-            continue;
-        if (interval.separated)
-            rest.handed_over.emplace_back(interval.separated, source);
-        rest.source = interval.separated ? std::nullopt : std::optional(source);
-    }
+    const auto rest = std::find_if(d_open.begin(), d_open.end(),
+                                   [&](const track& open) { return open.id == interval.id; });
+    if (rest == d_open.end())
+        return false;
+    if (interval.separated)
+        rest->handed_over.emplace_back(interval.separated, source);
+    rest->source = interval.separated ? std::nullopt : std::optional(source);
+    return true;
 }
 
 void tracker::clear()

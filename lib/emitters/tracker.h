@@ -47,8 +47,9 @@ public:
     /// the order of their ends. They stay valid until the next call.
     std::vector<track*> close(const block& now, bool all);
 
-    /// Tells the rest of a track the number that one of its intervals was given.
-    void hand_over(const track& interval, uint64_t source);
+    /// Tells the rest of a track the number that one of its intervals was given. False if
+    /// there is no rest.
+    bool hand_over(const track& interval, uint64_t source);
 
     void clear();
 

@@ -200,4 +200,14 @@ std::vector<lag_estimate> vote_on_lags(const matrix_view<std::complex<float>>& c
     return found;
 }
 
+bool bears_out(const std::vector<lag_estimate>& vote, const std::vector<double>& fitted)
+{
+    double before = 0, after = 0;
+    for (size_t channel = 0; channel < vote.size(); ++channel) {
+        before += std::pow(vote[channel].skew / vote[channel].skew_error, 2);
+        after += std::pow((vote[channel].skew - fitted[channel]) / vote[channel].skew_error, 2);
+    }
+    return 2 * after < before;
+}
+
 } // namespace gr::sparsefusion

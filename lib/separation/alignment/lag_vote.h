@@ -27,4 +27,8 @@ struct lag_estimate {
 /// Looks at the last samples of `channels`, a power of two of them.
 std::vector<lag_estimate> vote_on_lags(const matrix_view<std::complex<float>>& channels);
 
+/// A crowded band can mislead the vote, and find_delays, but seldom both alike. So a fit counts
+/// only if it takes away most of the vote's χ².
+bool bears_out(const std::vector<lag_estimate>& vote, const std::vector<double>& fitted);
+
 } // namespace gr::sparsefusion

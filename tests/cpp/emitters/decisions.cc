@@ -163,6 +163,26 @@ BOOST_AUTO_TEST_CASE(the_roster_goes_by_column_bandwidth_and_time)
                1e-6);
 }
 
+BOOST_AUTO_TEST_CASE(a_rough_column_keeps_its_number_on_its_own_channel_once_that_is_silent)
+{
+    std::mt19937 random(11);
+    const response a = planted_column(random), rough = nudged(a, planted_column(random), 0.2);
+    const auto number_after = [&](uint64_t busy, double offset) {
+        events::roster roster(antennas);
+        events::transmission heard;
+        heard.length = 100;
+        heard.bandwidth = 1e4;
+        roster.keep_busy(roster.number_of(heard, a, std::nullopt), busy);
+        heard.first = 200;
+        heard.offset = offset;
+        heard.response_variance = 0.01;
+        return roster.number_of(heard, rough, std::nullopt);
+    };
+    BOOST_TEST(number_after(0, 500) == 1U);
+    BOOST_TEST(number_after(0, 5000) == 2U);
+    BOOST_TEST(number_after(200, 500) == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(dependence_shows_in_shared_keying_but_not_in_a_shared_start)
 {
     std::mt19937 random(8);
