@@ -28,11 +28,12 @@ BOOST_AUTO_TEST_CASE(a_signal_differs_from_noise_by_its_envelope_or_its_spectrum
 
 BOOST_AUTO_TEST_CASE(a_narrow_spectrum_is_the_noises_only_if_two_axes_share_it)
 {
-    signature narrow;
+    signature white;
+    white.length = 4096;
+    signature narrow = white;
     narrow.autocorrelation = { 0.9, 0.7, 0.3, 0 };
-    narrow.length = 4096;
     BOOST_TEST(noise_signature(narrow).correlation_time() == 1);
-    BOOST_TEST(noise_signature(narrow, signature()).correlation_time() == 1);
+    BOOST_TEST(noise_signature(narrow, white).correlation_time() == 1);
     BOOST_TEST(noise_signature(narrow, narrow).distance_to(narrow) == 0);
 }
 
