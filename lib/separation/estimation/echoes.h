@@ -1,22 +1,27 @@
 #pragma once
 
-#include "separation/estimation/signature.h"
 #include "separation/rows.h"
 
-// No real array mixes by exactly one matrix. Multipath, unlike filters and distortion leave weak
-// echoes of each strong source on further axes. They are no noise, but no sources either, and
-// solving for them splits the real sources into pieces. T is float or its complex.
+// No real array mixes by exactly one matrix. Multipath and unlike filters put filtered copies of a
+// source on further axes, so that it comes out as several components. Components that predict one
+// another through filters are therefore one source. This is for IQ only: real sensors' sources,
+// such as a heart's three dimensions, may be dependent and wanted.
 namespace gr::sparsefusion {
 
-/// How many of the whitened `rows` come before the echoes. `powers` are their axes', the first
-/// `counted` are no noise, and there are said to be `least` sources, or 0.
-template <class T>
-Eigen::Index axes_above_echoes(const matrix_view<T>& rows, const column<double>& powers,
-                               Eigen::Index counted, Eigen::Index least);
+/// Whether these whitened rows, strongest first, hold filtered copies of one signal. Their lagged
+/// covariances are then not jointly diagonalizable, as those of independent sources always are.
+bool holds_echoes(const matrix_view<std::complex<float>>& whitened);
 
-/// Whether `row`, found among the echoes of the `strong` rows, is a source of its own.
-template <class T>
-bool is_source_among_echoes(const matrix_view<T>& row, const signature& signal,
-                            const matrix_view<T>& strong);
+/// A beam on `axes` for each source, a row each, that gathers its paths. Call it only if the axes
+/// hold echoes. `noise` is the most that white noise on the channels can put on each.
+///
+/// The rows of `components` read the axes at unit power, strongest first. One is an echo if the
+/// sources before it predict most of what sets it apart from noise: Geweke's (1982) linear
+/// dependence. The filters are fitted to every other frame and tried on the rest, so that chance
+/// predicts nothing, however short a burst is. No filter predicts a receiver's distortion, so a
+/// component as faint as that must also be unlike it.
+matrix<std::complex<double>> source_beams(const matrix_view<std::complex<float>>& axes,
+                                          const column<double>& noise,
+                                          const matrix<std::complex<double>>& components);
 
 } // namespace gr::sparsefusion

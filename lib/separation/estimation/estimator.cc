@@ -71,16 +71,14 @@ public:
     components<W> solve()
     {
         const Index size = d_subspace.size();
-        Index strong = size;
-        if (d_count.ghosts > 0)
-            strong = d_count.axes;
-        else if (d_counting)
-            strong = axes_above_echoes<T>(d_rows, d_found.axes.powers, d_count.axes, d_least);
+        Index strong = d_count.ghosts > 0 ? d_count.axes : size;
         matrix<W> diagonalizer = matrix<W>::Zero(size, size);
         diagonalizer.topLeftCorner(strong, strong) = diagonalize(0, strong);
         diagonalizer.bottomRightCorner(size - strong, size - strong) =
             diagonalize(strong, size - strong);
         d_subspace.solve(diagonalizer, d_settings.zero_forcing, d_found);
+        if (d_counting && d_found.unmixing.allFinite())
+            strong = join_echoes(strong);
         drop_unless_finite(d_found);
 
         const bool sharpening = d_settings.refine == refinement::pauses && size > 1;
@@ -125,16 +123,59 @@ private:
                 result = by_likelihood();
         }
         d_found.iterations += result.iterations;
-        d_found.converged &= result.converged || first > 0; // echoes have no answer to converge to
+        d_found.converged &= result.converged || first > 0; // ghosts have no answer to converge to
         return result.diagonalizer;
+    }
+
+    /// On the first `count` axes. There are none if no echoes show.
+    matrix<W> beams_among_echoes(Index count) const
+    {
+        if constexpr (is_complex<T>)
+            if (d_count.axes > std::max<Index>(d_least, 1) &&
+                holds_echoes(d_rows.topRows(d_count.axes))) {
+                const column<double>& powers = d_found.axes.powers;
+                const column<double> noise =
+                    d_subspace.gains().head(count).cwiseAbs2().cwiseQuotient(powers.head(count));
+                return source_beams(d_rows.topRows(count), noise * powers[d_found.axes.rank - 1],
+                                    output_weights().topLeftCorner(count, count));
+            }
+        return {};
+    }
+
+    /// Where components are echoes of others, seeks the sources again among beams that gather their
+    /// paths. Returns how many components are no echoes. They come first.
+    Index join_echoes(Index strong)
+    {
+        const matrix<W> beams = beams_among_echoes(strong);
+        const Index count = std::max(beams.rows(), d_least), size = d_subspace.size();
+        if (beams.rows() == 0 || count >= strong)
+            return strong;
+        // The beams' span, and then the rest by its power, which is too small a term to turn them.
+        constexpr double tie_break = 1e-9;
+        matrix<W> span = product<W>(beams.adjoint(), beams),
+                  basis = matrix<W>::Identity(size, size);
+        span.diagonal() += tie_break * d_found.axes.powers.head(strong).normalized();
+        basis.topLeftCorner(strong, strong) = hermitian_eigen(span).vectors.adjoint();
+        matrix<T> gathered(count, d_rows.cols());
+        apply_matrix<T>(basis.topRows(count), d_rows, gathered);
+        const auto solved = d_owner.d_condition.demix(gathered, d_settings.diagonalizer, d_moving);
+        d_found.converged = solved.converged;
+        basis.topRows(count) = product<W>(solved.diagonalizer, basis.topRows(count));
+        d_subspace.solve(basis, d_settings.zero_forcing, d_found, size - count);
+        return count;
+    }
+
+    /// From the axes to the components.
+    matrix<W> output_weights() const
+    {
+        return product<W>(d_found.unmixing, d_found.axes.colouring.leftCols(d_rows.rows()) *
+                                                d_subspace.gains().cwiseInverse().asDiagonal());
     }
 
     /// Replaces the axes by the components, in the same memory so that more stays in cache.
     void read_outputs()
     {
-        const matrix<W> weights =
-            product<W>(d_found.unmixing, d_found.axes.colouring.leftCols(d_rows.rows()) *
-                                             d_subspace.gains().cwiseInverse().asDiagonal());
+        const matrix<W> weights = output_weights();
         d_owner.d_work.for_each(d_rows.cols(), [&](Index start, Index length, auto& scratch) {
             auto outputs = scratch(d_rows.rows(), length);
             apply_matrix<T>(weights, d_rows.middleCols(start, length), outputs);
@@ -152,11 +193,8 @@ private:
         const principal_axes<W>& axes = d_found.axes;
         for (Index i = 0; i < d_rows.rows(); ++i)
             d_found.kinds[i].is_source =
-                i < strong
-                    ? is_source<W>(d_found.unmixing.row(i), d_signatures[i], axes, d_count.noise)
-                    : d_count.ghosts == 0 &&
-                          is_source_among_echoes<T>(d_rows.row(i), d_signatures[i],
-                                                    d_rows.topRows(strong));
+                i < strong &&
+                is_source<W>(d_found.unmixing.row(i), d_signatures[i], axes, d_count.noise);
         if (strong == axes.rank && holds_gaussian_source(d_found))
             for (auto& kind : d_found.kinds)
                 kind.is_source = true;

@@ -42,7 +42,7 @@ signal_subspace<W> signal_subspace<W>::around(const principal_axes<W>& axes,
 
 template <class W>
 void signal_subspace<W>::solve(const matrix<W>& diagonalizer, bool zero_forcing,
-                               components<W>& found) const
+                               components<W>& found, Eigen::Index echoes) const
 {
     // Both as they meet the axes at unit power.
     matrix<W> rows = diagonalizer.rowwise().normalized() * d_gains.asDiagonal();
@@ -63,7 +63,7 @@ void signal_subspace<W>::solve(const matrix<W>& diagonalizer, bool zero_forcing,
     std::vector<Eigen::Index> order(size());
     std::iota(order.begin(), order.end(), 0);
     if (found.group_sizes.empty() && weakness.allFinite())
-        std::stable_sort(order.begin(), order.end(),
+        std::stable_sort(order.begin(), order.end() - echoes,
                          [&](Eigen::Index a, Eigen::Index b) { return weakness[a] < weakness[b]; });
     found.unmixing = product<W>(rows(order, Eigen::indexing::all), axes.whitening.topRows(size()));
     found.mixing =

@@ -27,7 +27,9 @@ public:
     /// Fills in the components that `diagonalizer` takes from `found.axes` after those gains.
     /// With A its inverse and N the noise, the rows are the minimum-variance (MVDR; Capon 1969)
     /// ones, Aᴴ (A Aᴴ + N)⁻¹, or with `zero_forcing` A⁻¹. Unless grouped, the strongest come first.
-    void solve(const matrix<W>& diagonalizer, bool zero_forcing, components<W>& found) const;
+    /// The last `echoes` rows stay last.
+    void solve(const matrix<W>& diagonalizer, bool zero_forcing, components<W>& found,
+               Eigen::Index echoes = 0) const;
 
 private:
     column<double> d_gains;

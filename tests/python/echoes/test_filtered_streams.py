@@ -160,3 +160,41 @@ def test_the_canceller_removes_only_the_source_asked_for():
 def test_bad_lengths_are_refused(block, settings, message):
     with pytest.raises(ValueError, match=message):
         getattr(sparsefusion, block)(4, **settings)
+
+
+def with_echoes(rng, waves, antennas, echo_db):
+    gains = [1, 10 ** (echo_db / 20), 10 ** (echo_db / 20)]
+    phases = np.exp(2j * np.pi * rng.random((len(waves), antennas, 3)))
+    paths = [echoes.path_filters(gains * one, np.append(0, rng.uniform(1, 12, 2))) for one in phases]
+    return echoes.receive(rng, waves, paths, 30)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_under_one_matrix_a_source_s_echoes_take_no_port_and_add_to_its_power(seed):
+    rng = np.random.default_rng(seed)
+    scene = with_echoes(rng, [scenes.qpsk(rng)[:WINDOW]], 5, -8)
+    outputs, (estimate, *_) = separate(scene.received, taps=1)
+    (port,) = np.flatnonzero(outputs.any(axis=1))
+    gain = outputs[port].var() / np.sum(np.abs(estimate["unmixing"][port]) ** 2)
+    assert gain > 0.9 * np.linalg.eigvalsh(np.cov(scene.received))[-1]  # the best of all beams
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_under_one_matrix_a_link_as_weak_as_another_s_echoes_is_a_source(seed):
+    rng = np.random.default_rng(seed)
+    scene = with_echoes(rng, [10 * scenes.fm(rng, 0)[:WINDOW], scenes.qpsk(rng)[:WINDOW]], 6, -20)
+    outputs, _ = separate(scene.received, taps=1)
+    assert outputs.any(axis=1).sum() == 2
+    assert echoes.matched_db(outputs[outputs.any(axis=1)], scene.sources).min() > 15
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_under_one_matrix_noise_like_bursts_keep_their_echoes_and_their_clipping(seed):
+    rng = np.random.default_rng(seed)
+    waves = np.array([scenes.noise_like(rng, 0.8)[:WINDOW] for _ in range(2)])
+    waves[0, 11_000:] = waves[1, :5000] = 0
+    scene = with_echoes(rng, waves, 8, -20)
+    clipped = scene.received / np.maximum(np.abs(scene.received) / 2.5, 1)
+    outputs, _ = separate(clipped, taps=1)
+    assert outputs.any(axis=1).sum() == 2
+    assert echoes.matched_db(outputs[outputs.any(axis=1)], scene.sources).min() > 15
