@@ -246,7 +246,8 @@ void resolver::follow(scene& result, const segment_subspaces& subspaces, int64_t
         const occupied_subspace& subspace = *subspaces[index];
         scene::segment& here = result.segments[index];
         std::vector<size_t> members = subspace.members(result.emitters, candidates);
-        if (!members.empty() && std::is_permutation(members.begin(), members.end(), here.members.begin(), here.members.end()))
+        if (!members.empty() && std::is_permutation(members.begin(), members.end(),
+                                                    here.members.begin(), here.members.end()))
             return; // they have learnt from this segment already
         here.members = std::move(members);
         complete(subspace, result, here, [&](const spatial_matrix& weights) {
