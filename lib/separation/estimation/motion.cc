@@ -22,12 +22,13 @@ constexpr double least_ghost = 0.02, ghost_significance = 3;
 
 constexpr Index leak_blocks = 8, shortest_leak_block = 48;
 
-/// A squared correlation at line_lag above this is a line worth removing.
-constexpr double audible_line = 0.1;
-
 /// Added to what is left of a source without its line, and to its power in a block (-25 and
 /// -13 dB), so that the coherence of mere residues does not count.
 constexpr double least_modulation = 0.003, least_block_power = 0.05;
+
+/// A row whose power in one block is below this share of that in another (-15 dB) has paused. A
+/// ghost seldom fades so far.
+constexpr double paused_block = 0.03;
 
 /// Thresholds that chance exceeds about once in 100,000: for the mean of the blocks' squared
 /// correlations, and for their linear trend, each in units of its variance.
@@ -47,20 +48,32 @@ struct covariance_change {
     covariance_change(const std::vector<matrix<W>>& own, const std::vector<matrix<W>>& cross,
                       Index i, Index j, double block_length)
     {
-        const double count = own.size();
-        W mean = 0, slope = 0;
-        for (const matrix<W>& block : cross)
-            mean += block(i, j) / count;
-        double slope_variance = 0;
-        for (size_t b = 0; b < own.size(); ++b) {
-            const double time = (b + 0.5 - count / 2) / count * std::sqrt(12.0);
-            const double variance = (std::real(own[b](i, i)) + least_block_power) *
-                                    (std::real(own[b](j, j)) + least_block_power) / block_length;
-            scatter += std::norm(cross[b](i, j) - mean) / count;
-            scatter_ratio += std::norm(cross[b](i, j) - mean) / variance / count;
-            slope += cross[b](i, j) * time / count;
-            slope_variance += variance * std::norm(time / count);
+        const Index count = own.size();
+        Eigen::ArrayXd first(count), second(count);
+        column<W> change(count);
+        for (Index b = 0; b < count; ++b) {
+            first[b] = std::real(own[b](i, i));
+            second[b] = std::real(own[b](j, j));
+            change[b] = cross[b](i, j);
         }
+        change.array() -= change.mean();
+        // A leak that holds still comes and goes with its source, so that part is regressed out.
+        column<double> edges = column<double>::Zero(count);
+        for (const Eigen::ArrayXd* powers : { &first, &second })
+            if (powers->minCoeff() < paused_block * powers->maxCoeff()) {
+                const column<double> centred = *powers - powers->mean();
+                edges = (centred - edges * edges.dot(centred)).normalized();
+                change -= edges * edges.dot(change);
+            }
+        const Eigen::ArrayXd variances =
+            (first + least_block_power) * (second + least_block_power) / block_length;
+        const Eigen::ArrayXd times =
+            Eigen::ArrayXd::LinSpaced(count, 0.5 - count / 2.0, count / 2.0 - 0.5) *
+            (std::sqrt(12.0) / double(count * count));
+        scatter = change.cwiseAbs2().mean();
+        scatter_ratio = (change.array().abs2() / variances).mean();
+        const W slope = (change.array() * times).sum();
+        const double slope_variance = (variances * times.square()).sum();
         trend = std::norm(slope);
         trend_ratio = trend / slope_variance;
     }

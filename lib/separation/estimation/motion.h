@@ -36,6 +36,9 @@ private:
 /// The lag, in samples, at which a signal that still predicts itself counts as a spectral line.
 constexpr Eigen::Index line_lag = 32;
 
+/// A squared correlation at line_lag above this is a line worth removing.
+constexpr double audible_line = 0.1;
+
 /// Each row's correlation with itself at that lag. Rows have unit power.
 template <class T>
 column<wide<T>> line_correlations(const matrix_view<T>& rows);

@@ -22,7 +22,11 @@ public:
     void forget();
 
 private:
+    bool modulations_are_apart(const matrix<W>& unmixing, const matrix_view<T>& window,
+                               const matrix_view<T>& notched);
+
     sample_history<T> d_history;
+    double d_evidence = 0, d_evidence_variance = 0; ///< that the modulations are apart
     std::optional<components<W>> d_modulations;
     W d_turn; ///< the carriers' phase over line_lag samples
 };

@@ -27,9 +27,6 @@ constexpr double settled_cosine = 0.08;
 /// A correction of this squared length (33°) in one step is no motion, but another source.
 constexpr double lost_column = 0.3;
 
-/// Added to the diagonal of Aᴴ A, which keeps the weights finite should two columns meet.
-constexpr double gram_loading = 1e-6;
-
 template <class Matrix>
 void erase_column(Matrix& values, Eigen::Index j)
 {

@@ -6,6 +6,9 @@
 
 namespace gr::sparsefusion {
 
+/// Added to the diagonal of Aᴴ A, which keeps the weights finite should two columns meet.
+constexpr double gram_loading = 1e-6;
+
 /// What a block says of the errors in the columns that it was separated with.
 struct column_errors {
     /// Column j should become aⱼ + Σᵢ leaks(i, j) aᵢ + outside.col(j). The diagonal is zero.

@@ -107,13 +107,20 @@ void leak_equations::solve_within_span(const separated_block& block, const colum
     const Index count = block.count();
 
     const column<double> noise_gains = filter.weights().rowwise().squaredNorm();
-    // With no residual to show the noise, the emptiest bin of any output does.
-    double noise = block.noise();
-    if (count == filter.columns().rows()) {
-        noise = INFINITY;
-        for (Index i = 0; i < count; ++i)
-            noise = std::min(noise, d_shapes[i].minCoeff() * block.power(i) / noise_gains[i]);
+    // Only a share √-κ of an output can give it a kurtosis κ < 0, which shows a white source too.
+    double noise_by_envelope = INFINITY;
+    for (Index i = 0; i < count; ++i) {
+        const double clear = std::sqrt(std::clamp(-block.signal(i).kurtosis, 0.0, 1.0));
+        noise_by_envelope =
+            std::min(noise_by_envelope, (1 - clear) * block.power(i) / noise_gains[i]);
     }
+    // With no residual to show the noise, the emptiest bin of any output does.
+    if (count == filter.columns().rows()) {
+        d_noise = INFINITY;
+        for (Index i = 0; i < count; ++i)
+            d_noise = std::min(d_noise, d_shapes[i].minCoeff() * block.power(i) / noise_gains[i]);
+    }
+    const double noise = std::exchange(d_noise, std::min(d_noise, noise_by_envelope));
     const auto occupied = [&](Index i) -> spectrum {
         const float level = occupied_bin * noise * noise_gains[i] / block.power(i);
         return d_shapes[i].square() / (d_shapes[i].square() + level * level + 1e-20F) + 1e-20F;
@@ -186,6 +193,7 @@ const column_errors& leak_equations::solve(const separated_block& block,
     d_errors.leaks.setZero(count, count);
     d_errors.outside.setZero(channels, count);
     d_errors.variances = filter.variances();
+    d_noise = block.noise();
 
     if (count > 1)
         solve_within_span(block, filter);

@@ -27,6 +27,9 @@ public:
     /// Whether something has of late told this output from each other one.
     bool is_resolved(Index i) const;
 
+    /// The power of white noise in a channel of the last block, or at most that.
+    double noise() const { return d_noise; }
+
 private:
     using T = std::complex<float>;
     using W = std::complex<double>;
@@ -62,6 +65,7 @@ private:
     std::vector<std::vector<pair_record>> d_pairs; ///< of each output with those before it
     matrix<W> d_loaded;                            ///< working memory
     column_errors d_errors;
+    double d_noise = 0;
 };
 
 } // namespace gr::sparsefusion

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace gr::sparsefusion {
 namespace {
@@ -49,20 +50,29 @@ void motion_record::add(const std::vector<source_track>& tracks, Eigen::Index le
         d_first = d_part_start = tracks;
         return;
     }
-    d_turn = turn_between(d_first, tracks).value_or(0);
     d_part_length += length;
     // An edge moves the other sources' minimum-variance weights, so no part may hold one.
-    if (shows_edge(d_part_start, tracks))
+    if (shows_edge(d_part_start, tracks)) {
         d_has_edges = true;
-    else if (d_part_length < part_length)
-        return;
-    else if (const auto turn = turn_between(d_part_start, tracks))
-        d_votes += *turn > part_turn ? 1 : -1;
+        d_earlier_turn = std::max(d_earlier_turn, std::exchange(d_turn, 0));
+        d_first.clear();
+    } else {
+        d_turn = turn_between(d_first, tracks).value_or(0);
+        if (d_part_length < part_length)
+            return;
+        if (const auto turn = turn_between(d_part_start, tracks))
+            d_votes += *turn > part_turn ? 1 : -1;
+        if (d_first.empty()) // the tracks have had a part in which to settle
+            d_first = tracks;
+    }
     d_part_start = tracks;
     d_part_length = 0;
 }
 
-bool motion_record::has_turned() const { return d_turn > window_turn; }
+bool motion_record::has_turned() const
+{
+    return std::max(d_turn, d_earlier_turn) > window_turn || (d_has_edges && turns_steadily());
+}
 
 bool motion_record::turns_steadily() const { return d_votes > 1; }
 

@@ -17,7 +17,8 @@ public:
     /// Whether a source started or stopped.
     bool has_edges() const { return d_has_edges; }
 
-    /// Whether the columns turned by more than their errors, from the start to the end.
+    /// Whether the columns turned by more than their errors, between two edges. Across one, a
+    /// track may have passed to another source.
     bool has_turned() const;
 
     /// Whether they did so in most parts of the window, which one sudden change does not make them.
@@ -26,8 +27,8 @@ public:
 private:
     std::vector<source_track> d_first, d_part_start;
     Eigen::Index d_part_length = 0;
-    double d_turn = 0;
-    int d_votes = 0; ///< parts that turned, less those that held still
+    double d_turn = 0, d_earlier_turn = 0; ///< since the last edge, and the most before it
+    int d_votes = 0;                       ///< parts that turned, less those that held still
     bool d_has_edges = false;
 };
 

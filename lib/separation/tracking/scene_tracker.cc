@@ -1,6 +1,7 @@
 #include "separation/tracking/scene_tracker.h"
 
 #include "separation/estimation/offsets.h"
+#include "separation/tracking/white_floor.h"
 
 namespace gr::sparsefusion {
 namespace {
@@ -22,6 +23,9 @@ constexpr double still_leak = 0.002, still_ghosts = 0.02;
 /// Solutions pooled over several windows may leak ten times as much.
 constexpr double pooled_leak = 10 * still_leak;
 
+/// Sources that start and stop mimic a leak of up to this (-17 dB).
+constexpr double edge_leak = 0.02;
+
 /// In a shorter window, most of a new track's turn is its settling, and no sign of slow fading.
 constexpr Eigen::Index settling_samples = 8192;
 
@@ -32,6 +36,16 @@ template <class W>
 bool moves_too_much(const components<W>& found, double leak = still_leak)
 {
     return found.leak > leak || found.ghosts > still_ghosts;
+}
+
+/// Whether a source is on the air for so small a part of the window that its edges mimic a leak.
+template <class W>
+bool holds_burst(const components<W>& found)
+{
+    constexpr double burst_kurtosis = 0.5; // a steady envelope for two fifths of the time
+    return std::any_of(found.kinds.begin(), found.kinds.end(), [](const component_traits& kind) {
+        return kind.is_source && kind.signal.kurtosis > burst_kurtosis;
+    });
 }
 
 bool holds_carrier(const std::vector<source_track>& tracks)
@@ -109,13 +123,16 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
             d_history.clear();
         }
     }
-    solution solved = solve(window, measured, d_ports.has_moving_source());
+    const bool moving = d_ports.has_moving_source();
+    solution solved = solve(window, measured, moving);
     if constexpr (is_complex<T>) {
         d_offsets.note_fading(mean_fades(window, solved.found));
         if (!solved.keeps_carrier && d_offsets.offsets_under_carrier(measured.mean))
-            solved = solve(window, measured, d_ports.has_moving_source());
+            solved = solve(window, measured, moving);
         if (d_carriers.improve(window.leftCols(fresh), d_estimator, solved.found))
             solved.keeps_carrier = false;
+        else if (!solved.keeps_carrier && !moves_too_much(solved.found))
+            solve_above_white_floor(window, measured, d_estimator, solved.found);
     }
     return solved;
 }
@@ -244,6 +261,8 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
         bool moves = is_complex<T> && moves_too_much(solved.found) &&
                      fresh >= 2 * source_follower::shortest_block;
         note_faults(solved.found, moves);
+        if (!moves && holds_burst(solved.found))
+            solved.found.leak = 0;
         if (moves) {
             if constexpr (is_complex<T>)
                 if (!d_follower) {
@@ -253,12 +272,18 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
                 }
             port_tracker<W> ports_before = d_ports;
             record = follow_moving(window.leftCols(fresh), measured);
+            const bool has_turned = record.has_turned() && fresh >= settling_samples;
             // Sources that start and stop give the same signs as motion.
-            moves = !record.has_edges() || record.turns_steadily();
+            moves = !record.has_edges() || record.turns_steadily() ||
+                    (has_turned && solved.found.leak > edge_leak);
             if (!moves) {
-                if (!record.has_turned() || fresh < settling_samples)
-                    solved.found.leak = solved.found.ghosts = 0;
                 d_ports = std::move(ports_before);
+                // And sources that take turns have been counted as one, if motion was expected.
+                if (!has_turned && solved.found.ghosts > still_ghosts &&
+                    d_ports.has_moving_source())
+                    solved = solve(window, measured);
+                if (!has_turned)
+                    solved.found.leak = solved.found.ghosts = 0;
             }
         }
         if (!moves) {

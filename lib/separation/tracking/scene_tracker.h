@@ -58,6 +58,9 @@ public:
     /// Lets no earlier window shape the next estimate. Sources can still get their ports back.
     void start_afresh();
 
+    /// Takes the samples by which each channel is now advanced further than it was.
+    void advance_channels(const column<double>& samples) { d_ports.advance_channels(samples); }
+
     /// Puts known sources on their ports.
     void start_from(const separation_estimate<T>& given);
 

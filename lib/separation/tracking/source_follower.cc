@@ -2,6 +2,7 @@
 
 #include "separation/estimation/offsets.h"
 #include "separation/tracking/novelty.h"
+#include "separation/tracking/small_inverse.h"
 
 namespace gr::sparsefusion {
 namespace {
@@ -37,7 +38,7 @@ constexpr double longest_noise_time = 2.2;
 /// shortest block.
 constexpr double risen_residual = 1.25;
 
-/// The share of a fall that the level follows in one block, which averages out that error.
+/// The share of a smaller fall that the level follows in one block, which averages out that error.
 constexpr double falling_noise = 0.125;
 
 /// Of two tracks that nothing tells apart, one may be lost for a while, and the other is then still
@@ -57,6 +58,10 @@ constexpr int first_steps = 3;
 /// A column that turns by θ in a block leaves at most this share of θ² of its source's power
 /// unexplained, and float sums the second share of it.
 constexpr double unexplained_turn = 0.02, unexplained_rounding = 1e-6;
+
+/// An output is taken to be its source by at least this share (-10 dB), which is about the error
+/// of its noise's level.
+constexpr double least_own_share = 0.1;
 
 } // namespace
 
@@ -173,8 +178,9 @@ void source_follower::step(const matrix_view<T>& block, int direction)
         converge();
     while (find_source(block))
         converge();
-    d_searched_noise +=
-        falling_noise * std::min(d_block.noise() / (d_gain * d_gain) - d_searched_noise, 0.0);
+    const double level = d_block.noise() / (d_gain * d_gain);
+    d_searched_noise += falling_noise * std::min(level - d_searched_noise, 0.0);
+    d_searched_noise = std::min(d_searched_noise, risen_residual * level);
     d_since_search += block.cols();
     d_unresolved_for -= block.cols();
     follow_offsets();
@@ -189,6 +195,7 @@ void source_follower::step(const matrix_view<T>& block, int direction)
     }
     d_filter.correct(*errors);
     review_tracks(block);
+    publish_tracks();
 }
 
 // The receiver's offsets are the mean of all that comes in. While a carrier is on tune they cannot
@@ -212,7 +219,9 @@ bool source_follower::is_heard(const matrix_view<T>& block, Index j)
     if (own < floor || !holds_source(block, weights, own, d_block.signal(j)))
         return false;
     const double others = std::real(d_block.output_covariance().trace()) - own;
-    if (own > loudest_trace * others * weights.squaredNorm() || d_tracks[j].trusted_for > 0)
+    // Once a strong source has stopped, what it left in the offsets may pass for another.
+    if (!d_tracks[j].is_dormant() &&
+        (own > loudest_trace * others * weights.squaredNorm() || d_tracks[j].trusted_for > 0))
         return true;
     const novelty found = novelty_of_output(d_block, j);
     if (found.is_trace || found.power < floor ||
@@ -279,9 +288,26 @@ void source_follower::review_tracks(const matrix_view<T>& block)
                 (d_tracks.size() > 1 ? longest_silence : longest_lone_silence) &&
             Index(d_tracks.size()) > d_least)
             remove_track(j);
-    for (Index j = 0; j < Index(d_tracks.size()); ++j) {
-        d_tracks[j].mixing = d_filter.columns().col(j) * spread;
-        d_tracks[j].weights = d_filter.weights().row(j).transpose() / spread;
+}
+
+// The filter's weights force zeros, which raises the noise where columns come close. The tracks get
+// the minimum-variance ones, (Aᴴ A + σ² P⁻¹)⁻¹ Aᴴ, for the sources' powers P.
+void source_follower::publish_tracks()
+{
+    const matrix<W>& columns = d_filter.columns();
+    const double channels = columns.rows(), noise = d_equations.noise() / (d_gain * d_gain);
+    d_loaded = columns.adjoint().lazyProduct(columns);
+    for (Index j = 0; j < columns.cols(); ++j) {
+        const double power = d_tracks[j].power * channels + 1e-60;
+        const double own = power - noise * d_filter.weights().row(j).squaredNorm();
+        d_loaded(j, j) += noise / std::max(own, least_own_share * power) + gram_loading;
+    }
+    invert_definite(d_loaded);
+    d_readers = columns.conjugate().lazyProduct(d_loaded.transpose());
+    for (Index j = 0; j < columns.cols(); ++j) {
+        source_track& track = d_tracks[j];
+        track.mixing = columns.col(j) * std::sqrt(channels);
+        track.weights = d_readers.col(j) / d_readers.col(j).cwiseProduct(track.mixing).sum().real();
     }
 }
 

@@ -57,6 +57,7 @@ private:
     bool is_resolved(Index j);
     bool is_heard(const matrix_view<T>& block, Index j);
     void review_tracks(const matrix_view<T>& block);
+    void publish_tracks();
     void follow_offsets();
 
     column_filter d_filter;
@@ -64,6 +65,7 @@ private:
     leak_equations d_equations;
     std::vector<source_track> d_tracks;
     column<W> d_offsets;
+    matrix<W> d_loaded, d_readers; ///< working memory
 
     Index d_least;
     signature d_noise_signal;

@@ -26,7 +26,8 @@ constexpr double least_fading_variance = 0.02;
 
 } // namespace
 
-// Noise shrinks a whole autocorrelation alike, so only its direction is kept.
+// Noise shrinks a whole autocorrelation alike, so only its direction is kept. The level is
+// E|y|⁴ / E|y|², which does not depend on how much of the stretch a burst fills.
 source_features::source_features(const signature& signal, double power) : length(signal.length)
 {
     const double scale = 1 / std::sqrt(2 * (signal.distance_to({}) + nearly_white));
@@ -34,7 +35,7 @@ source_features::source_features(const signature& signal, double power) : length
         values.segment<2>(2 * k) << scale * signal.autocorrelation[k].real(),
             scale * signal.autocorrelation[k].imag();
     values.tail<2>() << std::min(signal.kurtosis, 0.0) / kurtosis_unit,
-        10 * std::log10(power + 1e-60) / level_unit;
+        10 * std::log10(power * std::max(signal.kurtosis + 2, 1.0) + 1e-60) / level_unit;
 }
 
 bool source_memory::is_young() const { return d_samples < young_samples; }
