@@ -81,11 +81,13 @@ bool improve_lags(const matrix_view<T>& channels, std::vector<Eigen::Index>& lag
         Index best = 0;
         const float peak = powers.maxCoeff(&best);
         // Periodic signals peak again and again, and two may cancel at the true lag by chance. So
-        // the peak must stand above all lags up to halfway from the present one.
+        // the peak must stand above all lags up to halfway from the present one, and above its
+        // own mirror image about that.
         const Index radius = std::max(slack, std::abs(best - reach - present) / 2);
         const Index from = std::max<Index>(reach + present - radius, 0);
         const Index end = std::min(reach + present + radius + 1, powers.size());
-        const float nearby = powers.segment(from, end - from).maxCoeff();
+        const Index mirror = std::clamp<Index>(2 * (reach + present) - best, 0, 2 * reach);
+        const float nearby = std::max(powers.segment(from, end - from).maxCoeff(), powers[mirror]);
         std::nth_element(powers.begin(), powers.begin() + reach, powers.end());
         if (peak > better_peak * nearby && peak > significant_peak * powers[reach] &&
             std::abs(lags[live[0]] + best - reach) <= reach &&

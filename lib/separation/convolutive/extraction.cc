@@ -26,6 +26,8 @@ constexpr int pause_steps = 3, most_pause_trials = 4;
 /// A source of bursts makes at least this share of the combination of channels that hears it best.
 /// A steady source's far skirts, which only its extremes reach, come in bursts too, but make less.
 constexpr double least_heard = 0.02;
+/// A filter reaches all of a real signal with its mirror image, and about half of any other.
+constexpr double least_reached = 0.8;
 
 /// The share of an output that may be other signals. An error e adds 2e to a constant envelope's
 /// kurtosis. A source's own envelope may hide that.
@@ -85,24 +87,23 @@ spatial_spectrum::source_spectra source_extraction::spectra_of(const equalizer& 
 }
 
 // True MSK has mirror images too. So the choice is the output whose spectrum is most like the one
-// that the channels hear, by Bhattacharyya's coefficient.
+// that the channels hear.
 equalizer source_extraction::with_both_sidebands(const equalizer& found)
 {
     equalizer best = found;
     auto chosen = spectra_of(found);
-    // The contrast may have erased the carrier's line from y². One tap cannot do that.
-    std::vector<column<sample>> mirrors = with_mirror_images(found.output, found.output);
-    for (column<sample>& one :
-         with_mirror_images(found.output, equalizer::towards(d_stack, found.output, 0).output))
-        mirrors.push_back(std::move(one));
-    for (const column<sample>& mirrored : mirrors) {
+    // The contrast may have erased a sideband, which one tap cannot do.
+    const column<sample> guide = equalizer::towards(d_stack, found.output, 0).output;
+    for (const column<sample>& mirrored : with_mirror_images(found.output, guide)) {
         const equalizer other = equalizer::towards(d_stack, mirrored, reach_for(found));
+        if (std::norm(other.output.normalized().dot(mirrored.normalized())) < least_reached)
+            continue;
         const auto spectra = spectra_of(other);
         const column<double> heard = spectra.heard.cwiseMax(chosen.heard);
-        const auto likeness = [&](const column<double>& output) {
-            return (heard.cwiseProduct(output) / output.sum()).cwiseSqrt().sum();
+        const auto colouring = [&](const column<double>& output) {
+            return spatial_spectrum::source_spectra{ output, heard }.colouring();
         };
-        if (likeness(spectra.output) > likeness(chosen.output)) {
+        if (colouring(spectra.output) < colouring(chosen.output)) {
             best = other;
             chosen = spectra;
         }
@@ -163,8 +164,8 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
             misfit = d_tests.whole()(candidate.output);
             if (d_tests.kurtosis(candidate.output) < constant_envelope_kurtosis)
                 misfit = std::sqrt(
-                    *misfit *
-                    smooth_phase(d_stack, reach_for(candidate), candidate).value_or(*misfit));
+                    *misfit * smooth_phase(d_stack, d_spectrum, reach_for(candidate), candidate)
+                                  .value_or(*misfit));
         }
     }
     if (shown == trait::none || !is_new(candidate))

@@ -42,6 +42,14 @@ column<wide_sample> response_at(const multichannel_filter& filter, double freque
     return response;
 }
 
+matrix<wide_sample> binned_response(const multichannel_filter& filter, Index bins)
+{
+    matrix<wide_sample> responses(filter.rows(), bins);
+    for (Index bin = 0; bin < bins; ++bin)
+        responses.col(bin) = response_at(filter, double(bin) / bins);
+    return responses;
+}
+
 column<sample> row_times(const column<sample>& row, const matrix<sample>& right, Index columns)
 {
     column<sample> result(columns);

@@ -30,6 +30,9 @@ multichannel_filter through(const matrix<wide_sample>& weights, const multichann
 /// Each row's gain at `frequency`, in cycles per sample.
 column<wide_sample> response_at(const multichannel_filter& filter, double frequency);
 
+/// The same in a column for each of so many bins, evenly around the circle from frequency 0 on.
+matrix<wide_sample> binned_response(const multichannel_filter& filter, Index bins);
+
 /// `row`ᵀ · the leading rows and `columns` of a matrix.
 column<sample> row_times(const column<sample>& row, const matrix<sample>& right, Index columns);
 /// Its adjoint: the conjugate of a matrix's leading `rows` and columns · `values`.

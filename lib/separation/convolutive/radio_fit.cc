@@ -32,6 +32,8 @@ constexpr double clear_pause = 0.03, faint_pause = 0.5;
 /// An image has echoes if, beyond chance, it fills a second dimension by so many times (5 dB) the
 /// error that filters leave in its output. One matrix would let about that share through.
 constexpr double dispersion_over_error = 3;
+/// A source's band ends where its spectrum has fallen so much further than another's (−10 dB).
+constexpr double band_edge = 0.1;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -278,20 +280,38 @@ private:
         return image.dispersion() > dispersion_over_error * error + chance;
     }
 
+    /// An extracted source's paths in each bin, less their chance likeness to the others'. Beyond
+    /// another's band, what its filter passes is this source itself, and stays.
+    matrix<wide_sample> own_paths(Index k) const
+    {
+        const auto& sources = d_extraction.sources();
+        const auto paths_of = [&](Index j) {
+            return binned_response(d_extraction.images()[j].responses(), d_spectrum.bins());
+        };
+        const auto shape_of = [&](Index j) -> Eigen::ArrayXd {
+            return sources[j].spectra.output / sources[j].spectra.output.maxCoeff();
+        };
+        const matrix<wide_sample> heard = paths_of(k);
+        matrix<wide_sample> paths = heard;
+        for (Index j = 0; j < found(); ++j) {
+            if (j == k)
+                continue;
+            const Eigen::ArrayXcd passed =
+                binned_response(sources[j].whole, heard.cols()).cwiseProduct(heard).colwise().sum();
+            const Eigen::ArrayXd beyond = band_edge * shape_of(k) / shape_of(j);
+            paths -= paths_of(j) * (passed / (1 + beyond.square())).matrix().asDiagonal();
+        }
+        return paths;
+    }
+
     /// The contrast leaves a source with whatever spectrum flattens its envelope most. That is
     /// the true one only if the envelope was constant; any other source gets its own back.
     column<wide_sample> restoring_gains(Index k, Index delay) const
     {
-        const auto& sources = d_extraction.sources();
-        const auto& images = d_extraction.images();
-        multichannel_filter paths = images[k].responses();
-        for (Index j = 0; j < found(); ++j)
-            if (j != k)
-                paths -= chance_likeness(paths, sources[j].whole, images[j].responses());
+        const spatial_spectrum::source_spectra& spectra = d_extraction.sources()[k].spectra;
         return least_distorting_gains(
-            d_white.weights_for(sources[k].spectra.power()).cwiseSqrt().cast<float>().asDiagonal() *
-                paths,
-            sources[k].spectra.output, images[k].frequency(), delay);
+            d_white.weights_for(spectra.power()).cwiseSqrt().asDiagonal() * own_paths(k),
+            spectra.output, d_extraction.images()[k].frequency(), delay);
     }
 
     radio_source shaped(size_t k) const

@@ -4,13 +4,14 @@
 
 namespace gr::sparsefusion::convolutive {
 
-/// The signals y + y* e^(jθ(t)), one for each of the two strongest lines in the spectrum of
-/// `guide`², which is y or another copy of its source.
+/// The signals y + y* e^(jθ(t)), one for each of the two strongest lines in the spectrum of y times
+/// the `guide`, which is another copy of its source. θ follows the line, from the phase that gives
+/// the least kurtosis.
 ///
-/// BPSK, ASK and AM are real signals on a carrier, so either sideband tells all. A filter that
-/// keeps mostly one gives BPSK the constant envelope of MSK, and the contrast prefers that. Such an
-/// output is not circular, and its conjugate, moved by the right line, is the sideband that it lost
-/// (Gardner 1993).
+/// BPSK, ASK and AM are real signals on a carrier, and the contrast prefers two distortions of
+/// them. A filter that keeps mostly one sideband gives BPSK the envelope of MSK, and one that adds
+/// a delayed copy in quadrature gives it that of QPSK. The output's conjugate, moved by the right
+/// line, restores that sideband or cancels that copy (Gardner 1993).
 std::vector<column<sample>> with_mirror_images(const column<sample>& signal,
                                                const column<sample>& guide);
 

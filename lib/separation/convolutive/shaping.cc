@@ -49,13 +49,10 @@ multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay
     return filter;
 }
 
-column<wide_sample> least_distorting_gains(const multichannel_filter& responses,
-                                           const column<double>& powers, double centre, Index delay)
+column<wide_sample> least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
+                                           double centre, Index delay)
 {
     const Index bins = powers.size();
-    matrix<wide_sample> paths(responses.rows(), bins);
-    for (Index bin = 0; bin < bins; ++bin)
-        paths.col(bin) = response_at(responses, double(bin) / bins);
     const column<double> guess = symmetric_about(centre, paths.colwise().norm());
     const column<double> wanted = powers.cwiseProduct(guess);
 

@@ -115,19 +115,29 @@ double settle(delay_stack& stack, Index reach, double cutoff, equalizer& moving)
 
 } // namespace
 
-std::optional<double> smooth_phase(delay_stack& stack, Index reach, equalizer& moving)
+std::optional<double> smooth_phase(delay_stack& stack, const spatial_spectrum& spectrum,
+                                   Index reach, equalizer& moving)
 {
     // The filter leaves an eighth of the samples out at either end, at most.
     double cutoff = std::max(lowest_cutoff * edge_of(message_of(moving.output)),
                              8 * cutoff_periods / moving.output.size());
-    const equalizer start = moving;
-    std::optional<double> lowest;
-    for (; cutoff < highest_cutoff; cutoff *= cutoff_step) {
-        equalizer smoothed = start;
-        const double cost = settle(stack, reach, cutoff, smoothed) *
-                            std::pow(cutoff / highest_cutoff, freedom_cost);
-        if (cost < lowest.value_or(INFINITY)) {
-            lowest = cost;
+    if (cutoff >= highest_cutoff)
+        return std::nullopt;
+    // Left as it is, the output has only its envelope's error.
+    const double envelope_error =
+        (moving.output.segment(stack.first(), stack.count()).array().abs() - 1).square().mean();
+    const auto penalized = [&](double error, const equalizer& one) {
+        return error *
+               std::pow(spectrum.spectra_of(one.filter(stack), envelope_error).colouring(), 2);
+    };
+    double lowest = envelope_error;
+    for (double best = penalized(lowest, moving); cutoff < highest_cutoff; cutoff *= cutoff_step) {
+        equalizer smoothed = moving;
+        const double error = settle(stack, reach, cutoff, smoothed) *
+                             std::pow(cutoff / highest_cutoff, freedom_cost);
+        if (const double cost = penalized(error, smoothed); cost < best) {
+            best = cost;
+            lowest = error;
             moving = std::move(smoothed);
         }
     }

@@ -28,6 +28,12 @@ public:
         column<double> heard;
 
         double power() const { return heard.sum() / output.sum(); }
+        /// 1 − ρ² of Bhattacharyya's coefficient ρ between the two: 0 if they have one shape.
+        double colouring() const
+        {
+            return 1 - std::pow(heard.cwiseProduct(output).cwiseSqrt().sum(), 2) /
+                           (heard.sum() * output.sum());
+        }
     };
     /// `error` is the share of the output that may be other signals.
     source_spectra spectra_of(const multichannel_filter& filter, double error) const;

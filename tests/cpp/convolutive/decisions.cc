@@ -74,7 +74,21 @@ BOOST_AUTO_TEST_CASE(only_a_real_signal_on_a_carrier_has_a_mirror_image)
         real[t] = real[t].real() * std::polar(1.0F, 0.3F * t);
     const auto mirrored = with_mirror_images(real, real);
     BOOST_TEST_REQUIRE(mirrored.size() == 1U);
-    BOOST_TEST(mirrored[0].isApprox(2 * real, 0.1F));
+    BOOST_TEST(std::norm(mirrored[0].normalized().dot(real.normalized())) > 0.99);
+}
+
+BOOST_AUTO_TEST_CASE(a_mirror_image_cancels_a_delayed_copy_in_quadrature)
+{
+    std::mt19937 random(8);
+    column<sample> sent = gaussian_rows(random, 1).real().array().sign().cast<sample>().transpose();
+    for (Index t = 0; t < sent.size(); ++t)
+        sent[t] *= std::polar(1.0F, 0.3F * t);
+    column<sample> late = column<sample>::Zero(sent.size());
+    late.tail(sent.size() - 7) = sent.head(sent.size() - 7) * std::polar(1.0F, 0.3F * 7);
+    const column<sample> both = sent + late * sample(0, 1);
+    const column<sample> mirrored = with_mirror_images(both, sent).at(0).normalized();
+    BOOST_TEST(std::max(std::norm(mirrored.dot(sent.normalized())),
+                        std::norm(mirrored.dot(late.normalized()))) > 0.98);
 }
 
 BOOST_AUTO_TEST_CASE(shaping_nulls_an_echo_and_undoes_the_equalizer_s_own_ripple)
@@ -85,8 +99,8 @@ BOOST_AUTO_TEST_CASE(shaping_nulls_an_echo_and_undoes_the_equalizer_s_own_ripple
     paths.col(13) << 0.3F, sample(0, 0.3F);
     ripple(0, 8) = 1;
     ripple(0, 6) = sample(0, 0.05F);
-    const auto gains =
-        least_distorting_gains(cascade(paths, ripple), column<double>::Ones(64), 0, 0);
+    const auto gains = least_distorting_gains(binned_response(cascade(paths, ripple), 64),
+                                              column<double>::Ones(64), 0, 0);
     const multichannel_filter shaping = shaping_filter(gains, 0, 16);
     BOOST_TEST(std::abs(shaping(0, 21)) < 0.1);
     BOOST_TEST(std::abs(shaping(0, 14) - ripple(0, 6)) < 0.02);
@@ -108,7 +122,7 @@ BOOST_AUTO_TEST_CASE(smoothing_removes_a_ripple_of_phase_whatever_the_message_s_
         rippled(0, 3) = rippled(0, 13) = sample(0, 0.2F);
         equalizer moving(stack, rippled);
         const float before = distortion(moving);
-        BOOST_TEST(smooth_phase(stack, 8, moving).has_value());
+        BOOST_TEST(smooth_phase(stack, spatial_spectrum(stack, 8), 8, moving).has_value());
         BOOST_TEST(distortion(moving) < before / 5);
     }
 }
@@ -118,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_phase_that_is_not_smooth_is_left_alone)
     std::mt19937 random(6);
     delay_stack stack(gaussian_rows(random, 1).array().sign().matrix(), 16, 4096, 8, 16);
     equalizer moving(stack, multichannel_filter::Ones(1, 1));
-    BOOST_TEST(!smooth_phase(stack, 8, moving));
+    BOOST_TEST(!smooth_phase(stack, spatial_spectrum(stack, 8), 8, moving));
     BOOST_TEST(moving.coordinates.size() == 1);
 }
 

@@ -56,6 +56,31 @@ def test_faint_echoes_leave_little_distortion(wave, monkeypatch):
     assert distortion_db(max(alone, key=np.var), waves[0]) < -23
 
 
+def fsk(rng):
+    steps = signal.lfilter(np.ones(4) / 4, 1, np.repeat(rng.choice([-1, 1], scenes.LENGTH // 8), 8))
+    return scenes.on_air(rng, np.exp(0.7j * np.pi / 8 * np.cumsum(steps)), 0.02)
+
+
+PAIRS = {
+    "a real signal": lambda rng: [scenes.linear(rng, [-3, -1, 1, 3], False, 4, 0.01), scenes.qpsk(rng)],
+    "FSK": lambda rng: [fsk(rng), scenes.qpsk(rng)],
+    "beside a narrow one": lambda rng: [scenes.qpsk(rng, 2), scenes.qam16(rng, 8)],
+}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_no_draw_is_more_distorted_than_at_its_best_antenna(name, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    for rng in map(np.random.default_rng, range(6)):
+        waves = PAIRS[name](rng)
+        gains = [1, 0.1, 0.1] * np.exp(2j * np.pi * rng.random((2, 4, 3)))
+        paths = [echoes.path_filters(one, np.append(0, rng.uniform(1, 12, 2))) for one in gains]
+        fit = fit_filters(echoes.receive(rng, waves, paths).received.T)
+        alone = echoes.receive(rng, waves[:1], paths[:1], np.inf).received
+        output = max(fit.sources_of(alone.T).T, key=np.var)
+        assert distortion_db(output, waves[0]) < min(distortion_db(one, waves[0]) for one in alone)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_spare_antennas_null_a_link_s_strong_echoes(seed, monkeypatch):
     monkeypatch.setattr(scenes, "LENGTH", 16_384)

@@ -53,8 +53,9 @@ def test_two_fm_stations_demodulate_cleanly(antennas, seed):
         assert max(echoes.sinad_db(station, tone) for station in stations) > 30
 
 
-def test_periodic_stations_are_not_taken_for_a_lost_block():
-    received = echoes.fm_stations(np.random.default_rng(101), 4).received[:, : WINDOW + 80]
+@pytest.mark.parametrize(("antennas", "seed"), [(4, 101), (2, 1033), (2, 1094)])
+def test_periodic_stations_are_not_taken_for_a_lost_block(antennas, seed):
+    received = echoes.fm_stations(np.random.default_rng(seed), antennas).received[:, : WINDOW + 80]
     outputs, (estimate, *_) = separate(received)
     assert not any(estimate["delays"])
     assert outputs.any(axis=1).sum() == 2
