@@ -9,9 +9,6 @@ namespace {
 
 constexpr int shortest_inverse = 16;
 
-/// A filter for more than this share of the band would take out under 2 dB of noise.
-constexpr double widest_filter = 0.65;
-
 /// Asks for bins that are to be read soon. The frames of a long transmission have left the cache,
 /// and lie too far apart for the processor to foresee the next. GCC drops a call that does no more.
 [[gnu::always_inline]] inline void prefetch(const spectrogram& past, int64_t frame, int channel,
@@ -104,7 +101,7 @@ void overlap_add(const spectrogram& past, const passband& filter, const span& wh
 
 passband::passband(const spectrogram& past, const span& flat, int slope, double least_size)
 {
-    if (static_cast<double>(flat.length()) > widest_filter * past.bins()) {
+    if (flat.length() + 2 * slope > past.bins()) {
         bins = { 0, past.bins() };
         gains = row_array::Ones(past.bins());
         return;

@@ -22,7 +22,7 @@ struct passband {
     int64_t decimation = 1;
 
     /// Flat over `flat`, and falling as a raised cosine over `slope` bins on either side. It has at
-    /// least `least_size` bins. What would pass most of the band passes all of it.
+    /// least `least_size` bins.
     passband(const spectrogram& past, const span& flat, int slope, double least_size = 0);
 
     bool operator==(const passband& other) const

@@ -30,6 +30,9 @@ constexpr double clicks_lateness = 0.05;
 /// A ratio of bandwidths. A piece of a fading signal is never this much wider than the rest.
 constexpr int64_t much_wider = 3;
 
+/// Independent values. What was parted on more is a signal of its own, however brief.
+constexpr double enough_for_parting = 300;
+
 /// The core of `moved`, numbered to lie beside that of `other`.
 span band_beside(const block& now, const track& moved, const track& other)
 {
@@ -98,6 +101,7 @@ bool lies_on(const track& upper, const track& lower)
 bool is_false_start(const block& now, const track& strong, const track& weak)
 {
     return !weak.fragments.front().is_polished && weak.heard.is_rough() &&
+           now.observations(weak.place.width, weak.when) < enough_for_parting &&
            2 * weak.when.length() < std::min(strong.when.length(), now.heard.length()) &&
            std::abs(strong.when.begin - weak.when.begin) < weak.when.length();
 }
@@ -122,15 +126,17 @@ bool may_be_pieces(const block& now, const track& a, const track& b)
 }
 
 /// A column may move, so the stronger's at the weaker's own time counts too. A region's is rough.
-bool share_column(const track& strong, const track& weak)
+bool share_column(const block& now, const track& strong, const track& weak)
 {
     if (strong.heard.is_like(weak.heard))
         return true;
     const bool is_rough = strong.is_region() || weak.heard.is_rough();
     const fragment& own = weak.loudest();
+    // Only a column that has lasted shows by that alone that it is a sender's.
+    const double doubt = weak.when.length() < 2 * now.heard.length() ? weak.heard.variance() : 0;
     const auto matches = [&](const fragment& each) {
         return each.when.gap_to(own.when) < 0 && are_alike_levels(each.level, strong.level) &&
-               ((is_rough && each.heard.is_near(own.heard, weak.heard.variance())) ||
+               ((is_rough && each.heard.is_near(own.heard, doubt)) ||
                 each.heard.is_like(own.heard));
     };
     return strong.fragments.size() > 1 &&
@@ -150,8 +156,11 @@ relation part_if(bool is_part, relation otherwise) { return is_part ? relation::
 
 bool may_be_related(const block& now, const track& strong, const track& weak, bool can_grow)
 {
-    if (strong.is_pedestal() || weak.is_pedestal())
+    if (strong.is_pedestal())
         return false;
+    if (weak.is_pedestal()) // a transmitter's own wideband noise, or its splatter
+        return clearly_stronger * weak.level < strong.level && lies_in_time_of(now, strong, weak) &&
+               strong.heard.is_like(weak.heard);
     const int64_t gap = strong.when.gap_to(weak.when);
     const bool meets_band = bands_meet(now, weak, strong);
     if (may_be_pieces(now, strong, weak))
@@ -163,11 +172,13 @@ bool may_be_related(const block& now, const track& strong, const track& weak, bo
         gap < 0 && meets_band && (is_brief || are_alike_levels(strong.level, weak.level));
     return (takes_over || lies_in_time_of(now, strong, weak)) &&
            weak.level < level_tolerance * strong.level &&
-           (share_column(strong, weak) || is_false_start(now, strong, weak));
+           (share_column(now, strong, weak) || is_false_start(now, strong, weak));
 }
 
 relation relation_of(const block& now, const track& strong, const track& weak, bool is_neighbour)
 {
+    if (weak.is_pedestal())
+        return relation::byproduct;
     const span core = band_beside(now, weak, strong);
     const bool are_pieces = may_be_pieces(now, strong, weak);
     if (are_pieces && core.gap_to(strong.place.occupied) < 0)
@@ -183,7 +194,7 @@ relation relation_of(const block& now, const track& strong, const track& weak, b
     const relation by_levels = is_spur ? relation::byproduct : relation::none;
     // With an array, their common column is evidence enough.
     const bool has_its_column =
-        now.past.channels() > 1 && (!are_pieces || share_column(strong, weak));
+        now.past.channels() > 1 && (!are_pieces || share_column(now, strong, weak));
     const bool is_close =
         core.gap_to(strong.place.core) < std::max(core.length(), strong.place.core.length());
     if (is_skirt && (is_spur || has_its_column))

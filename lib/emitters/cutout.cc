@@ -22,6 +22,10 @@ constexpr double viewed_half_width = 0.75, tightest_half_width = 0.55;
 /// The signal's filter is this much wider than what holds 99% of its power.
 constexpr double signal_margin = 1.25;
 
+/// A filter for more than this share of the band would take out under 2 dB of noise, so there is
+/// none unless a neighbour calls for it.
+constexpr double widest_filter = 0.65;
+
 /// In bins. The filter's response in time is then short beside a frame.
 constexpr int slope_bins = 4;
 
@@ -82,18 +86,23 @@ public:
     /// way. Its rate is at least `oversampling` times its width.
     passband filter(int64_t centre, double wanted, double least, double oversampling) const
     {
+        bool has_neighbour = false;
         for (const track* other : d_others) {
             const span core = other->place.core.beside(d_ended.place.core, d_now.bins());
             if (level_tolerance * other->level > d_ended.level &&
                 core.gap_to(d_ended.place.core) >= 0 &&
                 other->when.within(d_ended.when).length() >
-                    neighbours_share * d_ended.when.length())
+                    neighbours_share * d_ended.when.length()) {
                 wanted =
                     std::min<double>(wanted, core.gap_to({ centre, centre + 1 }) - slope_bins + 1);
+                has_neighbour = true;
+            }
         }
         const double half_width = std::max(wanted, least);
-        return { d_now.past, span{ centre, centre + 1 }.widened(std::lround(half_width)),
-                 slope_bins, std::max(2 * half_width * oversampling, least_filter_bins) };
+        const span flat = span{ centre, centre + 1 }.widened(std::lround(half_width));
+        const bool passes_all = !has_neighbour && flat.length() > widest_filter * d_now.bins();
+        return { d_now.past, passes_all ? span{ 0, d_now.bins() } : flat, slope_bins,
+                 std::max(2 * half_width * oversampling, least_filter_bins) };
     }
 
     /// The weights for each part of `when`, against the interference in `bins`.

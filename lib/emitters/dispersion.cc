@@ -28,6 +28,9 @@ constexpr Eigen::Index turning_tiles = 96;
 constexpr std::array<size_t, 3> poolings{ 7, 3, 1 };
 constexpr size_t least_turning_tiles = 10;
 
+/// Beats that only shorter tiles follow, above some 30 Hz, average out in a block.
+constexpr size_t least_beat_pooling = 3;
+
 /// Power ratios. To the noise: of the strongest axis outside a pause, and of any other whose
 /// turning is followed. And the most by which such a one is weaker.
 constexpr double audible_axis = 3, clear_axis = 10, axis_range = 100;
@@ -138,7 +141,12 @@ bool shows_motion(const matrix_view<sample>& channels, double oversampling)
          ++tile)
         tiles.push_back(covariance<sample>(channels.middleCols(tile * length, length)));
     return std::any_of(poolings.begin(), poolings.end(), [&](size_t pooling) {
-        return turns_steadily(subspaces_of(tiles, pooling));
+        std::vector<spatial_matrix> bases = subspaces_of(tiles, pooling);
+        if (turns_steadily(bases))
+            return true;
+        for (spatial_matrix& basis : bases)
+            basis.conservativeResize(Eigen::NoChange, 1);
+        return pooling >= least_beat_pooling && turns_steadily(bases);
     });
 }
 

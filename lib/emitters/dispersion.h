@@ -14,8 +14,9 @@ namespace gr::sparsefusion::events {
 /// Independent values, under which the tests say nothing.
 constexpr double least_for_dispersion = 128;
 
-/// Whether the signals' subspace turns steadily from one short tile of values to the next. Senders
-/// that come and go make it jump, and noise makes it jitter.
+/// Whether the signals' subspace turns steadily from one short tile of values to the next, or its
+/// strongest axis does, as when close carriers beat. Senders that come and go make it jump, and
+/// noise makes it jitter.
 bool shows_motion(const matrix_view<sample>& channels, double oversampling);
 
 /// Whether what one column leaves of the channels holds a filtered copy of the signal.

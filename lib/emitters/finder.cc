@@ -2,6 +2,7 @@
 
 #include "detection/noise_floor.h"
 #include "emitters/cutout.h"
+#include "emitters/hindsight.h"
 #include "emitters/realigner.h"
 #include "emitters/regions.h"
 #include "emitters/reparting.h"
@@ -194,6 +195,7 @@ void finder::state::search_block(bool is_last)
     shed.count += tracks.associate(now, std::move(novelties));
     part_again(now, tracks, is_last, columns);
     find_regions(now, tracks, is_last);
+    part_in_hindsight(now, tracks, is_last, columns);
     std::deque<track> sources;
     report(with_regions_parted(now, tracks.close(now, is_last), tracks, sources), ended);
 }

@@ -80,16 +80,31 @@ std::vector<separated_signal> through_separator(const block& then, const scene& 
 }
 
 /// The direction from which most of a signal comes. What varies about it counts as its error.
-response mean_response(const scene& tuned, const separated_signal& signal, const span& when)
+///
+/// In each tile the channels are regressed on it and on the `stronger` ones together, since a
+/// chance correlation with those would outweigh it.
+response mean_response(const scene& tuned, const separated_signal& signal,
+                       const std::vector<track>& stronger, const span& when)
 {
+    constexpr double ridge = 1e-6; // of their power, as a port may be idle throughout a tile
+    std::vector<const separated_signal*> signals{ &signal };
+    for (const track& other : stronger)
+        if (std::find(signals.begin(), signals.end(), other.separated.get()) == signals.end())
+            signals.push_back(other.separated.get());
     const Eigen::Index size = tuned.rows.rows();
     const int64_t tile = std::lround(least_for_dispersion * signal.filter.oversampling());
     spatial_matrix spread = spatial_matrix::Identity(size, size) * 1e-30;
     for (span rest = signal.values_for(when); rest.length() > 0; rest.begin += tile) {
         const int64_t count = std::min(tile, rest.length());
-        add_outer(spread,
-                  cross_covariance<sample>(tuned.rows.middleCols(rest.begin, count),
-                                           signal.values.middleCols(rest.begin, count)),
+        matrix<sample> regressors(signals.size(), count);
+        for (size_t k = 0; k < signals.size(); ++k)
+            regressors.row(k) = signals[k]->values.middleCols(rest.begin, count);
+        spatial_matrix powers = covariance<sample>(regressors);
+        powers.diagonal().array() += ridge * powers.trace().real() + 1e-30;
+        const spatial_matrix unmixing = inverse(powers);
+        const spatial_matrix cross =
+            cross_covariance<sample>(tuned.rows.middleCols(rest.begin, count), regressors);
+        add_outer(spread, cross.lazyProduct(unmixing.col(0)) / unmixing(0, 0),
                   static_cast<double>(count));
     }
     const auto axes = hermitian_eigen(spread);
@@ -176,12 +191,12 @@ std::vector<track> sources_in(const block& now, const track& region, const track
                 other->when.gap_to(next.when) < 0 &&
                 other->place.core.beside(band, now.bins()).gap_to(band) < 0 &&
                 are_alike_levels(other->level, next.level) &&
-                misalignment(mean_response(tuned, *next.separated, other->when).direction,
+                misalignment(mean_response(tuned, *next.separated, result, other->when).direction,
                              other->loudest().heard.direction) < same_emitter)
                 next.remove(other->when, now.bins());
         if (next.energy < energy / level_tolerance)
             continue;
-        next.heard = mean_response(tuned, *next.separated, next.when);
+        next.heard = mean_response(tuned, *next.separated, result, next.when);
         if (result.empty() && next.when.begin <= region.when.begin)
             next.source = region.source; // its last interval was one still emitter's
         for (const auto& [earlier, number] : region.handed_over)

@@ -18,7 +18,8 @@ constexpr double segment_observations = 72;
 /// Narrow senders hold their channel for longer, so a segment is also this share of their pause.
 constexpr double pause_per_segment = 1.0 / 16;
 
-/// The most values that joint diagonalization is given. Its crosstalk is then under −40 dB.
+/// The most values of a walk that joint diagonalization is given. Its crosstalk is then under −40
+/// dB.
 constexpr int64_t longest_stretch = 16384;
 
 /// As a share of the support of the emitters that are kept.
@@ -120,9 +121,7 @@ span active_stretch(const scene& heard, const spatial_matrix& weights)
     for (const burst& each :
          find_bursts(power, row_array::Ones(all.end), heard.filter->oversampling(), all.end))
         active = active.joined(each.place);
-    if (active.length() == 0)
-        active = all;
-    return active.within({ active.begin, active.begin + longest_stretch });
+    return active.length() > 0 ? active : all;
 }
 
 /// For how many segments each emitter was heard, shared with those that were on with it.
@@ -163,7 +162,7 @@ std::optional<std::vector<size_t>> few_members(const scene& heard, size_t most)
 
 template <class Stretch>
 void resolver::complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
-                        const Stretch& stretch, bool is_slot)
+                        const Stretch& stretch, parting kind)
 {
     const size_t newcomers = subspace.rank() - here.members.size();
     spatial_matrix weights;
@@ -179,9 +178,9 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
         known.noise_power = 1;
         const matrix<sample> mixed = result.outputs(weights, values);
         if (spatial_matrix mixing =
-                (is_slot ? d_by_independence : d_estimator)(mixed, known).mixing;
+                (kind == parting::of_slot ? d_by_independence : d_estimator)(mixed, known).mixing;
             mixing.cols() == weights.cols()) {
-            are_steady = is_slot && fit_to_envelopes(mixed, mixing);
+            are_steady = kind != parting::of_block && fit_to_envelopes(mixed, mixing);
             parted_on = are_steady ? INFINITY : parted_on;
             if (const spatial_matrix unmixing = inverse(mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
@@ -305,7 +304,24 @@ std::optional<scene> resolver::part(const block& then, const span& bins, const s
         return std::nullopt;
     scene::segment whole{ { 0, result.rows.cols() }, {}, {} };
     complete(
-        subspace, result, whole, [&](const spatial_matrix&) { return values; }, true);
+        subspace, result, whole, [&](const spatial_matrix&) { return values; }, parting::of_slot);
+    result.segments = { std::move(whole) };
+    return result;
+}
+
+std::optional<scene> resolver::part_all(const block& then, const span& bins, double observations)
+{
+    scene result;
+    result.load_rows(then, bins);
+    const span values{ 0, result.rows.cols() };
+    occupied_subspace subspace(result.covariance(values),
+                               values.length() / result.filter->oversampling(), 1);
+    subspace.credit_with(observations);
+    if (subspace.rank() < 2)
+        return std::nullopt;
+    scene::segment whole{ values, {}, {} };
+    complete(
+        subspace, result, whole, [&](const spatial_matrix&) { return values; }, parting::of_tracks);
     result.segments = { std::move(whole) };
     return result;
 }

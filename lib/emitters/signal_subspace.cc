@@ -48,7 +48,8 @@ double occupied_subspace::noise_edge(Eigen::Index channels, double observations)
 
 occupied_subspace::occupied_subspace(spatial_matrix covariance, double observations, double spread,
                                      Eigen::Index least_rank)
-    : d_covariance(std::move(covariance)), d_observations(observations), d_spread(spread)
+    : d_covariance(std::move(covariance)), d_observations(observations), d_spread(spread),
+      d_most_credited(most_credited)
 {
     const auto axes = hermitian_eigen(d_covariance);
     const double least =
@@ -111,7 +112,7 @@ std::vector<size_t> occupied_subspace::members(const std::vector<response>& emit
 
 double occupied_subspace::credit(double observations) const
 {
-    return std::clamp(observations * d_spread / 2, 1.0, most_credited);
+    return std::clamp(observations * d_spread / 2, 1.0, d_most_credited);
 }
 
 std::vector<size_t> occupied_subspace::well_parted(const std::vector<response>& emitters,

@@ -57,13 +57,16 @@ public:
     std::vector<double> refine(std::vector<response>& emitters, const std::vector<size_t>& members,
                                size_t newcomers, double parted_on) const;
 
+    /// Tells it how many independent observations the emitters have, as against their band.
+    void credit_with(double observations) { d_most_credited = observations; }
+
 private:
     /// The independent observations that two emitters' chance correlation is credited with.
     double credit(double observations) const;
 
     spatial_matrix d_covariance;
     double d_observations;
-    double d_spread;
+    double d_spread, d_most_credited;
     column<double> d_values; ///< of the basis
     spatial_matrix d_basis;
 };

@@ -112,6 +112,23 @@ void track::absorb(track& part, int bins)
     reach = place.core.joined(reach.beside(place.core, bins));
 }
 
+void track::correct(const span& samples, const response& column, double share, int bins)
+{
+    for (fragment& each : fragments)
+        if (each.when.gap_to(samples) < 0) {
+            each.heard = column;
+            each.shape.values *= static_cast<float>(share);
+            each.power *= share;
+            each.level *= share;
+        }
+    sum_again(bins);
+    if (fragments.back().when.gap_to(samples) < 0) {
+        heard = column;
+        level *= share;
+        baseline.values *= static_cast<float>(share);
+    }
+}
+
 void track::remove(const span& unwanted, int bins)
 {
     std::vector<fragment> kept;

@@ -43,6 +43,8 @@ struct track {
     bool continues = false;                        ///< an earlier interval has been reported
     std::optional<uint64_t> source;
 
+    int64_t reviewed_at = 0; ///< the end of the last block that parted it in hindsight
+
     channel_kind channel = channel_kind::unknown;
     int64_t tested_length = 0; ///< its length when that was last tested
     /// Of a region, the sources of its last interval, with their numbers.
@@ -66,6 +68,9 @@ struct track {
 
     /// Takes another's fragments. Those that are much weaker do not lengthen it.
     void absorb(track& part, int bins);
+
+    /// Gives what lies in some samples a better column. Only that `share` of its power was its own.
+    void correct(const span& samples, const response& column, double share, int bins);
 
     /// Removes and returns what lies before a sample.
     track cut(int64_t end, int bins);

@@ -124,7 +124,8 @@ def test_rtl_433_reads_packets_that_were_on_the_air_together(tmp_path):
     sent = rng.integers(2, size=(2, 24))
     for bits, offset, level in zip(sent, (-70e3, 50e3), (0.3, 0.03), strict=True):
         runs = [run for bit in bits for run in transmitters.by_width(400, 1200)[1 - bit]]
-        wave = transmitters.filtered(transmitters.sampled(runs, RATE), lambda f: np.exp(-((f / 0.04) ** 2)))
+        keyed = np.pad(transmitters.sampled(runs, RATE), 50)  # or the filter wraps a click onto its end
+        wave = transmitters.filtered(keyed, lambda f: np.exp(-((f / 0.04) ** 2)))
         received[30_000:][: len(wave)] += level * transmitters.tuned(rng, wave, RATE, offset)
 
     path = replay(scan(received, RATE), 250e3, tmp_path / "all_250k.cu8")
