@@ -6,9 +6,25 @@
 namespace gr::sparsefusion {
 namespace {
 
-/// Steady Gaussian sources of one spectrum are as independent after any rotation, so nothing can
-/// tell them apart (Comon 1994). This turns such components onto their principal axes, which holds
-/// them still and parts those that differ much in power, and marks the others as unresolved.
+/// Whether `outputs`, one per channel, still share a source, as they must if there are more
+/// sources than channels. Their powers then rise and fall together, or against each other.
+bool share_a_source(const matrix_view<std::complex<float>>& outputs,
+                    const std::vector<component_traits>& kinds)
+{
+    constexpr double least_shared = 0.04; // a cross-kurtosis: a source 7 dB down in both
+    constexpr double significance = 4;    // standard errors
+    double correlation_time = 1, kurtosis = -1;
+    for (const component_traits& kind : kinds) {
+        correlation_time = std::max(correlation_time, kind.signal.correlation_time());
+        kurtosis = std::max(kurtosis, kind.signal.kurtosis);
+    }
+    const double error = (1 + kurtosis) * std::sqrt(correlation_time / outputs.cols());
+    return cross_kurtosis<std::complex<float>>(outputs).cwiseAbs().maxCoeff() >
+           std::max(least_shared, significance * error);
+}
+
+} // namespace
+
 void settle_like_gaussians(components<std::complex<double>>& found)
 {
     // Principal axes that differ by this ratio (10 dB) are each mostly one source.
@@ -43,25 +59,6 @@ void settle_like_gaussians(components<std::complex<double>>& found)
             found.kinds[group[k - 1]].resolved = found.kinds[group[k]].resolved = false;
     }
 }
-
-/// Whether `outputs`, one per channel, still share a source, as they must if there are more
-/// sources than channels. Their powers then rise and fall together, or against each other.
-bool share_a_source(const matrix_view<std::complex<float>>& outputs,
-                    const std::vector<component_traits>& kinds)
-{
-    constexpr double least_shared = 0.04; // a cross-kurtosis: a source 7 dB down in both
-    constexpr double significance = 4;    // standard errors
-    double correlation_time = 1, kurtosis = -1;
-    for (const component_traits& kind : kinds) {
-        correlation_time = std::max(correlation_time, kind.signal.correlation_time());
-        kurtosis = std::max(kurtosis, kind.signal.kurtosis);
-    }
-    const double error = (1 + kurtosis) * std::sqrt(correlation_time / outputs.cols());
-    return cross_kurtosis<std::complex<float>>(outputs).cwiseAbs().maxCoeff() >
-           std::max(least_shared, significance * error);
-}
-
-} // namespace
 
 void test_model(const matrix_view<std::complex<float>>& all_outputs,
                 const matrix<std::complex<double>>& reading, bool has_pauses,

@@ -14,4 +14,9 @@ void test_model(const matrix_view<std::complex<float>>& all_outputs,
                 const matrix<std::complex<double>>& reading, bool has_pauses,
                 components<std::complex<double>>& found);
 
+/// Steady Gaussian sources of one spectrum are as independent after any rotation, so nothing can
+/// tell them apart (Comon 1994). This turns such components onto their principal axes, which holds
+/// them still and parts those that differ much in power, and marks the others as unresolved.
+void settle_like_gaussians(components<std::complex<double>>& found);
+
 } // namespace gr::sparsefusion

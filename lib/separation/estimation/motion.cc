@@ -56,15 +56,20 @@ struct covariance_change {
             second[b] = std::real(own[b](j, j));
             change[b] = cross[b](i, j);
         }
-        change.array() -= change.mean();
-        // A leak that holds still comes and goes with its source, so that part is regressed out.
-        column<double> edges = column<double>::Zero(count);
-        for (const Eigen::ArrayXd* powers : { &first, &second })
-            if (powers->minCoeff() < paused_block * powers->maxCoeff()) {
-                const column<double> centred = *powers - powers->mean();
-                edges = (centred - edges * edges.dot(centred)).normalized();
-                change -= edges * edges.dot(change);
+        // A leak that holds still is in proportion to its source's power, so it comes and goes with
+        // that. The regression has no constant, with which it would also fit a source that a moving
+        // channel has split into an early and a late part.
+        column<W> unexplained = change;
+        column<double> fitted = column<double>::Zero(count);
+        if (std::min(first.minCoeff() / first.maxCoeff(), second.minCoeff() / second.maxCoeff()) <
+            paused_block)
+            for (const column<double> powers : { first, second }) {
+                fitted = (powers - fitted * fitted.dot(powers)).normalized();
+                unexplained -= fitted * fitted.dot(unexplained);
             }
+        change.array() -= change.mean();
+        if (unexplained.squaredNorm() < change.squaredNorm())
+            change = unexplained;
         const Eigen::ArrayXd variances =
             (first + least_block_power) * (second + least_block_power) / block_length;
         const Eigen::ArrayXd times =

@@ -17,6 +17,10 @@ constexpr double mean_significance = 4;
 /// and correlates less than `tilt` with the part across it.
 constexpr double in_phase_share = 0.75, tilt = 0.15;
 
+/// A signal that rests at zero and is keyed upwards has skew × mean + mean² = 1, in units of its
+/// variance, and AM's carrier gives more. Noise and slow edges may lower that to this.
+constexpr double keyed_from_zero = 0.7;
+
 /// The variance of the power, over its squared mean, below which an envelope is constant.
 constexpr double constant_envelope = 0.05;
 
@@ -58,9 +62,8 @@ bool is_carrier(std::complex<double> mean, const std::complex<float>* centred, s
         fourth_with += square_with * square_with;
     }
 
-    // A signal that rests at zero and is keyed upwards has skew × mean + mean² = 1.
     const bool along_mean = in_phase > in_phase_share * power && std::abs(crossed) < tilt * power;
-    const bool keyed = along_mean && skew / count * level + level * level > 0.7;
+    const bool keyed = along_mean && skew / count * level + level * level > keyed_from_zero;
     const double ripple = fourth * count / (power * power) - 1;
     const double ripple_with = fourth_with * count / (power_with * power_with) - 1;
     return keyed || ripple_with < std::min(ripple, constant_envelope);

@@ -193,13 +193,8 @@ bool stream_separator<T>::follow_scene()
         return false;
 
     const bool steady = !d_realigned && d_scene->is_steady(d_windows.measured());
-    const auto delays_now = [&] {
-        return column<double>::Map(d_windows.delays().data(), d_settings.channels);
-    };
-    const column<double> delays_before = delays_now();
     if (!d_realigned && (!steady || d_windows.is_settling()) &&
         d_windows.realign(report().fading)) {
-        d_scene->advance_channels(delays_now() - delays_before);
         d_realigned = true;
         if (!d_settings.causal)
             set_look_ahead();

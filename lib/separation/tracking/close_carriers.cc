@@ -180,12 +180,17 @@ bool close_carrier_solver::improve(const matrix_view<T>& window, estimator<T>& e
     if (!modulations_are_apart(levels.cwiseInverse().asDiagonal() * unmixing, window, notched))
         return false;
     const bool on_tune = is_close(d_turn, window.cols());
-    found.unmixing = levels.cwiseInverse().asDiagonal() * unmixing;
     found.mixing = columns * levels.asDiagonal();
-    found.kinds.resize(std::min(count, found.sources()));
-    found.kinds.resize(count, component_traits(found.kinds[0]));
-    for (component_traits& kind : found.kinds)
-        kind = { true, on_tune, false, true, kind.signal, kind.line };
+    // Each is described as the window's component that hears it best: the two orders may differ.
+    const matrix<double> shares =
+        product<W>(found.unmixing.topRows(found.sources()), found.mixing).cwiseAbs2();
+    std::vector<component_traits> kinds;
+    for (Eigen::Index j = 0, i = 0; j < count; ++j) {
+        shares.col(j).maxCoeff(&i);
+        kinds.push_back({ true, on_tune, false, true, found.kinds[i].signal, found.kinds[i].line });
+    }
+    found.kinds = std::move(kinds);
+    found.unmixing = levels.cwiseInverse().asDiagonal() * unmixing;
     found.leak = found.ghosts = 0;
     found.overloaded = false;
     return true;

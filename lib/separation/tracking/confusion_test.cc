@@ -35,8 +35,13 @@ double evidence_of_trade(const iq_port& a, const source_track* on_a, const iq_po
                                                     : evidence_of_return(on_b, a, on_a);
             back > 0)
             return back;
-    return (is_on_air(on_a) ? b.source.evidence({ on_a->signal, on_a->power }, a.source) : 0) +
-           (is_on_air(on_b) ? a.source.evidence({ on_b->signal, on_b->power }, b.source) : 0);
+    const auto has_left = [](const source_track* track, const iq_port& from, const iq_port& to) {
+        return is_on_air(track) ? to.source.evidence({ track->signal, track->power }, from.source)
+                                : 0;
+    };
+    const double first = has_left(on_a, a, b), second = has_left(on_b, b, a);
+    // Both must show it (an intersection-union test), since one may hold a third source.
+    return is_on_air(on_a) && is_on_air(on_b) ? 2 * std::min(first, second) : first + second;
 }
 
 } // namespace

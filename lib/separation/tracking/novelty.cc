@@ -22,6 +22,10 @@ constexpr double bare_carrier = 2;
 /// The model leaves less than this share of a ghost or an echo (-7 dB).
 constexpr double left_of_trace = 0.2;
 
+/// The axes of noise alone lie within this ratio (4 dB) in the shortest block (Marchenko and
+/// Pastur).
+constexpr double flat_residual = 2.5;
+
 /// The weights on all rows that leave the last `count` less their regression on the first `known`.
 matrix<std::complex<double>> without_first_rows(const matrix<std::complex<double>>& products,
                                                 Eigen::Index known, Eigen::Index count)
@@ -73,8 +77,9 @@ novelty novelty_beside(const separated_block& block, const matrix_view<std::comp
         return signature_of(rest.data(), length);
     };
     novelty found{ axes.col(0), std::max(powers[0], 1e-30), signature_along(0) };
-    if (tested.rows() > count + 1)
-        found.weakest = signature_along(tested.rows() - count - 1);
+    if (const Eigen::Index last = tested.rows() - count - 1;
+        last > 0 && powers[0] < flat_residual * powers[last])
+        found.weakest = signature_along(last);
     const auto power_after = [&](const matrix<W>& weights) {
         return std::real(congruence(product<W>(found.axis.adjoint(), weights), products)(0, 0));
     };

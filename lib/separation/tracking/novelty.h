@@ -14,7 +14,7 @@ struct novelty {
     column<std::complex<double>> axis; ///< a unit vector over the rows
     double power = 0;
     signature signal;
-    /// That along the weakest axis, if the rows have a second.
+    /// That along the weakest axis, if the rows have a second and all have about one power.
     std::optional<signature> weakest = {};
     /// Whether it is only what that model leaves of a much stronger source's ghost or echo.
     bool is_trace = false;

@@ -60,18 +60,6 @@ void port_tracker<W>::start(int number, const column<W>& weights, const column<W
 }
 
 template <class W>
-void port_tracker<W>::advance_channels([[maybe_unused]] const column<double>& samples)
-{
-    if constexpr (is_complex<W>)
-        for (port& each : d_ports)
-            if (each.last_heard > 0) {
-                const column<W> turns = (W(0, each.source.frequency()) * samples).array().exp();
-                each.mixing.array() *= turns.array();
-                each.weights.array() *= turns.array().conjugate();
-            }
-}
-
-template <class W>
 typename port_tracker<W>::change
 port_tracker<W>::update(const components<W>& found, Eigen::Index length, double share, bool moving)
 {

@@ -47,10 +47,6 @@ public:
     /// Puts a source that is known from elsewhere on a port.
     void start(int number, const column<W>& weights, const column<W>& mixing);
 
-    /// Turns the remembered columns of IQ, now that each channel is advanced by so many more
-    /// samples.
-    void advance_channels(const column<double>& samples);
-
 private:
     void admit(const source_track& track);
     void exchange(int first, int second);

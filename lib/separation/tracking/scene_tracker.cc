@@ -48,6 +48,17 @@ bool holds_burst(const components<W>& found)
     });
 }
 
+/// That each axis which stands out of the noise holds a source, and at least one more than `found`.
+template <class W>
+scene_knowledge with_ghosts_as_sources(const components<W>& found)
+{
+    const principal_axes<W>& axes = found.axes;
+    Eigen::Index count = found.sources() + 1;
+    while (count < axes.rank && axes.stands_out(axes.whitening.row(count)))
+        ++count;
+    return { count };
+}
+
 bool holds_carrier(const std::vector<source_track>& tracks)
 {
     return std::any_of(tracks.begin(), tracks.end(), std::mem_fn(&source_track::is_carrier));
@@ -57,7 +68,7 @@ bool holds_carrier(const std::vector<source_track>& tracks)
 
 template <class T>
 scene_tracker<T>::scene_tracker(Index channels, Index sources, method condition, bool predicting)
-    : d_estimator({ condition }), d_known{ 0, sources }, d_predicting(predicting),
+    : d_estimator({ condition }), d_least_sources(sources), d_predicting(predicting),
       d_ports(sources > 0 ? sources : channels, sources > 0), d_offsets(channels)
 {
 }
@@ -83,10 +94,10 @@ void scene_tracker<T>::start_from(const separation_estimate<T>& given)
 
 template <class T>
 typename scene_tracker<T>::solution scene_tracker<T>::solve(const matrix_view<T>& rows,
-                                                            const moments<T>& measured, bool moving)
+                                                            const moments<T>& measured,
+                                                            scene_knowledge known)
 {
-    scene_knowledge known = d_known;
-    known.moving = moving;
+    known.least_sources = d_least_sources;
     if (const auto offsets = d_offsets.offsets_under_carrier(measured.mean)) {
         moments<T> with_carrier = measured;
         with_carrier.recentre(*offsets);
@@ -123,12 +134,13 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
             d_history.clear();
         }
     }
-    const bool moving = d_ports.has_moving_source();
-    solution solved = solve(window, measured, moving);
+    scene_knowledge known;
+    known.moving = d_ports.has_moving_source();
+    solution solved = solve(window, measured, known);
     if constexpr (is_complex<T>) {
         d_offsets.note_fading(mean_fades(window, solved.found));
         if (!solved.keeps_carrier && d_offsets.offsets_under_carrier(measured.mean))
-            solved = solve(window, measured, moving);
+            solved = solve(window, measured, known);
         if (d_carriers.improve(window.leftCols(fresh), d_estimator, solved.found))
             solved.keeps_carrier = false;
         else if (!solved.keeps_carrier && !moves_too_much(solved.found))
@@ -268,20 +280,19 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
                 if (!d_follower) {
                     const auto known = d_offsets.offsets_under_carrier(solved.mean);
                     d_follower.emplace(known ? *known : offsets_under_fading(window),
-                                       solved.found.noise, d_known.sources);
+                                       solved.found.noise);
                 }
             port_tracker<W> ports_before = d_ports;
             record = follow_moving(window.leftCols(fresh), measured);
             const bool has_turned = record.has_turned() && fresh >= settling_samples;
             // Sources that start and stop give the same signs as motion.
             moves = !record.has_edges() || record.turns_steadily() ||
-                    (has_turned && solved.found.leak > edge_leak);
+                    ((has_turned || was_following) && solved.found.leak > edge_leak);
             if (!moves) {
                 d_ports = std::move(ports_before);
-                // And sources that take turns have been counted as one, if motion was expected.
-                if (!has_turned && solved.found.ghosts > still_ghosts &&
-                    d_ports.has_moving_source())
-                    solved = solve(window, measured);
+                // Sources that take turns have then been counted as one and its ghosts.
+                if (!has_turned && solved.found.ghosts > 0)
+                    solved = solve(window, measured, with_ghosts_as_sources(solved.found));
                 if (!has_turned)
                     solved.found.leak = solved.found.ghosts = 0;
             }

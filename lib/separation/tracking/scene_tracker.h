@@ -58,9 +58,6 @@ public:
     /// Lets no earlier window shape the next estimate. Sources can still get their ports back.
     void start_afresh();
 
-    /// Takes the samples by which each channel is now advanced further than it was.
-    void advance_channels(const column<double>& samples) { d_ports.advance_channels(samples); }
-
     /// Puts known sources on their ports.
     void start_from(const separation_estimate<T>& given);
 
@@ -72,7 +69,8 @@ private:
         bool keeps_carrier; ///< whether it is about the receiver's offsets, and not the mean
     };
 
-    solution solve(const matrix_view<T>& rows, const moments<T>& measured, bool moving = false);
+    solution solve(const matrix_view<T>& rows, const moments<T>& measured,
+                   scene_knowledge known = {});
     solution solve_window(const matrix_view<T>& window, const moments<T>& measured, Index fresh);
     void follow_still(const solution& solved, const moments<T>& measured, bool steady);
     motion_record follow_moving(const matrix_view<T>& window, const moments<T>& measured);
@@ -80,7 +78,7 @@ private:
     void note_faults(const components<W>& found, bool moves);
 
     estimator<T> d_estimator;
-    scene_knowledge d_known;
+    Index d_least_sources;
     bool d_predicting;
     port_tracker<W> d_ports;
     offset_tracker<W> d_offsets;

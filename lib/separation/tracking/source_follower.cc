@@ -65,8 +65,8 @@ constexpr double least_own_share = 0.1;
 
 } // namespace
 
-source_follower::source_follower(const column<W>& offsets, const signature& noise, Index least)
-    : d_filter(offsets.size()), d_offsets(offsets), d_least(least), d_noise_signal(noise)
+source_follower::source_follower(const column<W>& offsets, const signature& noise)
+    : d_filter(offsets.size()), d_offsets(offsets), d_noise_signal(noise)
 {
 }
 
@@ -134,19 +134,18 @@ bool source_follower::holds_source(const matrix_view<T>& block, const matrix_vie
 bool source_follower::find_source(const matrix_view<T>& block)
 {
     const Index count = d_block.count(), channels = block.rows();
-    const bool is_owed = count < d_least;
     const bool is_due =
         d_block.noise() > risen_residual * d_searched_noise * d_gain * d_gain + ghost_floor() ||
         d_since_search >= d_search_interval || count == 0;
-    if (count == channels || !(is_owed || is_due))
+    if (count == channels || !is_due)
         return false;
 
     const novelty found = novelty_of_residual(d_block);
     if (found.weakest && found.weakest->gaussian && !found.signal.differs_from(*found.weakest) &&
         found.weakest->correlation_time() < longest_noise_time)
         d_noise_signal = *found.weakest;
-    if (!is_owed && (found.is_trace || found.power < ghost_floor() ||
-                     !holds_source(block, found.axis.adjoint(), found.power, found.signal))) {
+    if (found.is_trace || found.power < ghost_floor() ||
+        !holds_source(block, found.axis.adjoint(), found.power, found.signal)) {
         d_searched_noise = d_block.noise() / (d_gain * d_gain);
         d_since_search = 0;
         d_search_interval = std::min(2 * d_search_interval, search_interval);
@@ -255,7 +254,7 @@ void source_follower::remove_track(Index j)
 /// then hold one waveform, which no leak equation can part. Returns whether it joined such a pair.
 bool source_follower::join_twins()
 {
-    for (Index j = 1; j < d_block.count() && d_block.count() > d_least; ++j)
+    for (Index j = 1; j < d_block.count(); ++j)
         for (Index i = 0; i < j; ++i) {
             const W shared = d_block.output_covariance()(j, i);
             if (std::norm(shared) < twin_coherence * d_block.power(i) * d_block.power(j) ||
@@ -284,9 +283,7 @@ void source_follower::review_tracks(const matrix_view<T>& block)
         track.silent_for = heard ? 0 : track.silent_for + block.cols();
     }
     for (Index j = Index(d_tracks.size()) - 1; j >= 0; --j)
-        if (d_tracks[j].silent_for >
-                (d_tracks.size() > 1 ? longest_silence : longest_lone_silence) &&
-            Index(d_tracks.size()) > d_least)
+        if (d_tracks[j].silent_for > (d_tracks.size() > 1 ? longest_silence : longest_lone_silence))
             remove_track(j);
 }
 

@@ -21,9 +21,8 @@ public:
     /// A shorter block cannot tell a source from noise.
     static constexpr Index shortest_block = 256;
 
-    /// Starts from the receiver's `offsets` and the spectrum of its `noise`. There will be at least
-    /// `least` tracks, of noise if need be.
-    source_follower(const column<W>& offsets, const signature& noise, Index least);
+    /// Starts from the receiver's `offsets` and the spectrum of its `noise`.
+    source_follower(const column<W>& offsets, const signature& noise);
 
     /// The channels' mean power in the coming blocks, by which they are scaled.
     void set_power(double power) { d_gain = 1 / std::sqrt(power + 1e-30); }
@@ -67,7 +66,6 @@ private:
     column<W> d_offsets;
     matrix<W> d_loaded, d_readers; ///< working memory
 
-    Index d_least;
     signature d_noise_signal;
     signature d_mixture; ///< of the last output that was unresolved
     double d_gain = 1;

@@ -30,9 +30,6 @@ public:
     bool is_young() const;
     void add(const source_features& latest);
 
-    /// The centre of its spectrum, in radians per sample.
-    double frequency() const { return -std::atan2(d_mean[1], d_mean[0]); }
-
     /// The squared distance from the mean: up to 2 for the spectrum alone.
     double unlikeness(const source_features& other) const;
 

@@ -1,6 +1,7 @@
 #include "separation/tracking/white_floor.h"
 
 #include "linalg/decompositions.h"
+#include "separation/estimation/model_tests.h"
 #include "separation/rows.h"
 
 namespace gr::sparsefusion {
@@ -65,6 +66,7 @@ void solve_above_white_floor(const matrix_view<std::complex<float>>& rows,
     better.leak = found.leak;
     better.incoherent = found.incoherent;
     better.overloaded = found.overloaded;
+    settle_like_gaussians(better);
     if (better.size() == size)
         found = std::move(better);
 }

@@ -64,7 +64,7 @@ found_iq centred_estimate(const iq_rows& channels)
 /// The tracks after each block.
 std::vector<std::vector<source_track>> followed(const iq_rows& channels)
 {
-    source_follower follower(column<std::complex<double>>::Zero(channels.rows()), {}, 0);
+    source_follower follower(column<std::complex<double>>::Zero(channels.rows()), {});
     std::vector<std::vector<source_track>> blocks;
     for (Index begin = 0; begin < channels.cols(); begin += source_follower::shortest_block) {
         follower.step(channels.middleCols(begin, source_follower::shortest_block));

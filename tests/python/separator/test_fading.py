@@ -8,6 +8,13 @@ from gnuradio.sparsefusion.simulation.scenes import white
 from separator_graph import mix, purity_db, qpsk, separate
 
 
+def loss_db(scene, segment=fading.SEGMENT):
+    """Against the ideal receiver, of the source that loses most."""
+    rows = scene.ideal, separate(scene.received).outputs
+    ideal, ours = (fading.best_sinrs_db(each, scene, segment) for each in rows)
+    return np.max(ideal - ours)
+
+
 @pytest.mark.parametrize("name", fading.SCENES)
 def test_each_source_stays_on_one_port_within_2_db_of_the_ideal_receiver(name):
     scene = fading.SCENES[name](np.random.default_rng(0), 140_000)
@@ -25,6 +32,10 @@ def test_each_source_stays_on_one_port_within_2_db_of_the_ideal_receiver(name):
 # hidden by carriers, two sources that trade tracks, a skew under fading, keyed twins, a silent window,
 # a ghost's track in a deep fade, slow fading taken for echoes (twice), a noise track that holds a port.
 ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889, 273, 480, 538, 781]
+# Strong noise with no spare antenna, a source split into an early and a late part, a second source
+# taken for the noise, close carriers found in another order, ports exchanged because a third source
+# took a track, a follower that gave way while the channel still moved.
+ONCE_FAILED += [811, 3921, 588, 3497, 3026, 1323]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
@@ -34,6 +45,37 @@ def test_no_source_of_a_random_scene_is_worse_than_at_its_best_antenna(seed):
         fading.best_sinrs_db(rows, scene) for rows in (scene.received, separate(scene.received).outputs)
     )
     assert (ours > antennas - 1).all(), words
+
+
+@pytest.mark.parametrize(
+    "seed", [303, 62], ids=["one fading voice is not two carriers", "a weak source shows once another stops"]
+)
+def test_a_random_scene_comes_within_3_db_of_the_ideal_receiver(seed):
+    scene, words = fading.random_scene(np.random.default_rng(seed), 100_000)
+    assert loss_db(scene) < 3, words
+
+
+def test_like_gaussians_with_no_spare_antenna_keep_their_ports():
+    scene, _ = fading.random_scene(np.random.default_rng(3064), 100_000)
+    assert fading.best_sinrs_db(separate(scene.received).outputs, scene).min() > 5
+
+
+@pytest.mark.parametrize("seed", [4, 69, 174, 195])
+def test_bursts_that_take_turns_on_a_still_channel_are_not_one_source_that_moves(seed):
+    rng = np.random.default_rng(seed)
+    on_air = np.repeat(rng.random((3, 20)) < 1 / 3, 5000, axis=1)
+    kinds = {"QPSK": 0, "FM": 0.02, "BPSK": -0.05}
+    waves = [fading.wave(rng, kind, 100_000, offset) for kind, offset in kinds.items()] * on_air
+    scene = fading.receive(rng, waves, [fading.rice(rng, 5, 0, 0, 100_000) for _ in waves], 20)
+    scene.scored = on_air
+    assert loss_db(scene) < 3
+
+
+def test_weak_fading_sources_from_nearly_one_direction_get_minimum_variance_weights():
+    rng = np.random.default_rng(0)
+    paths = [3 + 1.35 * fading.rice(rng, 2, 0, 3e-5, 60_000) for _ in range(2)]
+    waves = [fading.wave(rng, "FM", 60_000, 0.08), fading.wave(rng, "FSK", 60_000, -0.05)]
+    assert loss_db(fading.receive(rng, waves, paths, 0)) < 1
 
 
 @pytest.mark.parametrize("hertz", [1, 5])
@@ -56,13 +98,21 @@ def test_close_carriers_that_first_pass_for_fading_are_separated_by_their_modula
     assert not any(estimate["moving"] for estimate in separate(scene.received).estimates[2:])
 
 
+def test_carriers_that_beat_once_in_thirty_windows_keep_their_ports():
+    rng = np.random.default_rng(52)
+    waves = [fading.voice_am(rng, offset, 140_000) for offset in (0.05, 0.050002)]
+    paths = [gain * fading.rice(rng, 5, 100, 0, 140_000) for gain in (1, 0.7)]
+    scene = fading.receive(rng, waves, paths, 20)
+    scene.scored[:, :35_000] = False
+    assert loss_db(scene, 35_000) < 5
+
+
 @pytest.mark.parametrize(("doppler", "snr_db"), [(1e-5, 11), (3e-5, 20), (1e-4, 15)])
 def test_a_fading_carrier_on_tune_is_not_removed_as_an_offset(doppler, snr_db):
     rng = np.random.default_rng(snr_db)
     path = fading.rice(rng, 4, 10, doppler, 50_000)
     scene = fading.receive(rng, [fading.voice_am(rng, 0, 50_000)], [path], snr_db)
-    ideal, ours = (fading.best_sinrs_db(rows, scene) for rows in (scene.ideal, separate(scene.received).outputs))
-    assert ours > ideal - 1
+    assert loss_db(scene) < 1
 
 
 def test_a_weak_source_is_not_taken_for_an_echo_of_two_fading_carriers():
