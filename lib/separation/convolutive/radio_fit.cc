@@ -34,6 +34,9 @@ constexpr double clear_pause = 0.03, faint_pause = 0.5;
 constexpr double dispersion_over_error = 3;
 /// A source's band ends where its spectrum has fallen so much further than another's (−10 dB).
 constexpr double band_edge = 0.1;
+/// The share of a source that its equalizer may change beyond repair (−9 dB). Strong echoes alone
+/// make PSK and QAM seem to have lost up to two thirds of that.
+constexpr double most_damage = 0.125;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -306,7 +309,7 @@ private:
 
     /// The contrast leaves a source with whatever spectrum flattens its envelope most. That is
     /// the true one only if the envelope was constant; any other source gets its own back.
-    column<wide_sample> restoring_gains(Index k, Index delay) const
+    beam_gains restoring_gains(Index k, Index delay) const
     {
         const spatial_spectrum::source_spectra& spectra = d_extraction.sources()[k].spectra;
         return least_distorting_gains(
@@ -314,7 +317,37 @@ private:
             spectra.output, d_extraction.images()[k].frequency(), delay);
     }
 
-    radio_source shaped(size_t k) const
+    /// The contrast flattens on-off keying by notches and turns that no filter undoes. Such a
+    /// source is taken from what the others leave, with Capon's (1969) weights for its principal
+    /// axis a: w = R⁻¹ a / (aᴴ R⁻¹ a), where R is the residual's covariance. Returns false if those
+    /// would let in more than the share `damage` of other signals. Weights that were in use keep
+    /// their phase.
+    bool takes_beam(Index k, double damage, multichannel_filter& weights)
+    {
+        const matrix<wide_sample> rest = covariance<sample>(residual());
+        const auto [powers, axes] =
+            hermitian_eigen<wide_sample>(covariance<sample>(residual(k)) - rest);
+        const auto identity = matrix<wide_sample>::Identity(rest.rows(), rest.rows());
+        const matrix<wide_sample> axis = axes.leftCols(1),
+                                  loaded = rest + typical_error * powers[0] * identity;
+        matrix<wide_sample> beam = product(hermitian_power(loaded, -1.0), axis);
+        const double passed = 1 / axis.col(0).dot(beam.col(0)).real();
+        beam *= passed;
+        const auto beside = hermitian_eigen(
+            congruence<wide_sample>(identity - product<wide_sample>(axis, beam.adjoint()), rest));
+        // A residual that lies along the source's axis alone is what its equalizer has lost.
+        if (beside.values.sum() < damage * powers[0])
+            d_residual_axes = beside;
+        else if (passed > damage * powers[0] && weights.size() == 0)
+            return false;
+        if (weights.size() > 0)
+            beam *= std::polar(
+                1.0, -std::arg(weights.col(0).cast<wide_sample>().cwiseProduct(beam.col(0)).sum()));
+        weights = beam.conjugate().cast<sample>() / float(std::sqrt(d_stack.channels()));
+        return true;
+    }
+
+    radio_source shaped(size_t k)
     {
         const source_extraction::source& extracted = d_extraction.sources()[k];
         const Index reach = d_layout.shaping_reach;
@@ -324,18 +357,26 @@ private:
         source_track& track = source.track;
         if (keeps_track(k))
             track = d_earlier[*source.continues];
-        track.has_constant_envelope |= extracted.kurtosis < constant_envelope_kurtosis;
+        track.has_constant_envelope |=
+            track.beam.size() == 0 && extracted.kurtosis < constant_envelope_kurtosis;
         // A filter that restores a spectrum needs taps on both sides of its delay.
         const Index farthest = track.has_constant_envelope ? reach : reach / 2;
         if (!keeps_track(k))
             track.delay = std::clamp(d_extraction.images()[k].delay(d_white.weights_for(power)),
                                      -farthest, farthest);
         track.equalizer = through(d_white.whitening, extracted.equalizer);
+        beam_gains restoring{ column<wide_sample>::Ones(d_spectrum.bins()), 0 };
+        if (!track.has_constant_envelope) {
+            restoring = restoring_gains(k, track.delay);
+            const double damage = restoring.misfit + extracted.spectra.colouring() / 2;
+            if ((keeps_track(k) ? track.beam.size() > 0 : damage > most_damage) &&
+                takes_beam(k, std::max(damage, most_damage), track.beam)) {
+                source.unmixing = through(d_white.whitening, residual_filter(track.beam, k));
+                return source;
+            }
+        }
         const multichannel_filter shaping =
-            shaping_filter(std::sqrt(power) * (track.has_constant_envelope
-                                                   ? column<wide_sample>::Ones(d_spectrum.bins())
-                                                   : restoring_gains(k, track.delay)),
-                           track.delay, reach);
+            shaping_filter(std::sqrt(power) * restoring.gains, track.delay, reach);
         source.unmixing = through(d_white.whitening,
                                   with_reach(cascade(extracted.whole, shaping), d_layout.reach()));
         return source;

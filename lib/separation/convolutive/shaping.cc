@@ -49,8 +49,8 @@ multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay
     return filter;
 }
 
-column<wide_sample> least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
-                                           double centre, Index delay)
+beam_gains least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
+                                  double centre, Index delay)
 {
     const Index bins = powers.size();
     const column<double> guess = symmetric_about(centre, paths.colwise().norm());
@@ -69,7 +69,8 @@ column<wide_sample> least_distorting_gains(matrix<wide_sample> paths, const colu
             gains = paths.transpose().lazyProduct(beam.conjugate()).cwiseProduct(turns);
         }
     }
-    return gains * std::sqrt(powers.sum() / gains.cwiseAbs2().dot(powers));
+    return { gains * std::sqrt(powers.sum() / gains.cwiseAbs2().dot(powers)),
+             1 - best / wanted.dot(guess) };
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -81,6 +81,18 @@ def test_no_draw_is_more_distorted_than_at_its_best_antenna(name, monkeypatch):
         assert distortion_db(output, waves[0]) < min(distortion_db(one, waves[0]) for one in alone)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_on_off_keying_keeps_its_envelope(seed, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    rng = np.random.default_rng(seed)
+    keys = signal.lfilter(np.ones(3), 1, np.repeat(rng.integers(0, 2, 2048), 8))
+    waves = [scenes.on_air(rng, keys, 0.03), scenes.qpsk(rng)]
+    gains = [1, 0.1, 0.1] * np.exp(2j * np.pi * rng.random((2, 4, 3)))
+    paths = [echoes.path_filters(one, np.append(0, rng.uniform(1, 12, 2))) for one in gains]
+    samples = echoes.receive(rng, waves, paths).received.T
+    assert min(distortion_db(one, waves[0]) for one in fit_filters(samples).sources_of(samples).T) < -15
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_spare_antennas_null_a_link_s_strong_echoes(seed, monkeypatch):
     monkeypatch.setattr(scenes, "LENGTH", 16_384)

@@ -61,6 +61,15 @@ def test_periodic_stations_are_not_taken_for_a_lost_block(antennas, seed):
     assert outputs.any(axis=1).sum() == 2
 
 
+def test_on_off_keying_keeps_its_delay_and_phase_from_window_to_window():
+    rng = np.random.default_rng(0)
+    keys = signal.lfilter(np.ones(3), 1, np.repeat(rng.integers(0, 2, scenes.LENGTH // 8), 8))
+    waves = [scenes.on_air(rng, keys, 0.03)[: 4 * WINDOW], scenes.qpsk(rng)[: 4 * WINDOW]]
+    outputs, estimates = separate(with_echoes(rng, waves, 4, -20).received)
+    assert ["unmixing_filters" in estimate for estimate in estimates] == [True] * 4
+    assert max(abs(np.corrcoef(one, waves[0])[0, 1]) for one in outputs[outputs.any(axis=1)]) > 0.98
+
+
 def test_values_do_not_depend_on_how_the_stream_is_cut(links):
     received = links.received[:, : 2 * WINDOW + 30].copy()
     received[1, 20_000] = np.nan
