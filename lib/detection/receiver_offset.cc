@@ -8,10 +8,6 @@ namespace {
 /// In variances. Noise leaves the gate once in e¹² blocks.
 constexpr double offset_gate = 12;
 
-/// In variances. A signal across 0 Hz passes it by chance once in 50 times, and an offset that
-/// stays under it is too weak to be found as a carrier.
-constexpr double least_significance = 4;
-
 /// The factor by which the variance grows each block, which gives a memory of some 20 blocks.
 constexpr double offset_forgetting = 1.05;
 
@@ -23,7 +19,7 @@ constexpr int blocks_to_adopt = 100;
 sample receiver_offset::update(const samples& means)
 {
     if (means.size() < 2)
-        return established();
+        return sample(d_value);
     const auto count = static_cast<double>(means.size());
     const std::complex<double> mean =
         std::complex<double>(std::accumulate(means.begin(), means.end(), sample())) / count;
@@ -43,12 +39,7 @@ sample receiver_offset::update(const samples& means)
         d_variance = variance;
         d_blocks_outside = 0;
     }
-    return established();
-}
-
-sample receiver_offset::established() const
-{
-    return std::norm(d_value) > least_significance * d_variance ? sample(d_value) : 0;
+    return sample(d_value);
 }
 
 } // namespace gr::sparsefusion::events

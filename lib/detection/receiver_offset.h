@@ -15,9 +15,6 @@ public:
     sample update(const samples& means);
 
 private:
-    /// The estimate, unless it may be a signal's chance mean, which would be left when that ends.
-    sample established() const;
-
     std::complex<double> d_value;
     double d_variance = -1; ///< negative before the first block
     int d_blocks_outside = 0;

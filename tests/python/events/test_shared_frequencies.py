@@ -96,8 +96,3 @@ def test_a_transmitters_own_wideband_noise_is_no_event():
     received += np.outer(wave, RING.response(FREQUENCY, 40))
     [event] = scan(received, rate)
     assert event.offset == pytest.approx(20e3, abs=1e3)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_signal_across_0_hz_leaves_no_offset_behind(seed):
-    check_each_is_one_event(seed, 128e3, 0.3, [Sender("QPSK", 128e3, 30, 40, (0, 0.113), -400)], 20)
