@@ -22,6 +22,15 @@ bool shares_band(const block& now, const track& other, const span& band)
     return other.place.core.beside(band, now.bins()).gap_to(band) < 0;
 }
 
+/// Whether a track is one signal, mostly without gaps. Keyed senders part well by theirs.
+bool is_unkeyed(const track& heard)
+{
+    int64_t length = 0;
+    for (const fragment& each : heard.fragments)
+        length += each.is_keyed() ? 0 : each.counted.length();
+    return 2 * length > heard.when.length() && !heard.is_region() && !heard.is_pedestal();
+}
+
 /// The independent values on which the chance correlation of two signals depends.
 double observations_of(const block& now, const track& a, const track& b, const span& when)
 {
@@ -35,7 +44,7 @@ bool are_ill_parted(const block& now, const track& a, const track& b)
     return a.when.within(b.when).length() > least_hindsight * now.heard.length() &&
            shares_band(now, b, a.place.core) &&
            stronger / weaker > notable_error * observations_of(now, a, b, now.heard) &&
-           misalignment(a.heard.direction, b.heard.direction) > one_emitter;
+           misalignment(a.heard.direction, b.heard.direction) > one_emitter && is_unkeyed(b);
 }
 
 /// The emitter of a stretch that a track's beam heard the most of.
@@ -97,7 +106,7 @@ void review(const block& now, const track& due, tracker& tracks, resolver& colum
         return;
     for (track& each : tracks.open())
         if (const double energy = each.energy_in(then.heard);
-            energy > 0 && senders.count(&each) &&
+            energy > 0 && senders.count(&each) && is_unkeyed(each) &&
             band.holds(each.place.core.beside(band, now.bins()).widened(-1))) {
             const sender& its = senders[&each];
             each.correct(then.heard, resolved->emitters[its.index],
@@ -112,11 +121,9 @@ void part_in_hindsight(const block& now, tracker& tracks, bool all, resolver& co
 {
     if (now.past.channels() == 1)
         return;
-    // Keyed senders part well by their gaps.
     for (const track& each : tracks.open())
         if (each.when.length() > least_hindsight * now.heard.length() &&
-            tracks.is_due(now, each, all) && each.reviewed_at < now.fresh.end &&
-            !each.is_region() && !each.is_pedestal() && !each.loudest().is_keyed())
+            tracks.is_due(now, each, all) && each.reviewed_at < now.fresh.end && is_unkeyed(each))
             review(now, each, tracks, columns);
 }
 

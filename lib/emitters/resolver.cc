@@ -162,7 +162,7 @@ std::optional<std::vector<size_t>> few_members(const scene& heard, size_t most)
 
 template <class Stretch>
 void resolver::complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
-                        const Stretch& stretch, parting kind)
+                        const Stretch& stretch, bool is_slot)
 {
     const size_t newcomers = subspace.rank() - here.members.size();
     spatial_matrix weights;
@@ -178,9 +178,9 @@ void resolver::complete(const occupied_subspace& subspace, scene& result, scene:
         known.noise_power = 1;
         const matrix<sample> mixed = result.outputs(weights, values);
         if (spatial_matrix mixing =
-                (kind == parting::of_slot ? d_by_independence : d_estimator)(mixed, known).mixing;
+                (is_slot ? d_by_independence : d_estimator)(mixed, known).mixing;
             mixing.cols() == weights.cols()) {
-            are_steady = kind != parting::of_block && fit_to_envelopes(mixed, mixing);
+            are_steady = is_slot && fit_to_envelopes(mixed, mixing);
             parted_on = are_steady ? INFINITY : parted_on;
             if (const spatial_matrix unmixing = inverse(mixing); unmixing.allFinite())
                 weights = weights.lazyProduct(unmixing.adjoint()).eval();
@@ -304,7 +304,7 @@ std::optional<scene> resolver::part(const block& then, const span& bins, const s
         return std::nullopt;
     scene::segment whole{ { 0, result.rows.cols() }, {}, {} };
     complete(
-        subspace, result, whole, [&](const spatial_matrix&) { return values; }, parting::of_slot);
+        subspace, result, whole, [&](const spatial_matrix&) { return values; }, true);
     result.segments = { std::move(whole) };
     return result;
 }
@@ -320,8 +320,7 @@ std::optional<scene> resolver::part_all(const block& then, const span& bins, dou
     if (subspace.rank() < 2)
         return std::nullopt;
     scene::segment whole{ values, {}, {} };
-    complete(
-        subspace, result, whole, [&](const spatial_matrix&) { return values; }, parting::of_tracks);
+    complete(subspace, result, whole, [&](const spatial_matrix&) { return values; });
     result.segments = { std::move(whole) };
     return result;
 }

@@ -33,20 +33,17 @@ public:
     std::optional<scene> part_all(const block& then, const span& bins, double observations);
 
 private:
-    /// What the values are on which emitters are parted.
-    enum class parting { of_block, of_slot, of_tracks };
-
     void walk(const block& now, const span& bins, double spread, scene& result);
 
     /// Walks through one spell. `start` and `memory` are resolve_spells's.
     void follow(scene& result, const segment_subspaces& subspaces, int64_t start, int64_t memory);
 
     /// Adds the emitters that `here`'s members leave unexplained, and refines all. Those that come
-    /// together are parted on the values that `stretch(weights)` gives for their beams. Those of a
-    /// slot or of tracks are whole transmissions, so their envelopes are fitted too.
+    /// together are parted on the values that `stretch(weights)` gives for their beams. If that
+    /// `is_slot`, each is on throughout it, so its envelope may be fitted too.
     template <class Stretch>
     void complete(const occupied_subspace& subspace, scene& result, scene::segment& here,
-                  const Stretch& stretch, parting kind = parting::of_block);
+                  const Stretch& stretch, bool is_slot = false);
 
     /// Replaces the last `newcomers` by the columns that they were heard with before, if any.
     void recall(scene& result, const scene::segment& here, size_t newcomers) const;
