@@ -9,6 +9,10 @@
 namespace gr::sparsefusion {
 namespace {
 
+/// Where every envelope is steady, the limiter says far more than the spectra. These cost most, and
+/// are then measured on at most so many samples in the middle of a block.
+constexpr Eigen::Index steady_spectra_length = 256;
+
 /// A block's weight in an output's averaged spectrum.
 constexpr float newest_shape = 0.12F;
 
@@ -56,15 +60,20 @@ leak_equations::leak_equations() : d_transform(bins, bins)
 
 void leak_equations::measure_spectra(const separated_block& block)
 {
-    const Index count = block.count(), frames = block.length() / bins;
+    const Index count = block.count();
+    Index length = std::min(block.length(), steady_spectra_length);
+    for (Index i = 0; i < count; ++i)
+        if (!block.signal(i).has_steady_envelope())
+            length = block.length();
+    const Index frames = length / bins, first = (block.length() - length) / 2;
     d_frames.resize(count, frames * bins);
     d_conjugates.resize(count, frames * bins);
     d_spectra.resize(count);
     const float share = d_shapes.empty() ? 1 : newest_shape;
     d_shapes.resize(count, spectrum::Zero());
     for (Index i = 0; i < count; ++i) {
-        kernels::panel_products<T>(block.outputs().row(i).data(), frames, bins, d_transform.data(),
-                                   bins, &d_frames(i, 0), bins);
+        kernels::panel_products<T>(block.outputs().row(i).data() + first, frames, bins,
+                                   d_transform.data(), bins, &d_frames(i, 0), bins);
         volk_32fc_conjugate_32fc(&d_conjugates(i, 0), &d_frames(i, 0), d_frames.cols());
         d_spectra[i] = cross(i, i).real() + 1e-20F;
         d_shapes[i] += share * (d_spectra[i] / d_spectra[i].mean() - d_shapes[i]);
@@ -131,7 +140,7 @@ void leak_equations::solve_within_span(const separated_block& block, const colum
     for (Index i = 0; i < count; ++i)
         for (Index j = 0; j < i; ++j) {
             spectrum band = occupied(i).max(occupied(j));
-            band /= band.maxCoeff();
+            band *= float(d_frames.cols()) / float(block.length()) / band.maxCoeff();
             const cross_spectrum between = cross(i, j);
             const equation first = equation_for(block, i, j, band, between);
             const equation second = equation_for(block, j, i, band, between.conjugate());

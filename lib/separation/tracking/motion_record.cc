@@ -22,8 +22,8 @@ std::optional<double> turn_between(const std::vector<source_track>& before,
         for (const source_track& last : after)
             if (first.number == last.number && first.silent_for + last.silent_for == 0) {
                 // A column's squared length is the number of channels.
-                const double cosine = std::abs(first.mixing.dot(last.mixing)) / last.mixing.size();
-                turn += last.power * (1 - cosine * cosine);
+                const auto cosine = first.mixing.dot(last.mixing) / double(last.mixing.size());
+                turn += last.power * (1 - std::norm(cosine));
                 power += last.power;
             }
     return power > 0 ? std::optional(turn / power) : std::nullopt;
