@@ -14,6 +14,10 @@ constexpr double mostly_carrier = 0.5;
 /// Carriers that beat fewer times than this in a window correlate by more than -22 dB.
 constexpr double fewest_beats = 4;
 
+/// Spectra whose centres differ by less than this, in radians per sample, have one centre: four
+/// standard errors for a voice in a window of the default length.
+constexpr double same_centre = 0.02;
+
 /// A window's sources must lie this much within the span of the remembered ones.
 constexpr double same_span = 0.97;
 
@@ -76,6 +80,21 @@ carrier_group largest_group(const components<std::complex<double>>& found,
     return largest;
 }
 
+/// Carriers that hardly beat in a window make one component, and leave in another the sidebands of
+/// both voices, which lie evenly about them and have the kurtosis of speech. A voice on tune
+/// looks the same, but has its own carrier in the mean.
+bool holds_bare_sidebands(const components<std::complex<double>>& found)
+{
+    for (const component_traits& carrier : found.kinds)
+        for (const component_traits& other : found.kinds)
+            if (&other != &carrier && other.is_source && std::norm(carrier.line) > mostly_carrier &&
+                !other.has_carrier && other.signal.kurtosis > 0 &&
+                std::abs(std::arg(other.signal.autocorrelation[0] /
+                                  carrier.signal.autocorrelation[0])) < same_centre)
+                return true;
+    return false;
+}
+
 } // namespace
 
 void close_carrier_solver::forget()
@@ -125,9 +144,10 @@ bool close_carrier_solver::modulations_are_apart(const matrix<W>& unmixing,
 bool close_carrier_solver::improve(const matrix_view<T>& window, estimator<T>& estimate,
                                    components<W>& found)
 {
-    // A carrier may pass for another's ghost, above all while it is bare.
+    // A carrier may pass for another's ghost, above all while it is bare, or be one with it.
     const Eigen::Index expected = d_modulations ? d_modulations->sources() : 2;
-    const bool may_hide = found.ghosts > 0 && found.sources() < expected;
+    const bool may_hide =
+        (found.ghosts > 0 && found.sources() < expected) || holds_bare_sidebands(found);
     const carrier_group group =
         window.cols() < 2 * line_lag ? carrier_group() : largest_group(found, window);
     if (group.lines < (may_hide ? 1 : 2)) {
@@ -135,7 +155,7 @@ bool close_carrier_solver::improve(const matrix_view<T>& window, estimator<T>& e
         return false;
     }
     d_turn = group.turn;
-    const Eigen::Index most = may_hide ? expected : found.sources();
+    const Eigen::Index most = std::max(may_hide ? expected : 0, found.sources());
     const auto has_all = [&](const components<W>& modulations) {
         return modulations.sources() >= std::max<Eigen::Index>(found.sources(), 2) &&
                modulations.sources() <= most;
@@ -181,16 +201,13 @@ bool close_carrier_solver::improve(const matrix_view<T>& window, estimator<T>& e
         return false;
     const bool on_tune = is_close(d_turn, window.cols());
     found.mixing = columns * levels.asDiagonal();
-    // Each is described as the window's component that hears it best: the two orders may differ.
-    const matrix<double> shares =
-        product<W>(found.unmixing.topRows(found.sources()), found.mixing).cwiseAbs2();
-    std::vector<component_traits> kinds;
-    for (Eigen::Index j = 0, i = 0; j < count; ++j) {
-        shares.col(j).maxCoeff(&i);
-        kinds.push_back({ true, on_tune, false, true, found.kinds[i].signal, found.kinds[i].line });
-    }
-    found.kinds = std::move(kinds);
     found.unmixing = levels.cwiseInverse().asDiagonal() * unmixing;
+    matrix<T> outputs(count, window.cols());
+    apply_matrix<T>(found.unmixing, window, outputs);
+    found.kinds.clear();
+    for (const auto output : outputs.rowwise())
+        found.kinds.push_back(
+            { true, on_tune, false, true, signature_of(output.data(), output.size()) });
     found.leak = found.ghosts = 0;
     found.overloaded = false;
     return true;

@@ -98,13 +98,14 @@ def test_close_carriers_that_first_pass_for_fading_are_separated_by_their_modula
     assert not any(estimate["moving"] for estimate in separate(scene.received).estimates[2:])
 
 
-def test_carriers_that_beat_once_in_thirty_windows_keep_their_ports():
-    rng = np.random.default_rng(52)
-    waves = [fading.voice_am(rng, offset, 140_000) for offset in (0.05, 0.050002)]
+@pytest.mark.parametrize("beat", [4e-6, 1.2e-5])
+def test_carriers_that_take_many_windows_to_beat_are_separated(beat):
+    rng = np.random.default_rng(0)
+    waves = [fading.voice_am(rng, offset, 140_000) for offset in (0.05, 0.05 + beat)]
     paths = [gain * fading.rice(rng, 5, 100, 0, 140_000) for gain in (1, 0.7)]
     scene = fading.receive(rng, waves, paths, 20)
     scene.scored[:, :35_000] = False
-    assert loss_db(scene, 35_000) < 5
+    assert loss_db(scene, 35_000) < 1
 
 
 @pytest.mark.parametrize(("doppler", "snr_db"), [(1e-5, 11), (3e-5, 20), (1e-4, 15)])
