@@ -251,15 +251,19 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
     if (d_follower ? fresh < source_follower::shortest_block : steady && d_rest_left-- > 0)
         return false;
 
-    // Two close carriers look like one that fades, until their modulations show both to hold still.
+    // Two carriers look like one that fades, so the follower cannot tell that they hold still.
+    // Their modulations can, or two windows that one solution fits.
+    std::optional<solution> as_still;
     if constexpr (is_complex<T>)
-        if (d_report.fading && fresh == window.cols() && holds_carrier(d_follower->tracks()))
-            if (solution solved = solve(window, measured);
-                d_carriers.improve(window, d_estimator, solved.found)) {
-                solved.keeps_carrier = false;
-                follow_still(solved, measured, steady);
+        if (d_report.fading && fresh == window.cols() && holds_carrier(d_follower->tracks())) {
+            as_still = solve(window, measured);
+            const bool are_close = d_carriers.improve(window, d_estimator, as_still->found);
+            if (are_close || (steady && !moves_too_much(as_still->found))) {
+                as_still->keeps_carrier &= !are_close;
+                follow_still(*as_still, measured, steady);
                 return true;
             }
+        }
 
     // What is not fresh is from the window before, when a moving channel was another. Only whole
     // windows can confirm that the channels are not coherent.
@@ -270,6 +274,8 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
         record = follow_moving(window.leftCols(fresh), measured);
     } else {
         solution solved = solve_window(window, measured, fresh);
+        if (steady && solved.found.leak < pooled_leak) // the window before vouches for this one
+            solved.found.leak = 0;
         bool moves = is_complex<T> && moves_too_much(solved.found) &&
                      fresh >= 2 * source_follower::shortest_block;
         note_faults(solved.found, moves);
@@ -302,7 +308,10 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
             return true;
         }
     }
-    d_steadiness.forget();
+    if (as_still && !moves_too_much(as_still->found))
+        d_steadiness.remember(as_still->found, measured);
+    else
+        d_steadiness.forget();
     d_rest_left = 0;
     d_report.converged = true;
     // New tracks turn as they settle, so in their first window that alone proves nothing.

@@ -3,8 +3,9 @@
 import numpy as np
 import pocsag
 import pytest
-from gnuradio.sparsefusion.simulation import fading
+from gnuradio.sparsefusion.simulation import fading, transmitters
 from gnuradio.sparsefusion.simulation.scenes import white
+from scipy import signal
 from separator_graph import mix, purity_db, qpsk, separate
 
 
@@ -106,6 +107,19 @@ def test_carriers_that_take_many_windows_to_beat_are_separated(beat):
     scene = fading.receive(rng, waves, paths, 20)
     scene.scored[:, :35_000] = False
     assert loss_db(scene, 35_000) < 1
+
+
+@pytest.mark.parametrize("windows_before", [3, 0])
+def test_still_carriers_are_not_left_to_the_follower_by_one_chance_leak(windows_before):
+    rng, length, window = np.random.default_rng(5), 128_000, 16_384
+    waves = [
+        signal.resample(transmitters.am(rng, 32e3, 2), length) * np.exp(2j * np.pi * tune * np.arange(length))
+        for tune in (0.01, 0.01 + 5.5 / window)
+    ]
+    scene = fading.receive(rng, waves, [gain * fading.rice(rng, 5, 100, 0, length) for gain in (1, 0.25)], 35)
+    start = (3 - windows_before) * window  # the fourth window leaks
+    moving = [estimate["moving"] for estimate in separate(scene.received[:, start:]).estimates]
+    assert not any(moving[2:])
 
 
 @pytest.mark.parametrize(("doppler", "snr_db"), [(1e-5, 11), (3e-5, 20), (1e-4, 15)])
