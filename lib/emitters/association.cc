@@ -164,7 +164,7 @@ bool may_be_related(const block& now, const track& strong, const track& weak, bo
     const int64_t gap = strong.when.gap_to(weak.when);
     const bool meets_band = bands_meet(now, weak, strong);
     if (may_be_pieces(now, strong, weak))
-        return can_grow ? gap < (meets_band ? now.pause.keying_gap() : 0)
+        return can_grow ? gap < (meets_band ? now.longest_dropout() : 0)
                         : lies_in_time_of(now, strong, weak);
     // With an array, a brief signal from the same direction is no other sender, whatever its level.
     const bool is_brief = now.past.channels() > 1 && 2 * weak.when.length() < strong.when.length();

@@ -51,6 +51,9 @@ struct block {
     column<double> gains;
     team threads; ///< for work on it that can be done side by side
 
+    /// The beams of a block may miss so many samples of a signal whose column moves.
+    int64_t longest_dropout() const { return heard.length() / 2; }
+
     int bins() const { return past.bins(); }
 
     /// The beam that gives wᴴ x of the scaled channels.

@@ -27,7 +27,7 @@ constexpr double same_column = 0.002, next_column = 0.6;
 bool keep_company(const block& now, const track& heard, const track& other)
 {
     const span band = heard.place.occupied.widened(heard.place.core.length() / 2);
-    return heard.when.gap_to(other.when) < now.pause.keying_gap() &&
+    return heard.when.gap_to(other.when) < now.longest_dropout() &&
            other.place.occupied.beside(band, now.bins()).gap_to(band) < 0;
 }
 

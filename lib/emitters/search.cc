@@ -15,23 +15,43 @@ constexpr double leakage_allowance = 3;
 /// 2° apart, and hears only their errors.
 constexpr float highest_noise_gain = 300;
 
+/// Each member's weights, which null the others. One for which no such beam fits is taken out,
+/// the weakest first, and is then heard with those beside it.
+std::vector<spatial_vector> weights_for(const std::vector<response>& emitters,
+                                        scene::segment& whole)
+{
+    std::vector<spatial_vector> weights;
+    std::optional<size_t> unfit;
+    for (size_t k = 0; k < whole.members.size(); ++k) {
+        const response& own = emitters[whole.members[k]];
+        interference others(own.direction.size());
+        for (size_t j = 0; j < whole.members.size(); ++j)
+            if (j != k) // a null that is widened by the column's error would cost too much noise
+                others.add({ emitters[whole.members[j]].direction, 0 * own.error },
+                           null_depth * whole.powers[j]);
+        weights.push_back(others.beam_for(own, 0).weights);
+        if (weights[k].squaredNorm() > highest_noise_gain &&
+            (!unfit || whole.powers[k] < whole.powers[*unfit]))
+            unfit = k;
+    }
+    if (!unfit)
+        return weights;
+    whole.members.erase(whole.members.begin() + *unfit);
+    whole.powers.erase(whole.powers.begin() + *unfit);
+    return weights_for(emitters, whole);
+}
+
 /// A beam for each emitter, where one matrix serves for the whole block.
 std::vector<beam_view> views_of(const block& now, const span& bins, const scene& resolved)
 {
-    const auto& whole = resolved.segments.front();
+    scene::segment whole = resolved.segments.front();
+    const std::vector<spatial_vector> all_weights = weights_for(resolved.emitters, whole);
     const auto emitter = [&](size_t k) -> const response& {
         return resolved.emitters[whole.members[k]];
     };
     std::vector<beam_view> views;
-    std::vector<spatial_vector> all_weights;
     for (size_t k = 0; k < whole.members.size(); ++k) {
-        interference others(now.past.channels());
-        for (size_t j = 0; j < whole.members.size(); ++j)
-            if (j != k) // a null that is widened by the column's error would cost too much noise
-                others.add({ emitter(j).direction, 0 * emitter(j).error },
-                           null_depth * whole.powers[j]);
-        const spatial_vector& weights =
-            all_weights.emplace_back(others.beam_for(emitter(k), 0).weights);
+        const spatial_vector& weights = all_weights[k];
         fragment base;
         base.heard = emitter(k);
         base.is_crowded = whole.is_crowded;
@@ -101,8 +121,6 @@ findings search_lobe(const block& now, const power_plane& total, const span& lob
     }
     shedding none;
     for (beam_view& view : views_of(now, lobe, resolved)) {
-        if (view.floor[0] > highest_noise_gain * now.floor[lobe.begin & (now.bins() - 1)])
-            continue;
         if (auto pedestal = take_pedestal(now, view))
             result.novelties.push_back({ std::move(*pedestal), {} });
         result.append(listen(now, view, tracks.open(), none));

@@ -51,7 +51,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     const int64_t gap = open.when.gap_to(found.when);
     if (open.is_region()) {
         constexpr double last_resort = 1e-6; // under any other track's fit
-        return last_resort * (gap < std::min(pause, now.pause.keying_gap()) &&
+        return last_resort * (gap < std::min(pause, now.longest_dropout()) &&
                               open.could_hold(found.place.core, now.bins()));
     }
     if (open.fragments.empty() || gap > pause)
@@ -75,7 +75,7 @@ double likeness(const block& now, const track& open, const novelty& next, int64_
     return static_cast<double>(common) / static_cast<double>(core.joined(open.reach).length());
 }
 
-/// The track that filled the last block, and stops just where a new one like it, from near its
+/// The track that ended the last block, and stops just where a new one like it, from near its
 /// direction, starts to fill this one. Blocks overlap, so two senders would have been heard
 /// together. They are one, whose column has moved further than a still one's could. In a crowd a
 /// column may jump for other reasons, so they must have the band to themselves.
@@ -84,6 +84,8 @@ track* moved_from(const block& now, std::vector<track>& open, const track& next)
     const span most = now.fresh.widened(-std::lround(fading_edge * now.fresh.length()));
     if (!next.when.holds(most))
         return nullptr;
+    const int64_t last_end = most.end - now.fresh.length();
+    const span last_quarter{ last_end - now.fresh.length() / 4, last_end };
     track* found = nullptr;
     for (track& old : open) {
         const span core = old.place.core.beside(next.place.core, now.bins());
@@ -93,9 +95,8 @@ track* moved_from(const block& now, std::vector<track>& open, const track& next)
         const bool is_near = misalignment(old.heard.direction, next.heard.direction) < widest_step;
         if (!is_near && level_tolerance * old.level > next.level)
             return nullptr;
-        if (is_near && old.when.holds(most.shifted(-now.fresh.length())) &&
-            old.when.end < most.begin && are_alike_levels(old.level, next.level) &&
-            are_alike_bands(core, next.place.core))
+        if (is_near && old.when.holds(last_quarter) && old.when.end < most.begin &&
+            are_alike_levels(old.level, next.level) && are_alike_bands(core, next.place.core))
             found = &old;
     }
     return found;
@@ -255,7 +256,7 @@ bool tracker::merge_relatives(const block& now, bool all)
     std::vector<relative> stronger, relatives;
     std::vector<span> times; // of `stronger`
     const auto reach_of = [&](const track& strong) {
-        return strong.when.widened(strong.is_region() ? now.pause.keying_gap() : now.bins());
+        return strong.when.widened(strong.is_region() ? now.longest_dropout() : now.bins());
     };
     const auto enrol = [&](track& strong, bool is_open) {
         stronger.push_back(

@@ -60,6 +60,15 @@ def test_a_fading_transmitter_is_one_emitter_with_the_gain_of_all_antennas(kind,
     assert min(sinr_db(event, wave) for event in events) > ideal_db - 3
 
 
+@pytest.mark.parametrize("kind", ["AM", "FSK"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_strong_transmitter_that_fades_slowly_loses_no_time(kind, seed):
+    rng = np.random.default_rng(seed)
+    wave = on_air(rng, transmitters.CONTINUOUS[kind](rng, RATE, 1.6))
+    events = scan(with_noise(rng, faded(rng, wave, 4, 0, 0.7), -30), RATE)
+    check_is_one_transmission([event for event in events if event.bandwidth < RATE / 2])  # not its skirts
+
+
 def test_two_that_fade_on_one_frequency_are_parted_and_keep_their_numbers():
     rng = np.random.default_rng(0)
     waves = [on_air(rng, transmitters.CONTINUOUS[kind](rng, RATE, 1.6)) for kind in ("QPSK", "FM")]

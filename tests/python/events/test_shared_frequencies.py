@@ -80,6 +80,13 @@ def test_a_brief_packet_at_a_longer_ones_start_is_its_own():
     check_each_is_one_event(0, 2.4e6, 0.1, senders, 12)
 
 
+@pytest.mark.parametrize("degrees", [1, 1.5])
+def test_two_that_are_too_close_for_a_null_are_still_heard(degrees):
+    senders = [Sender(kind, 250e3, 35, 40 + k * degrees, (0, 0.3)) for k, kind in enumerate(["QPSK", "FM"])]
+    events, _ = scanned(0, 250e3, 0.3, *senders)
+    assert max(event.duration for event in events) == pytest.approx(0.3, abs=0.01)
+
+
 def test_a_filter_for_most_of_the_band_still_keeps_a_neighbour_out():
     senders = [
         Sender("QPSK", 1e6, 20, 40, (0.05, 0.25), -30e3),
