@@ -2,6 +2,8 @@
 
 #include "emitters/cutout.h"
 #include "emitters/dispersion.h"
+#include "linalg/decompositions.h"
+#include "separation/convolutive/echo_test.h"
 
 namespace gr::sparsefusion::events {
 namespace {
@@ -22,6 +24,10 @@ constexpr double least_echoing_width = 25e3;
 /// sin² of the angle between two columns: a tenth of the least turn that counts as motion, and the
 /// most by which two pieces of a fading signal differ. Strangers mostly differ by more.
 constexpr double same_column = 0.002, next_column = 0.6;
+
+/// Power ratios. To the noise, of an axis that a signal fills (10 dB). And of a sender to what lies
+/// beside it (6 dB), which the edge of FM's spectrum does not reach.
+constexpr double filled_axis = 10, least_prominence = 4;
 
 /// Whether another lies in a track's band or in its skirts, and in its time or just beside that.
 bool keep_company(const block& now, const track& heard, const track& other)
@@ -119,8 +125,42 @@ bool echoes(const block& now, const track& heard, const tracker& others)
     const int64_t enough = now.samples_for(heard.place.width, 2 * least_for_echoes);
     const span when = excerpt_for(now, heard, heard.when, enough);
     const scene tuned = tuned_to(now, heard, when);
-    return shows_echoes(tuned.rows, beamed(now, heard, others, tuned, when),
-                        tuned.filter->oversampling());
+    if (shows_echoes(tuned.rows, beamed(now, heard, others, tuned, when),
+                     tuned.filter->oversampling()))
+        return true;
+    // With no axis to spare, ghosts lie under other senders. The separator's test needs none.
+    return tuned.rows.cols() >= least_for_echoes &&
+           hermitian_eigen(tuned.covariance({ 0, tuned.rows.cols() })).values.minCoeff() >
+               filled_axis &&
+           convolutive::shows_echoes(tuned.rows);
+}
+
+/// Whether its beam hears it clearly above the bands of its width on both sides. A slice of a wider
+/// signal is too narrow to show that one's echoes, but goes on beyond an edge.
+bool stands_out(block then, const track& heard)
+{
+    const span core = heard.place.core;
+    then.heard = excerpt_for(then, heard, heard.when, then.heard.length());
+    const auto power_in = [&](const span& band) {
+        scene tuned;
+        tuned.load_rows(then, band);
+        return tuned.outputs(heard.heard.direction, { 0, tuned.rows.cols() }).cwiseAbs2().mean();
+    };
+    return power_in(core) > least_prominence * std::max(power_in(core.shifted(-core.length())),
+                                                        power_in(core.shifted(core.length())));
+}
+
+/// Takes back the verdict "still" from what may be a slice of an echoing signal, so that one may
+/// own it.
+void reopen_slices(const block& now, tracker& tracks, bool all)
+{
+    for (const track& region : tracks.open())
+        if (region.channel == channel_kind::echoing)
+            for (track& each : tracks.open())
+                if (each.channel == channel_kind::still && keep_company(now, region, each) &&
+                    (tracks.is_due(now, each, all) || tracks.is_due(now, region, all)) &&
+                    !stands_out(now, each))
+                    each.channel = channel_kind::unknown;
 }
 
 channel_kind channel_of(const block& now, const track& heard, const tracker& others)
@@ -160,6 +200,7 @@ void find_regions(const block& now, tracker& tracks, bool all)
         tested[i]->channel = kinds[i];
         tested[i]->tested_length = tested[i]->when.length();
     }
+    reopen_slices(now, tracks, all);
 }
 
 } // namespace gr::sparsefusion::events

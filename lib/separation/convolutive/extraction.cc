@@ -172,7 +172,7 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
         return false;
     const equalizer whole = with_both_sidebands(candidate);
     auto spectra = spectra_of(whole);
-    if (!(spectra.power() > least_power))
+    if (!(spectra.power() > least_power) || d_spectrum.is_slice(whole.filter(d_stack)))
         return false;
     const double kurtosis = d_tests.kurtosis(whole.output);
     d_images.emplace_back(d_stack, whole.output, d_image_reach, error_of(kurtosis));

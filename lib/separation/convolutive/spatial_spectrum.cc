@@ -10,6 +10,9 @@ constexpr double source_over_noise = 8;
 constexpr double narrowest_band = 0.06;
 /// Fading lifts a source's own axis less than this (13 dB) above its typical level.
 constexpr double widest_swing = 20;
+/// An output is narrow if the narrowest band holds this share of it. A narrow sender stands so many
+/// times (6 dB) above that band's ends.
+constexpr double narrow_share = 0.9, least_prominence = 4;
 
 template <class Value>
 Value quantile_of(std::vector<Value> values, double share)
@@ -54,19 +57,48 @@ Index spatial_spectrum::rank() const
     return quantile_of(ranks, 1 - narrowest_band);
 }
 
+matrix<double> spatial_spectrum::given_to(const multichannel_filter& filter) const
+{
+    matrix<double> given(bins(), filter.rows());
+    for (Index bin = 0; bin < bins(); ++bin) {
+        const column<wide_sample> gains =
+            d_bins[bin].vectors.transpose().lazyProduct(response_of(filter, bin));
+        given.row(bin) = gains.cwiseAbs2().cwiseProduct(d_bins[bin].values);
+    }
+    return given;
+}
+
+bool spatial_spectrum::is_slice(const multichannel_filter& filter) const
+{
+    const matrix<double> given = given_to(filter);
+    Index peak = 0, axis = 0;
+    given.maxCoeff(&peak, &axis);
+    const Index half = std::lround(narrowest_band / 2 * bins());
+    const auto bin_at = [&](Index offset) { return (peak + offset + bins()) % bins(); };
+    double inside = 0;
+    for (Index offset = -half; offset <= half; ++offset)
+        inside += given.row(bin_at(offset)).sum();
+    // A sender of its own adds a dimension, which raises the determinant, or has another axis.
+    const auto goes_on_in = [&](Index bin) {
+        const auto &here = d_bins[peak], &beside = d_bins[bin];
+        const double alike = std::norm(beside.vectors.col(axis).dot(here.vectors.col(axis)));
+        const column<double> ratios = here.values.cwiseQuotient(beside.values);
+        return ratios[axis] < least_prominence * alike && ratios.prod() < least_prominence;
+    };
+    return inside > narrow_share * given.sum() &&
+           (goes_on_in(bin_at(-half)) || goes_on_in(bin_at(half)));
+}
+
 // The source's column is S wᴴ / (w S wᴴ), so its power is the mean of the eigenvalues, each
 // weighted by what its axis gives to the output. What a jammer's axis gives is only the filter's
 // own error, so axes far above the output's geometric mean are left out.
 spatial_spectrum::source_spectra spatial_spectrum::spectra_of(const multichannel_filter& filter,
                                                               double error) const
 {
-    matrix<double> given(bins(), filter.rows()), powers = given;
-    for (Index bin = 0; bin < bins(); ++bin) {
-        const column<wide_sample> gains =
-            d_bins[bin].vectors.transpose().lazyProduct(response_of(filter, bin));
+    const matrix<double> given = given_to(filter);
+    matrix<double> powers(bins(), filter.rows());
+    for (Index bin = 0; bin < bins(); ++bin)
         powers.row(bin) = d_bins[bin].values;
-        given.row(bin) = gains.cwiseAbs2().cwiseProduct(d_bins[bin].values);
-    }
     const double typical = std::exp((given.array() * powers.array().log()).sum() / given.sum());
     const matrix<double> own = (powers.array() < widest_swing * typical).select(powers, 0);
     const column<double> output = given.rowwise().sum().array() + 1e-30;

@@ -38,7 +38,13 @@ public:
     /// `error` is the share of the output that may be other signals.
     source_spectra spectra_of(const multichannel_filter& filter, double error) const;
 
+    /// Whether a filter only cuts a narrow slice from a wider signal, such as OFDM's outermost
+    /// carrier: the covariance is about the same just beside its band.
+    bool is_slice(const multichannel_filter& filter) const;
+
 private:
+    /// What each axis (a column) of each bin gives to the power of a filter's output.
+    matrix<double> given_to(const multichannel_filter& filter) const;
     /// Of a filter on the white rows, as one on their axes at the channels' own level.
     column<wide_sample> response_of(const multichannel_filter& filter, Index bin) const;
 

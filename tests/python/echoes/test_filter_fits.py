@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio.sparsefusion.estimators import SourceSeparation
 from gnuradio.sparsefusion.filters import fit_filters
-from gnuradio.sparsefusion.simulation import echoes, scenes
+from gnuradio.sparsefusion.simulation import echoes, scenes, transmitters
 from scipy import signal
 
 
@@ -113,6 +113,17 @@ def test_an_output_is_in_step_with_its_strongest_path(seed):
     for output in fit_filters(samples).sources_of(samples).T:
         near = [np.roll(source[:16_384], lag) for source in scene.sources for lag in (-1, 0, 1)]
         assert np.abs(np.corrcoef(output, near)[0, 1:]).max() > 0.7  # half a sample off gives 0.77
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ofdm_s_outermost_carrier_is_no_source_but_a_narrow_link_in_its_place_is(seed, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 65_536)
+    rng = np.random.default_rng(seed)
+    ofdm = signal.resample_poly(transmitters.ofdm(rng, 2 * scenes.LENGTH, 1, 64), 1, 2)
+    waves = [scenes.qpsk(rng, 2), ofdm, 0.3 * scenes.qpsk(rng, 64, 0.25)]
+    paths = [echoes.multipath(rng, 4, 1) for _ in waves]
+    for count in 2, 3:
+        assert len(fit_filters(echoes.receive(rng, waves[:count], paths[:count], 35).received.T).unmixing) == count
 
 
 @pytest.mark.parametrize("fault", ["dead", "deaf", "repeated"])

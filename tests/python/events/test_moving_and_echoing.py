@@ -78,13 +78,46 @@ def test_two_that_fade_on_one_frequency_are_parted_and_keep_their_numbers():
         check_is_one_transmission([event for event in events if sinr_db(event, wave) > 15])
 
 
-@pytest.mark.parametrize(("stations", "seed"), [(1, 1), (1, 4), (2, 2)])
-def test_a_stations_echoes_are_part_of_it(stations, seed):
-    rng, rate = np.random.default_rng(seed), 600e3
-    programmes = [transmitters.audio(rng, rate / 4, 6.4) for _ in range(stations)]
-    waves = [on_air(rng, np.exp(0.3j * np.cumsum(sound / sound.std())), rate) for sound in programmes]
-    events = scan(with_noise(rng, sum(echoing(rng, wave, 4, rate) for wave in waves), -25), rate)
-    assert len(events) == 2 * stations
+WIDE_RATE = 600e3
+
+
+def programme(rng):
+    sound = transmitters.audio(rng, WIDE_RATE / 4, 6.4)
+    return np.exp(0.3j * np.cumsum(sound / sound.std()))
+
+
+def tone(rng):
+    hertz, times = rng.uniform(800, 2000), np.arange(round(1.6 * WIDE_RATE)) / WIDE_RATE
+    return np.exp(75e3j / hertz * np.sin(2 * np.pi * hertz * times))
+
+
+@pytest.mark.parametrize(
+    ("messages", "antennas", "dead", "seed"),
+    [
+        ([programme], 4, [], 1),
+        ([programme], 4, [1], 4),
+        ([programme, programme], 4, [], 2),
+        ([programme, programme], 2, [], 4),
+        ([tone, tone], 4, [], 0),
+    ],
+)
+def test_a_stations_echoes_are_part_of_it(messages, antennas, dead, seed):
+    rng, rate = np.random.default_rng(seed), WIDE_RATE
+    waves = [on_air(rng, message(rng), rate) for message in messages]
+    samples = with_noise(rng, sum(echoing(rng, wave, antennas, rate) for wave in waves), -25)
+    samples[:, dead] = 0
+    events = scan(samples, rate)
+    assert len(events) == 2 * len(waves)
     for wave in waves:
         scores = [echoes.recovered_db(event.signal[None], as_in(event, wave, rate)) for event in events]
         check_is_one_transmission([event for event, score in zip(events, scores, strict=True) if score > 20])
+
+
+def test_a_narrow_sender_in_an_echoing_stations_band_is_its_own_emitter():
+    rng, rate = np.random.default_rng(0), WIDE_RATE
+    station = echoing(rng, on_air(rng, programme(rng), rate), 4, rate)
+    narrow = on_air(rng, np.exp(0.02j * np.cumsum(transmitters.audio(rng, rate / 4, 6.4))), rate)
+    narrow *= 0.5 * np.exp(2j * np.pi * 30e3 / rate * np.arange(len(narrow)))
+    events = scan(with_noise(rng, station + np.outer(narrow, 1j ** rng.uniform(0, 4, 4)), -25), rate)
+    assert len({event.source for event in events}) == 2
+    assert [event.offset for event in events if event.bandwidth < 25e3] == pytest.approx([70e3] * 2, abs=1e3)
