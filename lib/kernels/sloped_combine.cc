@@ -31,13 +31,14 @@ HWY_NOINLINE size_t sloped_row(D d, const sloped_combination job, size_t row, si
             sums[v][1] = sums[v][3] = hn::Zero(d);
         }
         for (size_t j = 0; j < count; ++j) {
+            const float parts[4] = { weights[2 * j], weights[2 * j + 1], slopes[2 * j],
+                                     slopes[2 * j + 1] };
             SPARSEFUSION_UNROLL
             for (size_t v = 0; v < Vectors; ++v) {
                 const auto in = hn::LoadU(d, lanes_of(job.inputs[j] + t + v * step));
                 SPARSEFUSION_UNROLL
                 for (size_t k = 0; k < 4; ++k)
-                    sums[v][k] = hn::MulAdd(hn::Set(d, (k < 2 ? weights : slopes)[2 * j + k % 2]),
-                                            in, sums[v][k]);
+                    sums[v][k] = hn::MulAdd(hn::Set(d, parts[k]), in, sums[v][k]);
             }
         }
         const auto first = hn::Add(within_vector, hn::Set(d, job.first_time + float(int(t))));
@@ -59,8 +60,8 @@ HWY_NOINLINE size_t sloped_row(D d, const sloped_combination job, size_t row, si
 void run_sloped_combine(const sloped_combination& job)
 {
     for (size_t row = 0; row < job.output_count; ++row) {
-        const size_t t =
-            sloped_row < many_registers ? 4 : 2 > (hn::ScalableTag<float>(), job, row, 0);
+        constexpr size_t vectors = many_registers ? 4 : 2;
+        const size_t t = sloped_row<vectors>(hn::ScalableTag<float>(), job, row, 0);
         if (t < job.length)
             sloped_row<1>(hn::CappedTag<float, 2>(), job, row, t);
     }
