@@ -123,7 +123,8 @@ def test_ofdm_s_outermost_carrier_is_no_source_but_a_narrow_link_in_its_place_is
     waves = [scenes.qpsk(rng, 2), ofdm, 0.3 * scenes.qpsk(rng, 64, 0.25)]
     paths = [echoes.multipath(rng, 4, 1) for _ in waves]
     for count in 2, 3:
-        assert len(fit_filters(echoes.receive(rng, waves[:count], paths[:count], 35).received.T).unmixing) == count
+        scene = echoes.receive(rng, waves[:count], paths[:count], 35)
+        assert len(fit_filters(scene.received.T).unmixing) == count
 
 
 @pytest.mark.parametrize("fault", ["dead", "deaf", "repeated"])
