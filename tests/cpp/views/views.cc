@@ -20,8 +20,10 @@ baseband heard(size_t length, unsigned seed, const Wave& wave)
     std::mt19937 random(seed);
     std::normal_distribution<float> noise(0, 0.05);
     baseband signal{ {}, heard_rate, heard_rate, 0.005 };
-    for (size_t t = 0; t < length; ++t)
-        signal.values.push_back(wave(t, random) + sample(noise(random), noise(random)));
+    for (size_t t = 0; t < length; ++t) {
+        const float q = noise(random), i = noise(random); // compilers order arguments differently
+        signal.values.push_back(wave(t, random) + sample(i, q));
+    }
     return signal;
 }
 
