@@ -62,7 +62,8 @@ void fir_row(const fir_job<T>& job)
     const hn::CappedTag<real_of<T>, fir_taps / 4 * parts<T>> full;
     const hn::CappedTag<real_of<T>, parts<T>> one_sample;
     const size_t step = hn::Lanes(full) / parts<T>;
-    fir_tile<1>(one_sample, job, step, fir_tile < many_registers ? 16 : 8 > (full, job, step, 0));
+    constexpr size_t vectors = many_registers ? 16 : 8;
+    fir_tile<1>(one_sample, job, step, fir_tile<vectors>(full, job, step, 0));
 }
 
 void run_fir(const any_sample_type<fir_job>& any)
