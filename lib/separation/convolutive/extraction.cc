@@ -1,5 +1,6 @@
 #include "separation/convolutive/extraction.h"
 
+#include "separation/convolutive/eye.h"
 #include "separation/convolutive/pauses.h"
 #include "separation/convolutive/rectilinear.h"
 #include "separation/convolutive/smooth_phase.h"
@@ -28,6 +29,11 @@ constexpr int pause_steps = 3, most_pause_trials = 4;
 constexpr double least_heard = 0.02;
 /// A filter reaches all of a real signal with its mirror image, and about half of any other.
 constexpr double least_reached = 0.8;
+/// Sharpening the edges of keying colours it by this much at most. Turning MSK into BPSK takes
+/// more.
+constexpr double eye_colouring = 0.08;
+/// A filter that opens an eye with more colouring has picked one tone out of a message.
+constexpr double most_colouring = 0.25;
 
 /// The share of an output that may be other signals. An error e adds 2e to a constant envelope's
 /// kurtosis. A source's own envelope may hide that.
@@ -86,27 +92,55 @@ spatial_spectrum::source_spectra source_extraction::spectra_of(const equalizer& 
                                  error_of(d_tests.kurtosis(candidate.output)));
 }
 
+bool source_extraction::has_less_colouring(const equalizer& one, const equalizer& other,
+                                           double allowance) const
+{
+    auto first = spectra_of(one), second = spectra_of(other);
+    first.heard = second.heard = first.heard.cwiseMax(second.heard).eval();
+    return first.colouring() < second.colouring() + allowance;
+}
+
 // True MSK has mirror images too. So the choice is the output whose spectrum is most like the one
 // that the channels hear.
 equalizer source_extraction::with_both_sidebands(const equalizer& found)
 {
-    equalizer best = found;
-    auto chosen = spectra_of(found);
     // The contrast may have erased a sideband, which one tap cannot do.
-    const column<sample> guide = equalizer::towards(d_stack, found.output, 0).output;
-    for (const column<sample>& mirrored : with_mirror_images(found.output, guide)) {
+    const square_lines seen(found.output, equalizer::towards(d_stack, found.output, 0).output);
+    equalizer best = found;
+    for (const double line : seen.lines) {
+        const column<sample> mirrored =
+            with_mirror_image(found.output, carrier_of(found.output, seen.squares, line));
         const equalizer other = equalizer::towards(d_stack, mirrored, reach_for(found));
-        if (std::norm(other.output.normalized().dot(mirrored.normalized())) < least_reached)
-            continue;
-        const auto spectra = spectra_of(other);
-        const column<double> heard = spectra.heard.cwiseMax(chosen.heard);
-        const auto colouring = [&](const column<double>& output) {
-            return spatial_spectrum::source_spectra{ output, heard }.colouring();
-        };
-        if (colouring(spectra.output) < colouring(chosen.output)) {
+        if (std::norm(other.output.normalized().dot(mirrored.normalized())) > least_reached &&
+            has_less_colouring(other, best, 0))
             best = other;
-            chosen = spectra;
-        }
+    }
+    return best;
+}
+
+equalizer source_extraction::loudest_beam(const equalizer& found) const
+{
+    const column<double> powers = d_stack.white().powers();
+    const column<sample> weights =
+        (powers / powers[0]).cast<float>().cwiseProduct(found.coordinates.head(d_stack.channels()));
+    return { d_stack, weights };
+}
+
+// The contrast flattens on-off keying by notches and turns that no filter undoes, so this starts
+// afresh. Decisions between two levels are noisy where there are more, so a small gain is not
+// taken.
+std::optional<equalizer> source_extraction::with_wider_eye(const equalizer& found)
+{
+    const column<sample> start = loudest_beam(found).output;
+    std::optional<equalizer> best;
+    for (const double line : square_lines(start, start).lines) {
+        const auto closure = [&](const equalizer& one) {
+            return 1 - eye_opening(one.output, line);
+        };
+        if (auto opened = open_eye(d_stack, line, start, reach_for(found));
+            opened && closure(*opened) < (1 - restart_gain) * closure(found) &&
+            has_less_colouring(*opened, best.value_or(found), best ? 0 : eye_colouring))
+            best = std::move(opened);
     }
     return best;
 }
@@ -115,12 +149,7 @@ equalizer source_extraction::with_both_sidebands(const equalizer& found)
 // hears it best, now that its pauses are known.
 bool source_extraction::restore_spectrum(equalizer& candidate)
 {
-    const column<double> powers = d_stack.white().powers();
-    const column<sample> weights =
-        (powers / powers[0])
-            .cast<float>()
-            .cwiseProduct(candidate.coordinates.head(d_stack.channels()));
-    equalizer heard(d_stack, weights);
+    equalizer heard = loudest_beam(candidate);
     heard.lengthen(candidate.coordinates.size());
     const column<sample> start = heard.coordinates;
     const column<double> pauses = d_tests.pause_weights(candidate.output);
@@ -135,7 +164,8 @@ bool source_extraction::restore_spectrum(equalizer& candidate)
     return std::norm(start.dot(heard.coordinates)) > least_heard;
 }
 
-bool source_extraction::admit(equalizer candidate, bool may_grow, double least_power)
+bool source_extraction::admit(equalizer candidate, bool may_grow, double least_power,
+                              bool may_be_keyed)
 {
     if (!is_new(candidate))
         return false;
@@ -171,12 +201,27 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
     if (shown == trait::none || !is_new(candidate))
         return false;
     const equalizer whole = with_both_sidebands(candidate);
+    return (may_be_keyed && add_keyed(with_wider_eye(whole), least_power)) ||
+           add(candidate, whole, misfit, least_power);
+}
+
+bool source_extraction::add_keyed(const std::optional<equalizer>& opened, double least_power)
+{
+    if (!opened || !is_new(*opened) || !add(*opened, *opened, std::nullopt, least_power))
+        return false;
+    d_sources.back().is_keyed = true;
+    return true;
+}
+
+bool source_extraction::add(const equalizer& found, const equalizer& whole,
+                            std::optional<double> misfit, double least_power)
+{
     auto spectra = spectra_of(whole);
     if (!(spectra.power() > least_power) || d_spectrum.is_slice(whole.filter(d_stack)))
         return false;
     const double kurtosis = d_tests.kurtosis(whole.output);
     d_images.emplace_back(d_stack, whole.output, d_image_reach, error_of(kurtosis));
-    d_sources.push_back({ candidate.filter(d_stack), whole.filter(d_stack), kurtosis, misfit,
+    d_sources.push_back({ found.filter(d_stack), whole.filter(d_stack), kurtosis, misfit,
                           error_of(kurtosis), std::move(spectra) });
     return true;
 }
@@ -187,7 +232,28 @@ bool source_extraction::follow(const multichannel_filter& start, bool may_grow)
     if (d_tests.trait_of(candidate.output) == trait::none)
         descend(d_stack, d_tests.fitted(), d_images, trial_steps, candidate);
     return d_tests.trait_of(candidate.output) != trait::none &&
-           admit(std::move(candidate), may_grow, 0);
+           admit(std::move(candidate), may_grow, 0, reach_of(start) == 0);
+}
+
+bool source_extraction::follow_keyed(const multichannel_filter& start)
+{
+    const equalizer known(d_stack, with_reach(start, std::min(reach_of(start), d_stack.reach())));
+    const std::vector<double> lines = square_lines(known.output, known.output).lines;
+    return !lines.empty() &&
+           add_keyed(open_eye(d_stack, lines.front(), known.output, reach_for(known)), 0);
+}
+
+bool source_extraction::search_keyed(const filter_bank& starts, double least_power)
+{
+    for (const multichannel_filter& start : starts) {
+        const column<sample> heard = equalizer(d_stack, start).output;
+        for (const double line : square_lines(heard, heard).lines)
+            if (const auto opened = open_eye(d_stack, line, heard, d_usual_reach);
+                opened && spectra_of(*opened).colouring() < most_colouring &&
+                add_keyed(opened, least_power))
+                return true;
+    }
+    return false;
 }
 
 bool source_extraction::replace(size_t k, equalizer candidate)
@@ -201,7 +267,7 @@ bool source_extraction::replace(size_t k, equalizer candidate)
     const auto kept = std::pair(d_sources, d_images);
     d_sources.erase(d_sources.begin() + k);
     d_images.erase(d_images.begin() + k);
-    if (!admit(std::move(candidate), false, 0) ||
+    if (!admit(std::move(candidate), false, 0, false) ||
         !(d_sources.back().misfit.value_or(old) < wanted)) {
         std::tie(d_sources, d_images) = kept;
         return false;

@@ -28,6 +28,9 @@ public:
     /// With `may_grow` it gets more taps where they help.
     bool follow(const multichannel_filter& start, bool may_grow);
 
+    /// The same for a source that is equalized by its eye.
+    bool follow_keyed(const multichannel_filter& start);
+
     /// Descends anew for source `k`, from the filter whose output is nearest `start`. Returns
     /// whether that found a clearly lower minimum, which then takes the old one's place.
     bool restart(size_t k, const column<sample>& start);
@@ -41,6 +44,8 @@ public:
     bool search_bursts(double depth, double least_power);
     /// Looks from each start for one more source with a steady envelope, and adds the clearest.
     bool search_steady(const filter_bank& starts, double least_power);
+    /// The same for one that is keyed.
+    bool search_keyed(const filter_bank& starts, double least_power);
 
     struct source {
         /// Where the contrast is least.
@@ -54,6 +59,8 @@ public:
         /// The share of the output that may be other signals.
         double error;
         spatial_spectrum::source_spectra spectra;
+        /// Whether it is equalized by its eye, and not by the contrast.
+        bool is_keyed = false;
     };
     const std::vector<source>& sources() const { return d_sources; }
     const std::vector<source_image>& images() const { return d_images; }
@@ -69,10 +76,17 @@ private:
 
     void improve(trait by, const envelope_contrast& contrast, equalizer& candidate);
     void grow(trait by, equalizer& candidate);
+    /// The one tap that hears most of its source, whatever else it lets in.
+    equalizer loudest_beam(const equalizer& found) const;
     bool restore_spectrum(equalizer& candidate);
+    bool has_less_colouring(const equalizer& one, const equalizer& other, double allowance) const;
     equalizer with_both_sidebands(const equalizer& found);
+    std::optional<equalizer> with_wider_eye(const equalizer& found);
+    bool add(const equalizer& found, const equalizer& whole, std::optional<double> misfit,
+             double least_power);
+    bool add_keyed(const std::optional<equalizer>& opened, double least_power);
     bool replace(size_t k, equalizer candidate);
-    bool admit(equalizer candidate, bool may_grow, double least_power);
+    bool admit(equalizer candidate, bool may_grow, double least_power, bool may_be_keyed = true);
 
     delay_stack& d_stack;
     const spatial_spectrum& d_spectrum;

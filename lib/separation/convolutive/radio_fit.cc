@@ -133,13 +133,20 @@ private:
                                       : d_layout.equalizer_reach;
     }
 
+    bool follows(const source_track& track)
+    {
+        if (track.is_gaussian)
+            return false;
+        const multichannel_filter start = through(d_white.colouring, track.equalizer);
+        return track.is_keyed ? d_extraction.follow_keyed(start)
+                              : d_extraction.follow(start, !d_options.only_refines);
+    }
+
     void extract()
     {
         const Index most = d_stack.channels();
         for (size_t k = 0; k < d_earlier.size() && found() < most; ++k)
-            if (!d_earlier[k].is_gaussian &&
-                d_extraction.follow(through(d_white.colouring, d_earlier[k].equalizer),
-                                    !d_options.only_refines))
+            if (follows(d_earlier[k]))
                 d_continued.emplace_back(k);
         measure_residual();
         if (d_options.only_refines)
@@ -150,7 +157,9 @@ private:
         // Clear bursts come first, because two that take turns add up to a steady envelope.
         while (found() < most &&
                ((d_extraction.tests().channels_have_lulls() && finds_bursts(clear_pause)) ||
-                d_extraction.search_steady(starts(), skirts()) || finds_bursts(faint_pause))) {
+                d_extraction.search_steady(starts(), skirts()) ||
+                (gaussian_count() > 0 && d_extraction.search_keyed(starts(), residue())) ||
+                finds_bursts(faint_pause))) {
             d_continued.emplace_back();
             measure_residual();
         }
@@ -317,11 +326,10 @@ private:
             spectra.output, d_extraction.images()[k].frequency(), delay);
     }
 
-    /// The contrast flattens on-off keying by notches and turns that no filter undoes. Such a
-    /// source is taken from what the others leave, with Capon's (1969) weights for its principal
-    /// axis a: w = R⁻¹ a / (aᴴ R⁻¹ a), where R is the residual's covariance. Returns false if those
-    /// would let in more than the share `damage` of other signals. Weights that were in use keep
-    /// their phase.
+    /// A source that the contrast has damaged past repair, and whose eye does not open, is taken
+    /// from what the others leave, with Capon's (1969) weights for its principal axis a: w = R⁻¹ a
+    /// / (aᴴ R⁻¹ a), where R is the residual's covariance. Returns false if those would let in more
+    /// than the share `damage` of other signals. Weights that were in use keep their phase.
     bool takes_beam(Index k, double damage, multichannel_filter& weights)
     {
         const matrix<wide_sample> rest = covariance<sample>(residual());
@@ -357,8 +365,9 @@ private:
         source_track& track = source.track;
         if (keeps_track(k))
             track = d_earlier[*source.continues];
-        track.has_constant_envelope |=
-            track.beam.size() == 0 && extracted.kurtosis < constant_envelope_kurtosis;
+        track.is_keyed = extracted.is_keyed;
+        track.has_constant_envelope |= !track.is_keyed && track.beam.size() == 0 &&
+                                       extracted.kurtosis < constant_envelope_kurtosis;
         // A filter that restores a spectrum needs taps on both sides of its delay.
         const Index farthest = track.has_constant_envelope ? reach : reach / 2;
         if (!keeps_track(k))
@@ -369,7 +378,8 @@ private:
         if (!track.has_constant_envelope) {
             restoring = restoring_gains(k, track.delay);
             const double damage = restoring.misfit + extracted.spectra.colouring() / 2;
-            if ((keeps_track(k) ? track.beam.size() > 0 : damage > most_damage) &&
+            if (!track.is_keyed &&
+                (keeps_track(k) ? track.beam.size() > 0 : damage > most_damage) &&
                 takes_beam(k, std::max(damage, most_damage), track.beam)) {
                 source.unmixing = through(d_white.whitening, residual_filter(track.beam, k));
                 return source;

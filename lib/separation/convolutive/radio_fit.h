@@ -28,6 +28,7 @@ struct source_track {
     multichannel_filter beam;
     bool is_gaussian = false;
     bool has_constant_envelope = false;
+    bool is_keyed = false;
     /// Puts the equalizer's output in step with the channels.
     Index delay = 0;
 };

@@ -8,9 +8,11 @@ namespace gr::sparsefusion::convolutive {
 namespace {
 
 constexpr Index line_frame = 512;
-/// The share of the power of y² that makes a line. Each of MSK's has a quarter, and the largest
-/// bin of a circular signal's has a few hundredths.
-constexpr double least_line_share = 0.08;
+/// The share of the power of y² that makes a line. Each of MSK's has a quarter, and strong echoes
+/// leave ASK's a few hundredths.
+constexpr double least_line_share = 0.02;
+/// A line stands so many times (4 dB) above the bins on either side of it.
+constexpr double least_prominence_of_line = 2.5;
 /// A line's main lobe under the Hann window.
 constexpr Index lobe = 2;
 
@@ -63,23 +65,29 @@ Index clearest_lag(frame_transform& transform, const column<sample>& signal,
     return best;
 }
 
-/// The frequencies of a spectrum's lines, in cycles per sample.
-std::vector<double> lines_of(column<float> powers)
+struct spectral_line {
+    double frequency, share; ///< in cycles per sample, and of the power
+};
+
+std::vector<spectral_line> lines_of(column<float> powers)
 {
     const double total = powers.sum();
-    std::vector<double> lines;
+    std::vector<spectral_line> lines;
     while (lines.size() < 2) {
         Index peak = 0;
         powers.maxCoeff(&peak);
-        double power = 0, moment = 0;
+        double power = 0, moment = 0, below = 0, above = 0;
         for (Index bin = peak - lobe; bin <= peak + lobe; ++bin) {
+            below += powers[(bin - 2 * lobe - 1) & (line_frame - 1)];
+            above += powers[(bin + 2 * lobe + 1) & (line_frame - 1)];
             const double one = std::exchange(powers[bin & (line_frame - 1)], 0);
             power += one;
             moment += one * bin;
         }
-        if (!(power > least_line_share * total))
+        if (!(power > least_line_share * total &&
+              power > least_prominence_of_line * std::max(below, above)))
             break;
-        lines.push_back(moment / power / line_frame);
+        lines.push_back({ moment / power / line_frame, power / total });
     }
     return lines;
 }
@@ -109,28 +117,47 @@ sample steadiest_turn(const column<sample>& signal, const column<sample>& mirror
 
 } // namespace
 
-std::vector<column<sample>> with_mirror_images(const column<sample>& signal,
-                                               const column<sample>& guide)
+square_lines::square_lines(const column<sample>& signal, const column<sample>& guide)
 {
     frame_transform transform(line_frame);
-    const column<sample> squares =
-        lagged_product(signal, guide, clearest_lag(transform, signal, guide));
-    std::vector<column<sample>> results;
-    for (const double line : lines_of(spectrum_of(transform, squares))) {
-        column<sample> carrier(line_frame), mirror(signal.size());
-        for (Index t = 0; t < line_frame; ++t)
-            carrier[t] = sample(std::polar(1.0, 2 * M_PI * line * t));
-        // The carrier's phase is measured frame by frame, so it may drift.
-        for (Index start = 0; start < signal.size(); start += line_frame) {
-            const Index count = std::min(line_frame, signal.size() - start);
-            const sample turn =
-                std::polar(1.0F, std::arg(carrier.head(count).dot(squares.segment(start, count))));
-            mirror.segment(start, count) =
-                signal.segment(start, count).conjugate().cwiseProduct(carrier.head(count)) * turn;
-        }
-        results.emplace_back(signal + mirror * steadiest_turn(signal, mirror));
+    squares = lagged_product(signal, guide, clearest_lag(transform, signal, guide));
+    for (const spectral_line& line : lines_of(spectrum_of(transform, squares)))
+        lines.push_back(line.frequency);
+}
+
+double strongest_line_share(const column<sample>& signal)
+{
+    frame_transform transform(line_frame);
+    const std::vector<spectral_line> lines = lines_of(spectrum_of(transform, signal));
+    return lines.empty() ? 0 : lines.front().share;
+}
+
+column<sample> carrier_of(const column<sample>& signal, const column<sample>& squares, double line)
+{
+    // Two frequencies, half the rate apart, have this double. The signal lies around one of them.
+    const double centre =
+        std::arg(signal.head(signal.size() - 1).dot(signal.tail(signal.size() - 1)));
+    const double angle = centre + std::remainder(M_PI * line - centre, M_PI);
+    column<sample> tone(line_frame), carrier(signal.size());
+    for (Index t = 0; t < line_frame; ++t)
+        tone[t] = sample(std::polar(1.0, angle * t));
+    const column<sample> doubled = tone.array().square();
+    for (Index start = 0; start < signal.size(); start += line_frame) {
+        const Index count = std::min(line_frame, signal.size() - start);
+        auto frame = carrier.segment(start, count);
+        const sample twice = doubled.head(count).dot(squares.segment(start, count));
+        frame = tone.head(count) * std::polar(1.0F, std::arg(twice) / 2);
+        const auto baseband = signal.segment(start, count).array() * frame.array().conjugate();
+        if (baseband.real().cube().sum() < 0)
+            frame = -frame;
     }
-    return results;
+    return carrier;
+}
+
+column<sample> with_mirror_image(const column<sample>& signal, const column<sample>& carrier)
+{
+    const column<sample> mirror = signal.conjugate().array() * carrier.array().square();
+    return signal + mirror * steadiest_turn(signal, mirror);
 }
 
 } // namespace gr::sparsefusion::convolutive

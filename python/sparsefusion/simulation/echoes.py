@@ -43,6 +43,12 @@ def receive(
     return EchoScene(received.astype(np.complex64), np.array(waves))
 
 
+def two_echoes(rng: Rng, antennas: int, gain: float) -> np.ndarray:
+    """A direct path, and two with this gain that are 1 to 12 samples later."""
+    gains = np.array([1, gain, gain]) * np.exp(2j * np.pi * rng.random((antennas, 3)))
+    return path_filters(gains, np.append(0, rng.uniform(1, 12, 2)))
+
+
 def indoors(
     rng: Rng,
     waves: Sequence[np.ndarray],
@@ -124,6 +130,19 @@ def matched_db(outputs: np.ndarray, sources: np.ndarray, frame: int = 512) -> np
     """Each source's recovered_db from one output of its own."""
     scores = np.array([[recovered_db(output, source, frame) for output in outputs] for source in sources])
     return scores[optimize.linear_sum_assignment(scores, maximize=True)]
+
+
+def distortion_db(output: np.ndarray, source: np.ndarray) -> float:
+    """The share of an output that the source does not explain, at its best gain and delay."""
+    taper = signal.windows.tukey(len(source), 0.2)
+    got, sent = np.fft.fft(output * taper), np.fft.fft(source * taper)
+    cross = got * sent.conj() / np.linalg.norm(got) / np.linalg.norm(sent)
+    turns, lags = 2j * np.pi * np.fft.fftfreq(len(cross)), np.arange(-64, 65)
+    lag = lags[np.abs(np.fft.ifft(cross))[lags].argmax()]
+    best = optimize.minimize_scalar(
+        lambda delay: -abs(cross @ np.exp(turns * delay)), bounds=(lag - 1, lag + 1), method="bounded"
+    )
+    return float(10 * np.log10(max(1 - best.fun**2, 1e-6)))
 
 
 def sinad_db(station: np.ndarray, tone: float, sample_rate: float = 240e3) -> float:

@@ -54,6 +54,18 @@ def keyed(rng: Rng) -> np.ndarray:
     return on_air(rng, np.repeat(rng.integers(0, 2, LENGTH // 20), 20), 0.0)
 
 
+def fsk(rng: Rng) -> np.ndarray:
+    steps = signal.lfilter(np.ones(4) / 4, 1, np.repeat(rng.choice([-1, 1], LENGTH // 8), 8))
+    return on_air(rng, np.exp(0.7j * np.pi / 8 * np.cumsum(steps)), 0.02)
+
+
+def pulses(rng: Rng, gaps: Sequence[int], offset: float) -> np.ndarray:
+    """On-off keying: pulses of ten samples with soft edges, each after one of these gaps."""
+    lengths = np.column_stack([rng.choice(gaps, LENGTH // 10), np.full(LENGTH // 10, 10)])
+    keys = np.repeat(np.tile([0.0, 1.0], len(lengths)), lengths.ravel())[:LENGTH]
+    return on_air(rng, signal.lfilter([1, 2, 1], 1, keys), offset)
+
+
 def noise_like(rng: Rng, width: float, offset: float = 0.0) -> np.ndarray:
     """Band-limited Gaussian: a noise jammer, and close to OFDM."""
     return on_air(rng, signal.lfilter(*signal.butter(6, width), white(rng, LENGTH)), offset)

@@ -1,5 +1,6 @@
 #include "random.h"
 #include "separation/convolutive/echo_test.h"
+#include "separation/convolutive/eye.h"
 #include "separation/convolutive/filter_stage.h"
 #include "separation/convolutive/output_tests.h"
 #include "separation/convolutive/radio_fit.h"
@@ -68,13 +69,16 @@ BOOST_AUTO_TEST_CASE(only_a_real_signal_on_a_carrier_has_a_mirror_image)
 {
     std::mt19937 random(4);
     const column<sample> circular = gaussian_rows(random, 1).transpose();
-    BOOST_TEST(with_mirror_images(circular, circular).empty());
+    BOOST_TEST(square_lines(circular, circular).lines.empty());
     column<sample> real = circular;
     for (Index t = 0; t < real.size(); ++t)
         real[t] = real[t].real() * std::polar(1.0F, 0.3F * t);
-    const auto mirrored = with_mirror_images(real, real);
-    BOOST_TEST_REQUIRE(mirrored.size() == 1U);
-    BOOST_TEST(std::norm(mirrored[0].normalized().dot(real.normalized())) > 0.99);
+    const square_lines seen(real, real);
+    BOOST_TEST_REQUIRE(seen.lines.size() == 1U);
+    const column<sample> mirrored =
+        with_mirror_image(real, carrier_of(real, seen.squares, seen.lines[0]));
+    BOOST_TEST(std::norm(mirrored.normalized().dot(real.normalized())) > 0.99);
+    BOOST_TEST(eye_opening(real, seen.lines[0]) == 2 / M_PI, boost::test_tools::tolerance(0.03));
 }
 
 BOOST_AUTO_TEST_CASE(a_mirror_image_cancels_a_delayed_copy_in_quadrature)
@@ -86,7 +90,9 @@ BOOST_AUTO_TEST_CASE(a_mirror_image_cancels_a_delayed_copy_in_quadrature)
     column<sample> late = column<sample>::Zero(sent.size());
     late.tail(sent.size() - 7) = sent.head(sent.size() - 7) * std::polar(1.0F, 0.3F * 7);
     const column<sample> both = sent + late * sample(0, 1);
-    const column<sample> mirrored = with_mirror_images(both, sent).at(0).normalized();
+    const square_lines seen(both, sent);
+    const column<sample> mirrored =
+        with_mirror_image(both, carrier_of(both, seen.squares, seen.lines.at(0))).normalized();
     BOOST_TEST(std::max(std::norm(mirrored.dot(sent.normalized())),
                         std::norm(mirrored.dot(late.normalized()))) > 0.98);
 }

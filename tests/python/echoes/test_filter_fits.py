@@ -7,18 +7,12 @@ import pytest
 from gnuradio.sparsefusion.estimators import SourceSeparation
 from gnuradio.sparsefusion.filters import fit_filters
 from gnuradio.sparsefusion.simulation import echoes, scenes, transmitters
+from gnuradio.sparsefusion.simulation.echoes import distortion_db
 from scipy import signal
 
 
 def error_db(got, wanted):
     return 10 * np.log10(np.sum(np.abs(got - wanted) ** 2) / np.sum(np.abs(wanted) ** 2))
-
-
-def distortion_db(output, source):
-    """What the best gain and delay, to an eighth of a sample, leave of the source."""
-    likeness = signal.resample(signal.correlate(output, source)[len(source) - 64 :][:128], 1024)
-    share = np.abs(likeness).max() ** 2 / np.sum(np.abs(output) ** 2) / np.sum(np.abs(source) ** 2)
-    return 10 * np.log10(1 - share)
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +50,9 @@ def test_faint_echoes_leave_little_distortion(wave, monkeypatch):
     assert distortion_db(max(alone, key=np.var), waves[0]) < -23
 
 
-def fsk(rng):
-    steps = signal.lfilter(np.ones(4) / 4, 1, np.repeat(rng.choice([-1, 1], scenes.LENGTH // 8), 8))
-    return scenes.on_air(rng, np.exp(0.7j * np.pi / 8 * np.cumsum(steps)), 0.02)
-
-
 PAIRS = {
     "a real signal": lambda rng: [scenes.linear(rng, [-3, -1, 1, 3], False, 4, 0.01), scenes.qpsk(rng)],
-    "FSK": lambda rng: [fsk(rng), scenes.qpsk(rng)],
+    "FSK": lambda rng: [scenes.fsk(rng), scenes.qpsk(rng)],
     "beside a narrow one": lambda rng: [scenes.qpsk(rng, 2), scenes.qam16(rng, 8)],
 }
 
@@ -81,16 +70,27 @@ def test_no_draw_is_more_distorted_than_at_its_best_antenna(name, monkeypatch):
         assert distortion_db(output, waves[0]) < min(distortion_db(one, waves[0]) for one in alone)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_on_off_keying_keeps_its_envelope(seed, monkeypatch):
+@pytest.mark.parametrize("offset", [0.03, 0.0007], ids=["off tune", "nearly on tune"])
+@pytest.mark.parametrize("gaps", [(0, 10, 20), (20, 40)], ids=["even", "sparse"])
+@pytest.mark.parametrize(
+    "other", [scenes.qpsk, lambda rng: scenes.noise_like(rng, 0.5)], ids=["PSK", "noise"]
+)
+def test_on_off_keying_is_equalized(other, gaps, offset, monkeypatch):
     monkeypatch.setattr(scenes, "LENGTH", 16_384)
-    rng = np.random.default_rng(seed)
-    keys = signal.lfilter(np.ones(3), 1, np.repeat(rng.integers(0, 2, 2048), 8))
-    waves = [scenes.on_air(rng, keys, 0.03), scenes.qpsk(rng)]
-    gains = [1, 0.1, 0.1] * np.exp(2j * np.pi * rng.random((2, 4, 3)))
-    paths = [echoes.path_filters(one, np.append(0, rng.uniform(1, 12, 2))) for one in gains]
-    samples = echoes.receive(rng, waves, paths).received.T
-    assert min(distortion_db(one, waves[0]) for one in fit_filters(samples).sources_of(samples).T) < -15
+    for rng in map(np.random.default_rng, range(3)):
+        scene = echoes.indoors(rng, [scenes.pulses(rng, gaps, offset), other(rng)], 4, 2)
+        outputs = fit_filters(scene.received.T).sources_of(scene.received.T).T
+        assert len(outputs) == 2
+        assert min(distortion_db(one, scene.sources[0]) for one in outputs) < -15
+
+
+def test_the_beat_of_two_carriers_is_no_keying(monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    for rng in map(np.random.default_rng, range(3)):
+        voice = scenes.on_air(rng, 1 + 0.4 * scenes.noise_like(rng, 0.15).real, -0.02)
+        scene = echoes.indoors(rng, [scenes.pulses(rng, (0, 10, 20), 0.03), voice], 4, 2)
+        outputs = fit_filters(scene.received.T, taps=65).sources_of(scene.received.T).T
+        assert echoes.matched_db(outputs, scene.sources).min() > 17
 
 
 @pytest.mark.parametrize("seed", range(3))
