@@ -129,9 +129,9 @@ equalizer source_extraction::loudest_beam(const equalizer& found) const
 // The contrast flattens on-off keying by notches and turns that no filter undoes, so this starts
 // afresh. Decisions between two levels are noisy where there are more, so a small gain is not
 // taken.
-std::optional<equalizer> source_extraction::with_wider_eye(const equalizer& found)
+std::optional<equalizer> source_extraction::with_wider_eye(const equalizer& found,
+                                                           const column<sample>& start)
 {
-    const column<sample> start = loudest_beam(found).output;
     std::optional<equalizer> best;
     for (const double line : square_lines(start, start).lines) {
         const auto closure = [&](const equalizer& one) {
@@ -201,7 +201,8 @@ bool source_extraction::admit(equalizer candidate, bool may_grow, double least_p
     if (shown == trait::none || !is_new(candidate))
         return false;
     const equalizer whole = with_both_sidebands(candidate);
-    return (may_be_keyed && add_keyed(with_wider_eye(whole), least_power)) ||
+    return (may_be_keyed &&
+            add_keyed(with_wider_eye(whole, loudest_beam(whole).output), least_power)) ||
            add(candidate, whole, misfit, least_power);
 }
 
@@ -280,6 +281,25 @@ bool source_extraction::replace(size_t k, equalizer candidate)
 bool source_extraction::restart(size_t k, const column<sample>& start)
 {
     return replace(k, equalizer::towards(d_stack, start, d_usual_reach));
+}
+
+std::vector<size_t> source_extraction::restart_keyed(size_t k, const column<sample>& start)
+{
+    const auto opened = with_wider_eye({ d_stack, d_sources[k].whole }, start);
+    if (!opened || !add(*opened, *opened, std::nullopt, 0))
+        return {};
+    d_sources.back().is_keyed = true;
+    std::vector<size_t> places{ k };
+    for (size_t j = d_sources.size() - 1; j-- > 0;) {
+        if (j != k && novelty_of(d_stack, { d_images.back() }, { d_stack, d_sources[j].whole }) >
+                          1 - most_explained) {
+            places.insert(places.begin(), j);
+            continue;
+        }
+        d_sources.erase(d_sources.begin() + j);
+        d_images.erase(d_images.begin() + j);
+    }
+    return places;
 }
 
 bool source_extraction::lengthen(size_t k)

@@ -36,6 +36,9 @@ public:
     bool restart(size_t k, const column<sample>& start);
     /// The same from its own filter, with all the taps that the stack has.
     bool lengthen(size_t k);
+    /// The same for its eye. Source `k` is then the last, and any that were parts of it are gone.
+    /// Returns the places that the sources had, or nothing if the eye is no wider.
+    std::vector<size_t> restart_keyed(size_t k, const column<sample>& start);
 
     const output_tests& tests() const { return d_tests; }
 
@@ -81,11 +84,13 @@ private:
     bool restore_spectrum(equalizer& candidate);
     bool has_less_colouring(const equalizer& one, const equalizer& other, double allowance) const;
     equalizer with_both_sidebands(const equalizer& found);
-    std::optional<equalizer> with_wider_eye(const equalizer& found);
+    std::optional<equalizer> with_wider_eye(const equalizer& found, const column<sample>& start);
     bool add(const equalizer& found, const equalizer& whole, std::optional<double> misfit,
              double least_power);
     bool add_keyed(const std::optional<equalizer>& opened, double least_power);
     bool replace(size_t k, equalizer candidate);
+    /// A source that is followed stays with the contrast, since its eye has another delay and
+    /// phase.
     bool admit(equalizer candidate, bool may_grow, double least_power, bool may_be_keyed = true);
 
     delay_stack& d_stack;

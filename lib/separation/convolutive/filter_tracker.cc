@@ -11,7 +11,7 @@ constexpr int most_fits_averaged = 8;
 bool is_alike(const source_track& a, const source_track& b)
 {
     return a.has_constant_envelope == b.has_constant_envelope && a.delay == b.delay &&
-           a.beam.size() == b.beam.size() && (!a.is_gaussian || a.equalizer == b.equalizer);
+           a.is_keyed == b.is_keyed && (!a.is_gaussian || a.equalizer == b.equalizer);
 }
 
 void average_into(radio_source& fresh, const radio_source& earlier, int count)

@@ -34,9 +34,6 @@ constexpr double clear_pause = 0.03, faint_pause = 0.5;
 constexpr double dispersion_over_error = 3;
 /// A source's band ends where its spectrum has fallen so much further than another's (−10 dB).
 constexpr double band_edge = 0.1;
-/// The share of a source that its equalizer may change beyond repair (−9 dB). Strong echoes alone
-/// make PSK and QAM seem to have lost up to two thirds of that.
-constexpr double most_damage = 0.125;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -163,6 +160,7 @@ private:
             d_continued.emplace_back();
             measure_residual();
         }
+        reopen_eyes();
         if (gaussian_count() == 0) // those cannot be removed before the others are known
             restart_each();
         for (Index k = 0; k < found(); ++k)
@@ -180,15 +178,36 @@ private:
             for (Index k = found(); k-- > 0;) {
                 if (keeps_track(k) || !d_extraction.sources()[k].misfit)
                     continue;
-                const matrix<sample> heard = residual(k);
-                const matrix<wide_sample> axis =
-                    hermitian_eigen(covariance<sample>(heard)).vectors.leftCols(1);
-                changed += d_extraction.restart(
-                    k, d_stack.output_of(residual_filter(axis.conjugate().cast<sample>(), k)));
+                changed += d_extraction.restart(k, heard_alone(k));
             }
             if (changed > 0)
                 measure_residual();
         }
+    }
+
+    /// The same for a keyed source whose eye the others kept shut.
+    void reopen_eyes()
+    {
+        for (Index k = found(); k-- > 0;) {
+            if (keeps_track(k) || d_extraction.sources()[k].is_keyed)
+                continue;
+            std::vector<std::optional<size_t>> continued;
+            for (const size_t place : d_extraction.restart_keyed(k, heard_alone(k)))
+                continued.push_back(d_continued[place]);
+            if (!continued.empty()) {
+                d_continued = std::move(continued);
+                measure_residual();
+                k = std::min(k, found());
+            }
+        }
+    }
+
+    /// What the others leave of a source, along its principal axis.
+    column<sample> heard_alone(Index k)
+    {
+        const matrix<wide_sample> axis =
+            hermitian_eigen(covariance<sample>(residual(k))).vectors.leftCols(1);
+        return d_stack.output_of(residual_filter(axis.conjugate().cast<sample>(), k));
     }
 
     /// Whether an extracted source must keep the delay and phase that an earlier fit gave it.
@@ -318,41 +337,12 @@ private:
 
     /// The contrast leaves a source with whatever spectrum flattens its envelope most. That is
     /// the true one only if the envelope was constant; any other source gets its own back.
-    beam_gains restoring_gains(Index k, Index delay) const
+    column<wide_sample> restoring_gains(Index k, Index delay) const
     {
         const spatial_spectrum::source_spectra& spectra = d_extraction.sources()[k].spectra;
         return least_distorting_gains(
             d_white.weights_for(spectra.power()).cwiseSqrt().asDiagonal() * own_paths(k),
             spectra.output, d_extraction.images()[k].frequency(), delay);
-    }
-
-    /// A source that the contrast has damaged past repair, and whose eye does not open, is taken
-    /// from what the others leave, with Capon's (1969) weights for its principal axis a: w = R⁻¹ a
-    /// / (aᴴ R⁻¹ a), where R is the residual's covariance. Returns false if those would let in more
-    /// than the share `damage` of other signals. Weights that were in use keep their phase.
-    bool takes_beam(Index k, double damage, multichannel_filter& weights)
-    {
-        const matrix<wide_sample> rest = covariance<sample>(residual());
-        const auto [powers, axes] =
-            hermitian_eigen<wide_sample>(covariance<sample>(residual(k)) - rest);
-        const auto identity = matrix<wide_sample>::Identity(rest.rows(), rest.rows());
-        const matrix<wide_sample> axis = axes.leftCols(1),
-                                  loaded = rest + typical_error * powers[0] * identity;
-        matrix<wide_sample> beam = product(hermitian_power(loaded, -1.0), axis);
-        const double passed = 1 / axis.col(0).dot(beam.col(0)).real();
-        beam *= passed;
-        const auto beside = hermitian_eigen(
-            congruence<wide_sample>(identity - product<wide_sample>(axis, beam.adjoint()), rest));
-        // A residual that lies along the source's axis alone is what its equalizer has lost.
-        if (beside.values.sum() < damage * powers[0])
-            d_residual_axes = beside;
-        else if (passed > damage * powers[0] && weights.size() == 0)
-            return false;
-        if (weights.size() > 0)
-            beam *= std::polar(
-                1.0, -std::arg(weights.col(0).cast<wide_sample>().cwiseProduct(beam.col(0)).sum()));
-        weights = beam.conjugate().cast<sample>() / float(std::sqrt(d_stack.channels()));
-        return true;
     }
 
     radio_source shaped(size_t k)
@@ -366,27 +356,19 @@ private:
         if (keeps_track(k))
             track = d_earlier[*source.continues];
         track.is_keyed = extracted.is_keyed;
-        track.has_constant_envelope |= !track.is_keyed && track.beam.size() == 0 &&
-                                       extracted.kurtosis < constant_envelope_kurtosis;
+        track.has_constant_envelope |=
+            !track.is_keyed && extracted.kurtosis < constant_envelope_kurtosis;
         // A filter that restores a spectrum needs taps on both sides of its delay.
         const Index farthest = track.has_constant_envelope ? reach : reach / 2;
         if (!keeps_track(k))
             track.delay = std::clamp(d_extraction.images()[k].delay(d_white.weights_for(power)),
                                      -farthest, farthest);
         track.equalizer = through(d_white.whitening, extracted.equalizer);
-        beam_gains restoring{ column<wide_sample>::Ones(d_spectrum.bins()), 0 };
-        if (!track.has_constant_envelope) {
-            restoring = restoring_gains(k, track.delay);
-            const double damage = restoring.misfit + extracted.spectra.colouring() / 2;
-            if (!track.is_keyed &&
-                (keeps_track(k) ? track.beam.size() > 0 : damage > most_damage) &&
-                takes_beam(k, std::max(damage, most_damage), track.beam)) {
-                source.unmixing = through(d_white.whitening, residual_filter(track.beam, k));
-                return source;
-            }
-        }
+        column<wide_sample> gains = column<wide_sample>::Ones(d_spectrum.bins());
+        if (!track.has_constant_envelope)
+            gains = restoring_gains(k, track.delay);
         const multichannel_filter shaping =
-            shaping_filter(std::sqrt(power) * restoring.gains, track.delay, reach);
+            shaping_filter(std::sqrt(power) * gains, track.delay, reach);
         source.unmixing = through(d_white.whitening,
                                   with_reach(cascade(extracted.whole, shaping), d_layout.reach()));
         return source;

@@ -23,9 +23,6 @@ struct source_track {
     /// The filter that minimizes the contrast. For a Gaussian source, its weights on what the
     /// others leave.
     multichannel_filter equalizer;
-    /// If the equalizer's output is past repair, the weights that hear the source in its place, on
-    /// what the others leave.
-    multichannel_filter beam;
     bool is_gaussian = false;
     bool has_constant_envelope = false;
     bool is_keyed = false;

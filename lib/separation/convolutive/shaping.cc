@@ -49,8 +49,8 @@ multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay
     return filter;
 }
 
-beam_gains least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
-                                  double centre, Index delay)
+column<wide_sample> least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
+                                           double centre, Index delay)
 {
     const Index bins = powers.size();
     const column<double> guess = symmetric_about(centre, paths.colwise().norm());
@@ -69,8 +69,7 @@ beam_gains least_distorting_gains(matrix<wide_sample> paths, const column<double
             gains = paths.transpose().lazyProduct(beam.conjugate()).cwiseProduct(turns);
         }
     }
-    return { gains * std::sqrt(powers.sum() / gains.cwiseAbs2().dot(powers)),
-             1 - best / wanted.dot(guess) };
+    return gains * std::sqrt(powers.sum() / gains.cwiseAbs2().dot(powers));
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -9,11 +9,6 @@ namespace gr::sparsefusion::convolutive {
 /// The filter with these gains and this delay, under a Tukey window.
 multichannel_filter shaping_filter(const column<wide_sample>& gains, Index delay, Index reach);
 
-struct beam_gains {
-    column<wide_sample> gains;
-    double misfit; ///< the share of the guess that they leave unexplained
-};
-
 /// The minimal distortion principle (Matsuoka 2002), widened from each antenna to any beam.
 ///
 /// The `paths` A, a column for each bin, lead from an output to the channels, so a beam w hears its
@@ -24,7 +19,7 @@ struct beam_gains {
 ///
 /// The output's spectrum is `powers`, about `centre` in cycles per sample, and the gains keep its
 /// power. The strongest path has the `delay`.
-beam_gains least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
-                                  double centre, Index delay);
+column<wide_sample> least_distorting_gains(matrix<wide_sample> paths, const column<double>& powers,
+                                           double centre, Index delay);
 
 } // namespace gr::sparsefusion::convolutive

@@ -106,8 +106,7 @@ BOOST_AUTO_TEST_CASE(shaping_nulls_an_echo_and_undoes_the_equalizer_s_own_ripple
     ripple(0, 8) = 1;
     ripple(0, 6) = sample(0, 0.05F);
     const auto gains = least_distorting_gains(binned_response(cascade(paths, ripple), 64),
-                                              column<double>::Ones(64), 0, 0)
-                           .gains;
+                                              column<double>::Ones(64), 0, 0);
     const multichannel_filter shaping = shaping_filter(gains, 0, 16);
     BOOST_TEST(std::abs(shaping(0, 21)) < 0.1);
     BOOST_TEST(std::abs(shaping(0, 14) - ripple(0, 6)) < 0.02);
