@@ -2,6 +2,7 @@
 
 #include "linalg/decompositions.h"
 #include "separation/estimation/motion.h"
+#include "separation/estimation/split_sources.h"
 
 namespace gr::sparsefusion {
 namespace {
@@ -75,8 +76,11 @@ void test_model(const matrix_view<std::complex<float>>& all_outputs,
     const column<W> lines = line_correlations<T>(outputs);
     for (Eigen::Index i = 0; i < count; ++i)
         found.kinds[i].line = lines[i];
-    const matrix<W> leaks = product<W>(reading.topRows(count), found.mixing.leftCols(count));
-    found.leak = moving_leak<T>(outputs, inverse(leaks), found.kinds);
+    const auto separating = [&] {
+        return inverse(product<W>(reading.topRows(count), found.mixing.leftCols(count)));
+    };
+    join_split_sources(outputs, separating(), found);
+    found.leak = moving_leak<T>(outputs, separating(), found.kinds);
     if (has_pauses)
         return;
     found.overloaded = found.sources() == found.axes.rank && !found.incoherent &&

@@ -23,8 +23,9 @@ constexpr double still_leak = 0.002, still_ghosts = 0.02;
 /// Solutions pooled over several windows may leak ten times as much.
 constexpr double pooled_leak = 10 * still_leak;
 
-/// Sources that start and stop mimic a leak of up to this (-17 dB).
-constexpr double edge_leak = 0.02;
+/// Sources that start and stop mostly mimic a leak of less than the first (-17 dB), and never one
+/// of the second.
+constexpr double edge_leak = 0.02, most_edge_leak = 0.1;
 
 /// In a shorter window, most of a new track's turn is its settling, and no sign of slow fading.
 constexpr Eigen::Index settling_samples = 8192;
@@ -293,7 +294,7 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
             const bool has_turned = record.has_turned() && fresh >= settling_samples;
             // Sources that start and stop give the same signs as motion.
             moves = !record.has_edges() || record.turns_steadily() ||
-                    ((has_turned || was_following) && solved.found.leak > edge_leak);
+                    solved.found.leak > (has_turned || was_following ? edge_leak : most_edge_leak);
             if (!moves) {
                 d_ports = std::move(ports_before);
                 // Sources that take turns have then been counted as one and its ghosts.

@@ -37,6 +37,8 @@ ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889, 273, 480, 538, 781]
 # taken for the noise, close carriers found in another order, ports exchanged because a third source
 # took a track, a follower that gave way while the channel still moved.
 ONCE_FAILED += [811, 3921, 588, 3497, 3026, 1323]
+# A strong source that the pauses of a weak one split in two.
+ONCE_FAILED += [9213, 9461, 10161, 12484, 12696]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
