@@ -28,6 +28,24 @@ constexpr Eigen::Index fewest_pause_blocks = 4, most_pause_blocks = 64;
 constexpr double pause_tolerance = 1e-3;
 constexpr int most_pause_steps = 12;
 
+/// Outputs that pause together hold noise, which unmixing has correlated. The criterion would
+/// decorrelate it, and pay with a leak between their sources. So this clears the correlation that the
+/// other outputs do not explain: that of the Schur complement.
+template <class W>
+matrix<W> without_noise_correlation(matrix<W> block)
+{
+    std::vector<Eigen::Index> quiet;
+    for (Eigen::Index i = 0; i < block.rows(); ++i)
+        if (std::real(block(i, i)) < pause_level)
+            quiet.push_back(i);
+    if (quiet.size() < 2)
+        return block;
+    matrix<W> noise = inverse<W>(inverse(block)(quiet, quiet));
+    noise.diagonal().setZero();
+    block(quiet, quiet) -= noise;
+    return block;
+}
+
 /// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
 std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
@@ -84,6 +102,8 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
     }
     if (!pauses)
         return std::nullopt;
+    for (matrix<W>& block : blocks)
+        block = without_noise_correlation(std::move(block));
     const matrix<W> sharper =
         joint_diagonalize<W>(blocks,
                              { solver::pham, {}, identity, pause_tolerance, most_pause_steps })
