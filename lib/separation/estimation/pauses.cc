@@ -16,6 +16,9 @@ constexpr double pause_level = 0.1;
 /// A block's power, against the mean, at which a source is clearly on the air.
 constexpr double on_air_level = 0.3;
 
+/// Below this (−3 dB) it may be all noise, which unmixing raises where columns come close.
+constexpr double quiet_level = 0.5;
+
 /// Added to each block, so that no silence is trusted below -50 dB.
 constexpr double deepest_pause = 1e-5;
 
@@ -29,14 +32,14 @@ constexpr double pause_tolerance = 1e-3;
 constexpr int most_pause_steps = 12;
 
 /// Outputs that pause together hold noise, which unmixing has correlated. The criterion would
-/// decorrelate it, and pay with a leak between their sources. So this clears the correlation that the
-/// other outputs do not explain: that of the Schur complement.
+/// decorrelate it, and pay with a leak between their sources. So this clears the correlation that
+/// the other outputs do not explain: that of the Schur complement.
 template <class W>
 matrix<W> without_noise_correlation(matrix<W> block)
 {
     std::vector<Eigen::Index> quiet;
     for (Eigen::Index i = 0; i < block.rows(); ++i)
-        if (std::real(block(i, i)) < pause_level)
+        if (std::real(block(i, i)) < quiet_level)
             quiet.push_back(i);
     if (quiet.size() < 2)
         return block;

@@ -292,8 +292,12 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
             port_tracker<W> ports_before = d_ports;
             record = follow_moving(window.leftCols(fresh), measured);
             const bool has_turned = record.has_turned() && fresh >= settling_samples;
-            // Sources that start and stop give the same signs as motion.
-            moves = !record.has_edges() || record.turns_steadily() ||
+            // Sources that start and stop give the same signs as motion, and their tracks turn as
+            // they settle.
+            const bool exceeds_edges = moves_too_much(solved.found, edge_leak);
+            moves = !record.has_edges() ||
+                    (record.turns_steadily() &&
+                     (exceeds_edges || was_following || ports_before.has_moving_source())) ||
                     solved.found.leak > (has_turned || was_following ? edge_leak : most_edge_leak);
             if (!moves) {
                 d_ports = std::move(ports_before);

@@ -63,7 +63,8 @@ def test_like_gaussians_with_no_spare_antenna_keep_their_ports():
     assert fading.best_sinrs_db(separate(scene.received).outputs, scene).min() > 5
 
 
-@pytest.mark.parametrize("seed", [4, 69, 174, 195])
+# From 6 on, two or three of them also start or stop together.
+@pytest.mark.parametrize("seed", [4, 69, 174, 195, 6, 12, 54, 72, 132])
 def test_bursts_that_take_turns_on_a_still_channel_are_not_one_source_that_moves(seed):
     rng = np.random.default_rng(seed)
     on_air = np.repeat(rng.random((3, 20)) < 1 / 3, 5000, axis=1)
