@@ -19,6 +19,8 @@ struct component_traits {
     signature signal = {};
     /// Its correlation with itself at line_lag, which is near 1 in magnitude for a carrier.
     std::complex<double> line = 0;
+    /// Components that pauses tell apart have different numbers.
+    size_t pause_group = 0;
 };
 
 /// What the estimator finds in a stretch of channels. W is double or its complex.

@@ -52,9 +52,11 @@ enumeration enumerate_with(const whitened_channels<T>& whitened, Eigen::Index bl
     };
     enumeration found{ axes.rank };
     // A narrow spectrum shared by real sensors is more likely their sources'.
-    const bool has_peer =
-        is_complex<T> && axes.rank > 1 && !axes.stands_out(weights_of(axes.rank - 2));
     const signature& weakest = at(axes.rank - 1).signal;
+    const bool has_peer = is_complex<T> && axes.rank > 1 &&
+                          !axes.stands_out(weights_of(axes.rank - 2)) &&
+                          are_independent_noise(whitened.rows.row(axes.rank - 1).data(),
+                                                whitened.rows.row(axes.rank - 2).data(), weakest);
     found.noise =
         has_peer ? noise_signature(weakest, at(axes.rank - 2).signal) : noise_signature(weakest);
     for (; found.axes > 0; --found.axes) {

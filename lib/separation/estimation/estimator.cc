@@ -206,12 +206,15 @@ private:
         Index count = std::min(d_least, strong);
         while (count < strong && d_found.kinds[count].is_source)
             ++count;
-        const auto correction = sharpen_at_pauses<T>(d_rows.topRows(count), d_signatures);
-        if (!correction)
+        const auto sharper = sharpen_at_pauses<T>(d_rows.topRows(count), d_signatures);
+        if (!sharper)
             return false;
-        d_found.unmixing.topRows(count) = product<W>(*correction, d_found.unmixing.topRows(count));
+        const auto& [correction, groups] = *sharper;
+        for (Index i = 0; i < count; ++i)
+            d_found.kinds[i].pause_group = groups[i];
+        d_found.unmixing.topRows(count) = product<W>(correction, d_found.unmixing.topRows(count));
         d_found.mixing.leftCols(count) =
-            product<W>(d_found.mixing.leftCols(count), inverse(*correction));
+            product<W>(d_found.mixing.leftCols(count), inverse(correction));
         return true;
     }
 

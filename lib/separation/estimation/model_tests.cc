@@ -24,6 +24,17 @@ bool share_a_source(const matrix_view<std::complex<float>>& outputs,
            std::max(least_shared, significance * error);
 }
 
+/// On-off keying at half duty has a Gaussian's kurtosis, but not its mean magnitude (Geary 1935).
+/// Against the rms, that is 0.71 where a Gaussian has 0.89 and a mixture of two keyed signals 0.82.
+bool is_keyed(const matrix_view<std::complex<float>>& output, const signature& signal)
+{
+    constexpr double keyed_ratio = 0.8;
+    constexpr double chance = 0.3; // two standard errors, for one observation
+    const column<float> powers = output.cwiseAbs2().transpose();
+    return powers.cwiseSqrt().mean() / std::sqrt(powers.mean()) <
+           keyed_ratio - chance * std::sqrt(signal.correlation_time() / output.cols());
+}
+
 } // namespace
 
 void settle_like_gaussians(components<std::complex<double>>& found)
@@ -40,6 +51,7 @@ void settle_like_gaussians(components<std::complex<double>>& found)
         for (Eigen::Index i = first; i < found.size(); ++i) {
             const component_traits& kind = found.kinds[i];
             if (!settled[i] && kind.is_source && kind.signal.gaussian &&
+                kind.pause_group == found.kinds[first].pause_group &&
                 std::abs(kind.signal.kurtosis) < faint_kurtosis &&
                 kind.signal.distance_to(found.kinds[first].signal) <
                     spectra_by_chance * kind.signal.correlation_time() / kind.signal.length)
@@ -81,10 +93,11 @@ void test_model(const matrix_view<std::complex<float>>& all_outputs,
     };
     join_split_sources(outputs, separating(), found);
     found.leak = moving_leak<T>(outputs, separating(), found.kinds);
-    if (has_pauses)
-        return;
-    found.overloaded = found.sources() == found.axes.rank && !found.incoherent &&
+    found.overloaded = !has_pauses && found.sources() == found.axes.rank && !found.incoherent &&
                        share_a_source(outputs, found.kinds);
+    for (Eigen::Index i = 0; i < count; ++i)
+        if (signature& signal = found.kinds[i].signal; signal.gaussian)
+            signal.gaussian = !is_keyed(outputs.row(i), signal);
     settle_like_gaussians(found);
 }
 

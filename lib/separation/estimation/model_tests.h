@@ -8,8 +8,8 @@ namespace gr::sparsefusion {
 /// are no more sources than channels, and that something tells each two apart. It sets `leak`,
 /// `overloaded` and each component's `line` and `resolved`.
 ///
-/// The rows of `reading` gave the first of `all_outputs`. Sources that pauses have told apart pass
-/// the last two tests.
+/// The rows of `reading` gave the first of `all_outputs`. Pauses make the powers of sources vary
+/// together, so where there are some the second test is left out.
 void test_model(const matrix_view<std::complex<float>>& all_outputs,
                 const matrix<std::complex<double>>& reading, bool has_pauses,
                 components<std::complex<double>>& found);

@@ -49,7 +49,6 @@ matrix<W> without_noise_correlation(matrix<W> block)
     return block;
 }
 
-/// A group number per source. Sources that pauses do not tell apart share one.
 template <class W>
 std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
                                      const matrix<W>& diagonalizer,
@@ -81,8 +80,8 @@ std::vector<size_t> groups_by_pauses(const std::vector<matrix<W>>& blocks,
 } // namespace
 
 template <class T>
-std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
-                                                 const std::vector<signature>& signatures)
+std::optional<pause_solution<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
+                                                         const std::vector<signature>& signatures)
 {
     using W = wide<T>;
     const Eigen::Index count = sources.rows();
@@ -123,12 +122,12 @@ std::optional<matrix<wide<T>>> sharpen_at_pauses(const matrix_view<T>& sources,
                 within(i, j) = 0;
     if (log_determinant(within) < log_determinant(sharper) - M_LN2 * count)
         return std::nullopt; // rows have changed places
-    return solve(within, sharper).rowwise().normalized();
+    return pause_solution<W>{ solve(within, sharper).rowwise().normalized(), groups };
 }
 
-template std::optional<matrix<double>> sharpen_at_pauses<float>(const matrix_view<float>&,
-                                                                const std::vector<signature>&);
-template std::optional<matrix<std::complex<double>>>
+template std::optional<pause_solution<double>>
+sharpen_at_pauses<float>(const matrix_view<float>&, const std::vector<signature>&);
+template std::optional<pause_solution<std::complex<double>>>
 sharpen_at_pauses<std::complex<float>>(const matrix_view<std::complex<float>>&,
                                        const std::vector<signature>&);
 

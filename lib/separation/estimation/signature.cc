@@ -36,6 +36,18 @@ constexpr threshold unevenness_threshold{ 0.02, 50 }; // χ² with 7
 /// The spectral distance from white that a receiver's own filters can cause.
 constexpr double mild_filter = 0.25;
 
+/// The inner products of `early` with `late` at lag 0, and then at each of a signature's.
+template <class T>
+auto lag_products(const T* early, const T* late, size_t length)
+{
+    std::array<const T*, signature::lags.size() + 1> shifted{ late };
+    for (size_t k = 0; k < signature::lags.size(); ++k)
+        shifted[k + 1] = late + signature::lags[k];
+    std::array<wide<T>, shifted.size()> sums;
+    kernels::inner_products(&early, 1, shifted.data(), shifted.size(), length, sums.data());
+    return sums;
+}
+
 struct envelope_sums {
     double fourth_powers = 0;
     std::array<double, envelope_blocks> energies{};
@@ -95,11 +107,7 @@ signature signature_of(const T* samples, size_t length)
         return result;
 
     length -= signature::lags.back();
-    std::array<const T*, signature::lags.size() + 1> shifted{ samples };
-    for (size_t k = 0; k < signature::lags.size(); ++k)
-        shifted[k + 1] = samples + signature::lags[k];
-    std::array<wide<T>, shifted.size()> sums;
-    kernels::inner_products(&samples, 1, shifted.data(), shifted.size(), length, sums.data());
+    const auto sums = lag_products(samples, samples, length);
     const double energy = std::real(sums[0]) + 1e-30;
     for (size_t k = 0; k < signature::lags.size(); ++k)
         result.autocorrelation[k] = sums[k + 1] / std::max(energy, std::abs(sums[k + 1]));
@@ -124,6 +132,19 @@ signature signature_of(const T* samples, size_t length)
     return result;
 }
 
+template <class T>
+bool are_independent_noise(const T* first, const T* second, const signature& noise)
+{
+    if (noise.length <= 2 * signature::lags.back())
+        return true;
+    const size_t length = noise.length - signature::lags.back();
+    double squares = 0;
+    for (const auto& [early, late] : { std::pair(first, second), std::pair(second, first) })
+        for (const std::complex<double> sum : lag_products(early, late, length))
+            squares += std::norm(sum / double(length));
+    return !spectrum_threshold.is_exceeded(squares, noise.correlation_time() / length);
+}
+
 signature noise_signature(const signature& weakest, const std::optional<signature>& second_weakest)
 {
     const signature white;
@@ -132,6 +153,9 @@ signature noise_signature(const signature& weakest, const std::optional<signatur
     return weakest.gaussian && (mild || shared) ? weakest : white;
 }
 
+template bool are_independent_noise(const float*, const float*, const signature&);
+template bool are_independent_noise(const std::complex<float>*, const std::complex<float>*,
+                                    const signature&);
 template signature signature_of(const float*, size_t);
 template signature signature_of(const std::complex<float>*, size_t);
 

@@ -35,6 +35,12 @@ struct signature {
 template <class T>
 signature signature_of(const T* samples, size_t length);
 
+/// Whether every combination of two white rows has the spectrum of `noise`, as independent noise
+/// of one colour does. Even mixtures of two sources have one spectrum too, but are correlated at
+/// some lag.
+template <class T>
+bool are_independent_noise(const T* first, const T* second, const signature& noise);
+
 /// The receiver's noise, judged from the two weakest signals. Its filters shape its spectrum, but
 /// alike on every channel: a shape is the noise's if it is mild or both share it. Else noise is
 /// white.

@@ -1,6 +1,7 @@
 #include "separation/tracking/scene_tracker.h"
 
 #include "separation/estimation/offsets.h"
+#include "separation/tracking/known_columns.h"
 #include "separation/tracking/white_floor.h"
 
 namespace gr::sparsefusion {
@@ -146,6 +147,8 @@ typename scene_tracker<T>::solution scene_tracker<T>::solve_window(const matrix_
             solved.keeps_carrier = false;
         else if (!solved.keeps_carrier && !moves_too_much(solved.found))
             solve_above_white_floor(window, measured, d_estimator, solved.found);
+        if (!solved.found.moves() && !d_ports.has_moving_source())
+            resolve_by_known_columns(d_ports.ports(), solved.found);
     }
     return solved;
 }

@@ -137,7 +137,7 @@ def distortion_db(output: np.ndarray, source: np.ndarray) -> float:
     taper = signal.windows.tukey(len(source), 0.2)
     got, sent = np.fft.fft(output * taper), np.fft.fft(source * taper)
     cross = got * sent.conj() / np.linalg.norm(got) / np.linalg.norm(sent)
-    turns, lags = 2j * np.pi * np.fft.fftfreq(len(cross)), np.arange(-64, 65)
+    turns, lags = 2j * np.pi * np.fft.fftfreq(len(cross), 1.0), np.arange(-64, 65)
     lag = lags[np.abs(np.fft.ifft(cross))[lags].argmax()]
     best = optimize.minimize_scalar(
         lambda delay: -abs(cross @ np.exp(turns * delay)), bounds=(lag - 1, lag + 1), method="bounded"

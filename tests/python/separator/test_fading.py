@@ -39,6 +39,9 @@ ONCE_FAILED = [65, 179, 373, 344, 584, 727, 674, 889, 273, 480, 538, 781]
 ONCE_FAILED += [811, 3921, 588, 3497, 3026, 1323]
 # A strong source that the pauses of a weak one split in two.
 ONCE_FAILED += [9213, 9461, 10161, 12484, 12696]
+# Like Gaussians beside a third source that pauses, keyed twins taken for Gaussians, and two sources
+# whose even mixtures were taken for the noise.
+ONCE_FAILED += [21034, 10277, 21872, 10069]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
@@ -61,6 +64,20 @@ def test_a_random_scene_comes_within_3_db_of_the_ideal_receiver(seed):
 def test_like_gaussians_with_no_spare_antenna_keep_their_ports():
     scene, _ = fading.random_scene(np.random.default_rng(3064), 100_000)
     assert fading.best_sinrs_db(separate(scene.received).outputs, scene).min() > 5
+
+
+@pytest.mark.parametrize("changes", [False, True], ids=["still channel", "another channel"])
+def test_what_one_pause_showed_of_like_gaussians_holds_until_the_channel_changes(changes):
+    rng = np.random.default_rng(1)
+    waves = white(rng, 2, 120_000)
+    waves[0, 4000:8000] = 0
+    received = mix(rng, waves, 4)
+    if changes:
+        received[:, 65_536:] = mix(rng, waves, 4)[:, 65_536:]
+    result = separate(received)
+    assert purity_db(result.outputs[:, :65_536], waves[:, :65_536]) > 20
+    assert result.estimates[-1]["separated"] != changes
+    assert changes or purity_db(result.outputs, waves) > 20
 
 
 # From 6 on, two or three of them also start or stop together.
