@@ -90,7 +90,7 @@ delay_fit descend_from(const live_channels& live, const occupied_bands& bands,
                        const column<double>& start)
 {
     const column<double> delays = within_limits(start);
-    delay_fit fit = descend_to_delays(spectra_at(live, delays), bands).end;
+    delay_fit fit = descend_to_delays({ { spectra_at(live, delays), bands } }).end;
     fit.delays = within_limits(fit.delays + delays);
     return fit;
 }
@@ -120,7 +120,7 @@ std::optional<column<double>> better_delays(const live_channels& live, const col
 {
     const cross_spectra spectra = spectra_at(live, delays);
     const occupied_bands bands(spectra, live.bands());
-    auto [present, best] = descend_to_delays(spectra, bands);
+    auto [present, best] = descend_to_delays({ { spectra, bands } });
     best.delays = within_limits(best.delays + delays);
     try_proposal(live, bands, delays + search_from_scratch(spectra), best);
     // Two sources on two channels predict each other best at the wrong delay, so more are tried.
@@ -160,6 +160,25 @@ bool changes_between_pieces(const matrix<std::complex<float>>& samples)
     return excess > changed;
 }
 
+/// Spread evenly over the samples, with `delays` removed.
+std::vector<still_piece> pieces_at(const live_channels& live, const column<double>& delays)
+{
+    const Eigen::Index spare = live.samples.cols() - piece_length;
+    const Eigen::Index count = std::min(most_pieces, live.samples.cols() / piece_length);
+    constexpr int observations = 16; // per channel, for a band's covariance
+    int bands = cross_spectrum_bins / 8;
+    while (bands > fewest_bands && delays.size() * bands * observations > piece_length)
+        bands /= 2;
+    std::vector<still_piece> pieces;
+    for (Eigen::Index k = 0; k < count; ++k) {
+        const auto piece = live.samples.middleCols(spare * k / (count - 1), piece_length);
+        const cross_spectra spectra =
+            measure_cross_spectra(remove_delays<std::complex<float>>(piece, delays));
+        pieces.push_back({ spectra, { spectra, bands } });
+    }
+    return pieces;
+}
+
 /// Fading hides a skew from the fit to a whole window, and misleads that to any one piece. But only
 /// the skew is the same in each, so it is their median, where that exceeds their interquartile
 /// range.
@@ -167,30 +186,30 @@ std::optional<column<double>> delays_by_vote(const live_channels& live,
                                              const column<double>& delays)
 {
     constexpr double least_skew = 0.05; // samples
-    const Eigen::Index spare = live.samples.cols() - piece_length;
-    const Eigen::Index pieces = std::min(most_pieces, live.samples.cols() / piece_length);
-    if (pieces < fewest_pieces || !changes_between_pieces(live.samples))
-        return std::nullopt;
-    constexpr int observations = 16; // per channel, for a band's covariance
-    int bands = cross_spectrum_bins / 8;
-    while (bands > fewest_bands && delays.size() * bands * observations > piece_length)
-        bands /= 2;
-    matrix<double> votes(delays.size(), pieces);
-    for (Eigen::Index k = 0; k < pieces; ++k) {
-        const auto piece = live.samples.middleCols(spare * k / (pieces - 1), piece_length);
-        const cross_spectra spectra =
-            measure_cross_spectra(remove_delays<std::complex<float>>(piece, delays));
-        votes.col(k) = descend_to_delays(spectra, occupied_bands(spectra, bands)).end.delays;
-    }
+    const std::vector<still_piece> pieces = pieces_at(live, delays);
+    const Eigen::Index count = pieces.size();
+    matrix<double> votes(delays.size(), count);
+    for (Eigen::Index k = 0; k < count; ++k)
+        votes.col(k) = descend_to_delays({ pieces[k] }).end.delays;
     column<double> change = column<double>::Zero(delays.size());
     for (Eigen::Index i = 0; i < votes.rows(); ++i) {
         std::sort(votes.row(i).begin(), votes.row(i).end());
-        const double median = votes(i, pieces / 2);
-        if (std::abs(median) >
-            least_skew + votes(i, pieces - 1 - pieces / 4) - votes(i, pieces / 4))
+        const double median = votes(i, count / 2);
+        if (std::abs(median) > least_skew + votes(i, count - 1 - count / 4) - votes(i, count / 4))
             change[i] = median;
     }
     return change.isZero(0) ? std::nullopt : std::optional(within_limits(delays + change));
+}
+
+/// Fading also biases both of those, by up to half a sample where no channel is to spare. These are
+/// the most likely delays for all the pieces together, if the likelihood ratio prefers them.
+column<double> delays_shared_by_pieces(const live_channels& live, const column<double>& delays)
+{
+    const std::vector<still_piece> pieces = pieces_at(live, delays);
+    const auto [start, end] = descend_to_delays(pieces);
+    const bool is_better =
+        (start.cost - end.cost) * pieces.size() * piece_length > significant_gain;
+    return is_better ? within_limits(delays + end.delays) : delays;
 }
 
 } // namespace
@@ -207,15 +226,18 @@ bool improve_delays(const matrix_view<T>& channels, std::vector<double>& delays)
         return false;
 
     Eigen::Map<column<double>> all(delays.data(), delays.size());
-    const auto better = better_delays(
-        live, within_limits(all(live.indices).array() - all[live.indices[0]]), !is_complex<T>);
+    const auto present = [&all, &indices = live.indices] {
+        return within_limits(all(indices).array() - all[indices[0]]);
+    };
+    const auto better = better_delays(live, present(), !is_complex<T>);
     if (better)
         all(live.indices) = *better;
-    const auto voted = is_complex<T>
-                           ? delays_by_vote(live, all(live.indices).array() - all[live.indices[0]])
-                           : std::nullopt;
-    if (voted)
-        all(live.indices) = *voted;
+    if (!is_complex<T> || channels.cols() < fewest_pieces * piece_length)
+        return better.has_value();
+    const auto voted =
+        changes_between_pieces(live.samples) ? delays_by_vote(live, present()) : std::nullopt;
+    if (better || voted)
+        all(live.indices) = delays_shared_by_pieces(live, voted.value_or(present()));
     return better || voted;
 }
 

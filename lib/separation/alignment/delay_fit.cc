@@ -25,7 +25,6 @@ constexpr int cold_steps = 20, warm_steps = 5, most_delay_steps = 30;
 
 /// The bands at some delays, as diagonal as they get.
 struct diagonal_bands {
-    column<double> delays;
     matrix<std::complex<double>> diagonalizer; ///< B
     cross_spectra bands;                       ///< B S Bᴴ
     const occupied_bands* occupied;
@@ -40,7 +39,7 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
 {
     const int band_count = occupied.count;
     const cross_spectra all = advanced_bands(spectra, delays, band_count);
-    diagonal_bands result{ delays, {}, {}, &occupied };
+    diagonal_bands result{ {}, {}, &occupied };
     for (const int band : occupied.indices)
         result.bands.push_back(all[band]);
     column<std::complex<double>> total = column<std::complex<double>>::Zero(delays.size());
@@ -61,12 +60,34 @@ diagonal_bands diagonalize_bands(const cross_spectra& spectra, const column<doub
     return result;
 }
 
-delay_fit fit_of(const diagonal_bands& fitted)
+/// Every piece at the same delays.
+struct diagonal_pieces {
+    column<double> delays;
+    std::vector<diagonal_bands> each;
+    double cost = 0; ///< their mean
+
+    /// Each starts from its diagonalizer in `near`, if that is given.
+    diagonal_pieces(const std::vector<still_piece>& pieces, const column<double>& at,
+                    const diagonal_pieces* near = nullptr)
+        : delays(at)
+    {
+        for (size_t k = 0; k < pieces.size(); ++k) {
+            each.push_back(diagonalize_bands(pieces[k].spectra, at, pieces[k].bands,
+                                             near ? near->each[k].diagonalizer
+                                                  : matrix<std::complex<double>>()));
+            cost += each[k].cost / pieces.size();
+        }
+    }
+};
+
+delay_fit fit_of(const diagonal_pieces& pieces)
 {
     double misfit = 0;
-    for (const auto& band : fitted.bands)
-        misfit += band.diagonal().real().array().log().sum() - log_determinant(band);
-    return { fitted.delays, fitted.cost, misfit / fitted.occupied->count };
+    for (const diagonal_bands& fitted : pieces.each)
+        for (const auto& band : fitted.bands)
+            misfit += (band.diagonal().real().array().log().sum() - log_determinant(band)) /
+                      fitted.occupied->count;
+    return { pieces.delays, pieces.cost, misfit / pieces.each.size() };
 }
 
 /// What the bands say about one pair of sources. Across the bands, a leak of j into i shows as a
@@ -102,13 +123,12 @@ struct pair_equations {
     }
 };
 
-delay_step step_from(const diagonal_bands& fitted)
+/// Adds a piece's part to the normal equations of the delays.
+void add_equations(const diagonal_bands& fitted, matrix<double>& curvature, column<double>& slope)
 {
     const matrix<std::complex<double>>& unmixing = fitted.diagonalizer;
     const matrix<std::complex<double>> mixing = inverse(unmixing);
     const Eigen::Index count = unmixing.rows();
-    matrix<double> curvature = matrix<double>::Zero(count, count);
-    column<double> slope = column<double>::Zero(count);
     matrix<std::complex<double>> effect(2, count); // of each delay on a pair's two shapes
     for (Eigen::Index i = 0; i < count; ++i)
         for (Eigen::Index j = 0; j < i; ++j) {
@@ -120,7 +140,16 @@ delay_step step_from(const diagonal_bands& fitted)
             curvature += effect.adjoint().lazyProduct(weighted).real();
             slope += effect.adjoint().lazyProduct(pair.slope).real();
         }
-    return gauss_newton_step(curvature, slope);
+}
+
+delay_step step_from(const diagonal_pieces& pieces)
+{
+    const Eigen::Index count = pieces.delays.size();
+    matrix<double> curvature = matrix<double>::Zero(count, count);
+    column<double> slope = column<double>::Zero(count);
+    for (const diagonal_bands& fitted : pieces.each)
+        add_equations(fitted, curvature, slope);
+    return gauss_newton_step(curvature / pieces.each.size(), slope / pieces.each.size());
 }
 
 } // namespace
@@ -148,22 +177,20 @@ occupied_bands::occupied_bands(const cross_spectra& spectra, int bands) : count(
     }
 }
 
-delay_descent descend_to_delays(const cross_spectra& spectra, const occupied_bands& bands)
+delay_descent descend_to_delays(const std::vector<still_piece>& pieces)
 {
-    diagonal_bands best =
-        diagonalize_bands(spectra, column<double>::Zero(spectra.front().rows()), bands, {});
+    diagonal_pieces best(pieces, column<double>::Zero(pieces.front().spectra.front().rows()));
     const delay_fit start = fit_of(best);
     for (int iteration = 0; iteration < most_delay_steps; ++iteration) {
         const delay_step step = step_from(best);
         if (!(step.promise > least_promise))
             break;
         const column<double> delays = best.delays + step.change;
-        diagonal_bands next = diagonalize_bands(spectra, delays, bands, best.diagonalizer);
+        diagonal_pieces next(pieces, delays, &best);
         if (next.cost > best.cost) // B may have been left too far behind
-            next = diagonalize_bands(spectra, delays, bands, {});
+            next = { pieces, delays };
         if (next.cost > best.cost) // or the step too long
-            next =
-                diagonalize_bands(spectra, best.delays + step.change / 4, bands, best.diagonalizer);
+            next = { pieces, best.delays + step.change / 4, &best };
         if (next.cost > best.cost)
             break;
         best = std::move(next);

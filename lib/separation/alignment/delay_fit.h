@@ -29,7 +29,14 @@ struct occupied_bands {
     occupied_bands(const cross_spectra& spectra, int bands);
 };
 
-/// Gauss-Newton descent. It reaches minima a sample or two away.
-delay_descent descend_to_delays(const cross_spectra& spectra, const occupied_bands& bands);
+/// A stretch over which one mixing matrix holds.
+struct still_piece {
+    cross_spectra spectra;
+    occupied_bands bands;
+};
+
+/// Gauss-Newton descent to the delays that `pieces` of one length share, each with a mixing matrix
+/// of its own. It reaches minima a sample or two away.
+delay_descent descend_to_delays(const std::vector<still_piece>& pieces);
 
 } // namespace gr::sparsefusion

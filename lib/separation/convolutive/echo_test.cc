@@ -3,6 +3,7 @@
 #include "linalg/decompositions.h"
 #include "separation/convolutive/overlap_save.h"
 #include "separation/convolutive/whitened_rows.h"
+#include "separation/estimation/echoes.h"
 #include "separation/rows.h"
 
 namespace gr::sparsefusion::convolutive {
@@ -85,13 +86,7 @@ bool shows_echoes(const matrix_view<sample>& channels)
         const matrix<float> powers = components.cwiseAbs2();
         return has_crosstalk(lagged, basis, covariance<float>(powers), samples);
     };
-    const auto rotation =
-        joint_diagonalize<wide_sample>(delayed, { solver::jacobi, {}, {}, 1e-2, 10 }).diagonalizer;
-    // Noise takes part in the whitening, so weak sources need a basis that is not unitary.
-    return crosstalk_in(rotation) &&
-           crosstalk_in(
-               joint_diagonalize<wide_sample>(delayed, { solver::ffdiag, {}, rotation, 1e-2, 20 })
-                   .diagonalizer);
+    return no_basis_serves(delayed, crosstalk_in);
 }
 
 } // namespace gr::sparsefusion::convolutive

@@ -141,6 +141,18 @@ matrix<wide_iq> gathering_beam(const matrix<wide_iq>& source, const matrix<wide_
 
 } // namespace
 
+bool no_basis_serves(const std::vector<matrix<wide_iq>>& lagged,
+                     const std::function<bool(const matrix<wide_iq>&)>& leaves_crosstalk)
+{
+    const auto rotation =
+        joint_diagonalize<wide_iq>(lagged, { solver::jacobi, {}, {}, 1e-2, 10 }).diagonalizer;
+    // Noise takes part in the whitening, so weak sources need a basis that is not unitary.
+    return leaves_crosstalk(rotation) &&
+           leaves_crosstalk(
+               joint_diagonalize<wide_iq>(lagged, { solver::ffdiag, {}, rotation, 1e-2, 20 })
+                   .diagonalizer);
+}
+
 bool holds_echoes(const matrix_view<iq>& whitened)
 {
     if (whitened.cols() < fewest_echo_frames * shortest_echo_frame)
@@ -148,19 +160,19 @@ bool holds_echoes(const matrix_view<iq>& whitened)
     std::vector<matrix<wide_iq>> lagged;
     for (const Eigen::Index lag : { 1, 2, 4 })
         lagged.push_back(lagged_covariance<iq>(whitened, lag));
-    const auto basis =
-        joint_diagonalize<wide_iq>(lagged, { solver::jacobi, {}, {}, 1e-2, 10 }).diagonalizer;
-    column<double> residuals = column<double>::Zero(whitened.rows());
-    for (const auto& one : lagged) {
-        const matrix<double> shares = congruence(basis, one).cwiseAbs2();
-        residuals += shares.rowwise().sum() - shares.diagonal();
-    }
 
     // Narrow spectra and short bursts both leave fewer independent observations.
     const signature strongest = signature_of(whitened.data(), whitened.cols());
     const double observations = whitened.cols() / (strongest.correlation_time() *
                                                    (1 + std::max(strongest.kurtosis, 0.0) / 2));
-    return residuals.maxCoeff() > least_echo + chance_per_row * whitened.rows() / observations;
+    return no_basis_serves(lagged, [&](const matrix<wide_iq>& basis) {
+        column<double> residuals = column<double>::Zero(whitened.rows());
+        for (const auto& one : lagged) {
+            const matrix<double> shares = congruence(basis, one).cwiseAbs2();
+            residuals += shares.rowwise().sum() - shares.diagonal();
+        }
+        return residuals.maxCoeff() > least_echo + chance_per_row * whitened.rows() / observations;
+    });
 }
 
 matrix<wide_iq> source_beams(const matrix_view<iq>& axes, const column<double>& noise,

@@ -8,6 +8,12 @@
 // such as a heart's three dimensions, may be dependent and wanted.
 namespace gr::sparsefusion {
 
+/// Whether the bases that best diagonalize the `lagged` covariances of whitened rows all leave
+/// crosstalk, by the caller's test.
+bool no_basis_serves(
+    const std::vector<matrix<std::complex<double>>>& lagged,
+    const std::function<bool(const matrix<std::complex<double>>&)>& leaves_crosstalk);
+
 /// Whether these whitened rows, strongest first, hold filtered copies of one signal. Their lagged
 /// covariances are then not jointly diagonalizable, as those of independent sources always are.
 bool holds_echoes(const matrix_view<std::complex<float>>& whitened);

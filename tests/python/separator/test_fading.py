@@ -42,6 +42,8 @@ ONCE_FAILED += [9213, 9461, 10161, 12484, 12696]
 # Like Gaussians beside a third source that pauses, keyed twins taken for Gaussians, and two sources
 # whose even mixtures were taken for the noise.
 ONCE_FAILED += [21034, 10277, 21872, 10069]
+# Strong noise in the whitening taken for echoes, and a skew that fading biased.
+ONCE_FAILED += [9021, 31477]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
