@@ -1,6 +1,7 @@
 """The scanner's speed through Python and the block, and how promptly the block reads and answers."""
 
 import time
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -86,30 +87,16 @@ def channelizers(scene: Scene) -> float:
     return 4 * (time.process_time() - start)
 
 
-class Stopwatch(gr.basic_block):
-    """Notes how much the radio had sent when each verdict came.
-
-    It reads them only afterwards, since Python would not keep up with aircraft replies.
-    """
-
-    def __init__(self, radio: gr.basic_block, rate: float) -> None:
-        super().__init__("stopwatch", None, None)
-        self.radio, self.rate, self.arrivals = radio, rate, []
-        self.message_port_register_in(pmt.intern("events"))
-        self.set_msg_handler(pmt.intern("events"), self.note)
-
-    def note(self, event: pmt.pmt_base) -> None:
-        self.arrivals.append((self.radio.nitems_written(0), event))
-
-    def delays(self) -> Iterator[float]:
-        """From the end of each event's pause."""
-        for sent, event in self.arrivals:
-            start, duration, is_continuous = (
-                pmt.to_python(pmt.dict_ref(event, pmt.intern(key), pmt.PMT_NIL))
-                for key in ("start", "duration", "continuous")
-            )
-            if not is_continuous:
-                yield sent / self.rate - start - duration - (PAUSE if duration > 1e-3 else 0)
+def verdict_delays(verdicts: gr.basic_block, counts: list[int], times: list[float]) -> Iterator[float]:
+    """From the end of each event's pause. At each of the radio's `times`, so many verdicts had come."""
+    for number in range(counts[-1]):
+        event = verdicts.get_message(number)
+        start, duration, is_continuous = (
+            pmt.to_python(pmt.dict_ref(event, pmt.intern(key), pmt.PMT_NIL))
+            for key in ("start", "duration", "continuous")
+        )
+        if not is_continuous:
+            yield times[bisect_right(counts, number)] - start - duration - (PAUSE if duration > 1e-3 else 0)
 
 
 def promptness(scene: Scene) -> list[object]:
@@ -118,12 +105,14 @@ def promptness(scene: Scene) -> list[object]:
     radios = [blocks.throttle(8, scene.rate) for _ in scene.received.T]
     for port, radio in enumerate(radios):
         graph.connect(blocks.vector_source_c(scene.received[:, port], True), radio, (block, port))
-    stopwatch = Stopwatch(radios[0], scene.rate)
-    graph.msg_connect(block, "events", stopwatch, "events")
+    verdicts, counts, times = blocks.message_debug(), [], []
+    graph.msg_connect(block, "events", verdicts, "store")  # Python would not keep up with aircraft replies
     graph.start(round(scene.rate / 1000))
     longest, read, since = 0.0, 0, time.perf_counter()
     while read < scene.length:
         time.sleep(0.001)
+        counts.append(verdicts.num_messages())
+        times.append(radios[0].nitems_written(0) / scene.rate)
         now, is_waiting = time.perf_counter(), min(radio.nitems_written(0) for radio in radios) > read + 1
         if is_waiting and block.nitems_read(0) == read:
             longest = max(longest, now - since)
@@ -131,7 +120,7 @@ def promptness(scene: Scene) -> list[object]:
             read, since = block.nitems_read(0), now
     graph.stop()
     graph.wait()
-    delays = list(stopwatch.delays())
+    delays = list(verdict_delays(verdicts, counts, times))
     return [1e3 * longest, *(1e3 * np.percentile(delays, [50, 100]) if delays else ["", ""])]
 
 
