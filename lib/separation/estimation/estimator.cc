@@ -53,6 +53,7 @@ public:
     problem(estimator& owner, whitened_channels<T>& whitened, const scene_knowledge& known)
         : d_owner(owner), d_settings(owner.d_settings), d_white(whitened),
           d_counting(known.sources == 0), d_moving(known.moving),
+          d_testing(d_counting || known.is_tentative),
           d_least(std::max(known.sources, known.least_sources)),
           d_count(d_counting ? enumerate_sources(whitened, known.moving)
                              : enumeration{ std::min(known.sources, whitened.axes.rank), {} }),
@@ -91,7 +92,7 @@ public:
         const matrix<W> reading = d_found.unmixing;
         const bool sharpened = sharpening && sharpen(strong);
         if constexpr (is_complex<T>)
-            if (d_counting)
+            if (d_testing)
                 test_model(d_rows, reading.topRows(strong), sharpened, d_found);
         assign_mean<T>(d_white.centre, d_rows, d_found);
         drop_unless_finite(d_found);
@@ -221,7 +222,7 @@ private:
     estimator& d_owner;
     const estimator_settings& d_settings;
     const whitened_channels<T>& d_white;
-    const bool d_counting, d_moving;
+    const bool d_counting, d_moving, d_testing;
     const Index d_least;
     const enumeration d_count;
     const signal_subspace<W> d_subspace;

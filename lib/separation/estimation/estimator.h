@@ -38,6 +38,8 @@ struct scene_knowledge {
     double noise_power = 0;
     /// Whether the channel moves, so that strong axes too may be ghosts (motion.h).
     bool moving = false;
+    /// Whether a given number of sources is only a hypothesis, so that the model is tested too.
+    bool is_tentative = false;
 };
 
 /// What a stretch says about its sources, in the channels' own coordinates.

@@ -44,6 +44,12 @@ bool is_close(std::complex<double> turn, Eigen::Index length)
     return std::abs(std::arg(turn)) * length < 2 * M_PI * fewest_beats * line_lag;
 }
 
+bool have_one_centre(const component_traits& a, const component_traits& b)
+{
+    return std::abs(std::arg(a.signal.autocorrelation[0] / b.signal.autocorrelation[0])) <
+           same_centre;
+}
+
 bool modulations_move(const components<std::complex<double>>& modulations)
 {
     return modulations.ghosts > 0 || modulations.leak > tolerable_leak;
@@ -59,21 +65,24 @@ struct carrier_group {
 carrier_group largest_group(const components<std::complex<double>>& found,
                             const matrix_view<std::complex<float>>& window)
 {
-    std::vector<std::complex<double>> lines;
-    for (const component_traits& kind : found.kinds)
-        if (kind.is_source)
-            lines.push_back(kind.line);
-    if (lines.size() == 1 && found.ghosts > 0) // the estimator measures lines only among several
-        lines[0] = congruence<std::complex<double>>(
-            found.unmixing.topRows(1), lagged_covariance<std::complex<float>>(window, line_lag))(0,
-                                                                                                 0);
+    std::vector<component_traits> sources;
+    std::copy_if(found.kinds.begin(), found.kinds.end(), std::back_inserter(sources),
+                 std::mem_fn(&component_traits::is_source));
+    if (sources.size() == 1 &&
+        found.ghosts > 0) { // the estimator measures lines only among several
+        const matrix<std::complex<double>> lagged =
+            lagged_covariance<std::complex<float>>(window, line_lag);
+        sources[0].line = congruence<std::complex<double>>(found.unmixing.topRows(1), lagged)(0, 0);
+    }
     carrier_group largest;
-    for (const auto carrier : lines) {
+    for (const component_traits& carrier : sources) {
         carrier_group group;
-        for (const auto line : lines)
-            if (std::norm(carrier) > mostly_carrier && std::norm(line) > audible_line &&
-                is_close(line / carrier, window.cols()))
-                group = { group.turn + line, group.lines + 1 };
+        // The phase at one long lag is ambiguous, and means little for a spectrum of several lines.
+        for (const component_traits& other : sources)
+            if (std::norm(carrier.line) > mostly_carrier && std::norm(other.line) > audible_line &&
+                is_close(other.line / carrier.line, window.cols()) &&
+                have_one_centre(other, carrier))
+                group = { group.turn + other.line, group.lines + 1 };
         if (group.lines > largest.lines)
             largest = { group.turn / std::abs(group.turn), group.lines };
     }
@@ -88,9 +97,7 @@ bool holds_bare_sidebands(const components<std::complex<double>>& found)
     for (const component_traits& carrier : found.kinds)
         for (const component_traits& other : found.kinds)
             if (&other != &carrier && other.is_source && std::norm(carrier.line) > mostly_carrier &&
-                !other.has_carrier && other.signal.kurtosis > 0 &&
-                std::abs(std::arg(other.signal.autocorrelation[0] /
-                                  carrier.signal.autocorrelation[0])) < same_centre)
+                !other.has_carrier && other.signal.kurtosis > 0 && have_one_centre(other, carrier))
                 return true;
     return false;
 }

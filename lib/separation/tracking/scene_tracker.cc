@@ -58,7 +58,9 @@ scene_knowledge with_ghosts_as_sources(const components<W>& found)
     Eigen::Index count = found.sources() + 1;
     while (count < axes.rank && axes.stands_out(axes.whitening.row(count)))
         ++count;
-    return { count };
+    scene_knowledge known{ count };
+    known.is_tentative = true;
+    return known;
 }
 
 bool holds_carrier(const std::vector<source_track>& tracks)
@@ -302,11 +304,14 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
                     (record.turns_steadily() &&
                      (exceeds_edges || was_following || ports_before.has_moving_source())) ||
                     solved.found.leak > (has_turned || was_following ? edge_leak : most_edge_leak);
+            // Sources that take turns have then been counted as one and its ghosts. But the early
+            // and late halves of one that moves are coherent where they overlap.
+            if (!moves && !has_turned && solved.found.ghosts > 0) {
+                solved = solve(window, measured, with_ghosts_as_sources(solved.found));
+                moves = solved.found.leak > most_edge_leak;
+            }
             if (!moves) {
                 d_ports = std::move(ports_before);
-                // Sources that take turns have then been counted as one and its ghosts.
-                if (!has_turned && solved.found.ghosts > 0)
-                    solved = solve(window, measured, with_ghosts_as_sources(solved.found));
                 if (!has_turned)
                     solved.found.leak = solved.found.ghosts = 0;
             }

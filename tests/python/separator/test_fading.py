@@ -44,6 +44,8 @@ ONCE_FAILED += [9213, 9461, 10161, 12484, 12696]
 ONCE_FAILED += [21034, 10277, 21872, 10069]
 # Strong noise in the whitening taken for echoes, and a skew that fading biased.
 ONCE_FAILED += [9021, 31477]
+# The early and late halves of a moving source taken for two that take turns.
+ONCE_FAILED += [12557, 43395, 30488]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
