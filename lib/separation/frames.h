@@ -8,6 +8,9 @@
 
 namespace gr::sparsefusion {
 
+/// The mean square of Hann's window.
+constexpr float hann_power = 0.375F;
+
 /// The spectra of frames of real or complex samples, under a Hann window.
 class frame_transform
 {

@@ -3,6 +3,7 @@
 #include "separation/convolutive/extraction.h"
 #include "separation/convolutive/shaping.h"
 #include "separation/convolutive/spatial_spectrum.h"
+#include "separation/convolutive/stray_power.h"
 #include "separation/convolutive/triangular_whitening.h"
 #include "separation/rows.h"
 #include "support/require.h"
@@ -32,8 +33,6 @@ constexpr double clear_pause = 0.03, faint_pause = 0.5;
 /// An image has echoes if, beyond chance, it fills a second dimension by so many times (5 dB) the
 /// error that filters leave in its output. One matrix would let about that share through.
 constexpr double dispersion_over_error = 3;
-/// A source's band ends where its spectrum has fallen so much further than another's (−10 dB).
-constexpr double band_edge = 0.1;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -97,16 +96,15 @@ public:
             fit.has_echoes |=
                 is_dispersed(d_extraction.images()[k], d_extraction.sources()[k].error);
         }
-        const Index gaussians = gaussian_count();
         const Index wanted =
-            std::max(gaussians, std::min(d_options.sources, d_stack.channels()) - found());
+            std::max(d_gaussians, std::min(d_options.sources, d_stack.channels()) - found());
         for (Index axis = 0; axis < wanted; ++axis)
             fit.sources.push_back(remainder(axis, wanted));
         for (size_t k = 0; k < fit.sources.size(); ++k) {
             const source_image image = describe(fit.sources[k]);
             // Two Gaussian sources cannot be told apart, so their images prove nothing.
             fit.has_echoes |=
-                gaussians == 1 && Index(k) == found() && is_dispersed(image, typical_error);
+                d_gaussians == 1 && Index(k) == found() && is_dispersed(image, typical_error);
         }
         std::stable_sort(fit.sources.begin(), fit.sources.end(),
                          [](const auto& a, const auto& b) { return a.power > b.power; });
@@ -120,6 +118,7 @@ public:
 
 private:
     Index found() const { return d_extraction.sources().size(); }
+    Index spare_channels() const { return d_stack.channels() - found(); }
 
     Index stack_reach() const
     {
@@ -149,19 +148,19 @@ private:
         if (d_options.only_refines)
             return;
         const auto finds_bursts = [&](double depth) {
-            return gaussian_count() > 0 && d_extraction.search_bursts(depth, residue());
+            return d_gaussians > 0 && d_extraction.search_bursts(depth, residue());
         };
         // Clear bursts come first, because two that take turns add up to a steady envelope.
         while (found() < most &&
                ((d_extraction.tests().channels_have_lulls() && finds_bursts(clear_pause)) ||
                 d_extraction.search_steady(starts(), skirts()) ||
-                (gaussian_count() > 0 && d_extraction.search_keyed(starts(), residue())) ||
+                (d_gaussians > 0 && d_extraction.search_keyed(starts(), residue())) ||
                 finds_bursts(faint_pause))) {
             d_continued.emplace_back();
             measure_residual();
         }
         reopen_eyes();
-        if (gaussian_count() == 0) // those cannot be removed before the others are known
+        if (d_gaussians == 0) // those cannot be removed before the others are known
             restart_each();
         for (Index k = 0; k < found(); ++k)
             if (d_extraction.sources()[k].misfit && d_extraction.lengthen(k))
@@ -284,7 +283,12 @@ private:
         return rows;
     }
 
-    void measure_residual() { d_residual_axes = hermitian_eigen(covariance<sample>(residual())); }
+    void measure_residual()
+    {
+        const matrix<sample> rest = residual();
+        d_residual_axes = hermitian_eigen(covariance<sample>(rest));
+        d_gaussians = count_gaussians(rest);
+    }
 
     /// The residual's axes that hold more than this power in each channel, and stand out from the
     /// noise.
@@ -297,12 +301,30 @@ private:
 
     /// Gaussian sources show as more dimensions in some band than the others fill, or as more
     /// power than removing those leaves behind.
-    Index gaussian_count() const
+    Index count_gaussians(const matrix_view<sample>& rest) const
     {
-        const Index channels = d_stack.channels();
         const Index by_rank = std::min(d_spectrum.rank() - found(), axes_above(residue()));
         const Index by_power = std::min<Index>(axes_above(most_residue * explained_power()), 1);
-        return std::min(std::max(by_rank, by_power), channels - found());
+        const Index count = std::max(by_rank, by_power);
+        return std::min(count > 0 ? count : Index(holds_stray_source(rest)), spare_channels());
+    }
+
+    /// A weak source that is narrow, or has a band to itself, shows in neither way. But it comes
+    /// by paths of its own, with more power than the others' skirts.
+    bool holds_stray_source(const matrix_view<sample>& rest) const
+    {
+        const double skirt = skirt_share * explained_power();
+        if (spare_channels() == 0 || axes_above(skirt) == 0)
+            return false;
+        std::vector<known_source> known;
+        known.reserve(found());
+        for (Index k = 0; k < found(); ++k)
+            known.push_back(
+                { through(d_white.colouring.transpose(), d_extraction.images()[k].responses()),
+                  d_extraction.sources()[k].spectra.output });
+        return stray_power(rest, known) >
+               d_stack.channels() * skirt +
+                   (spare_channels() + axis_over_noise) * d_spectrum.noise();
     }
 
     bool is_dispersed(const source_image& image, double error) const
@@ -428,6 +450,7 @@ private:
     source_extraction d_extraction;
     std::vector<std::optional<size_t>> d_continued; ///< for each extracted source
     eigensystem<wide_sample> d_residual_axes;
+    Index d_gaussians = 0; ///< the sources that the residual holds
 };
 
 } // namespace

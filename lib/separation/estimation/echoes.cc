@@ -46,7 +46,6 @@ struct framed_rows {
     {
         while (bins > shortest_echo_frame && rows.cols() < ample_echo_frames * bins)
             bins /= 2;
-        constexpr float hann_power = 0.375F; // the window's mean square
         frame_transform transform(bins, 1 / std::sqrt(hann_power * bins));
         values.resize(rows.rows(), rows.cols() / bins * bins);
         for (Eigen::Index i = 0; i < values.rows(); ++i)

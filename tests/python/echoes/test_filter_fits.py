@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from gnuradio.sparsefusion.estimators import SourceSeparation
 from gnuradio.sparsefusion.filters import fit_filters
-from gnuradio.sparsefusion.simulation import echoes, scenes, transmitters
+from gnuradio.sparsefusion.simulation import echoes, fading, scenes, transmitters
 from gnuradio.sparsefusion.simulation.echoes import distortion_db
 from scipy import signal
 
@@ -125,6 +125,22 @@ def test_ofdm_s_outermost_carrier_is_no_source_but_a_narrow_link_in_its_place_is
     for count in 2, 3:
         scene = echoes.receive(rng, waves[:count], paths[:count], 35)
         assert len(fit_filters(scene.received.T).unmixing) == count
+
+
+@pytest.mark.parametrize("offset", [0.03, 0.3], ids=["within its band", "beside it"])
+@pytest.mark.parametrize(
+    "wave",
+    [lambda rng, at: fading.voice_am(rng, at, 16_384), lambda rng, at: scenes.noise_like(rng, 0.03, at)],
+    ids=["AM", "noise"],
+)
+def test_a_weak_narrow_source_is_kept_beside_a_strong_link(wave, offset, monkeypatch):
+    monkeypatch.setattr(scenes, "LENGTH", 16_384)
+    for rng in map(np.random.default_rng, range(4)):
+        paths = [gain * echoes.multipath(rng, 4, 2) for gain in (1, 0.2)]
+        scene = echoes.receive(rng, [scenes.qpsk(rng), wave(rng, offset)], paths, 30)
+        outputs = fit_filters(scene.received.T).sources_of(scene.received.T).T
+        assert len(outputs) == 2
+        assert echoes.matched_db(outputs, scene.sources, 256).min() > 10
 
 
 @pytest.mark.parametrize("fault", ["dead", "deaf", "repeated"])
