@@ -33,6 +33,8 @@ constexpr double clear_pause = 0.03, faint_pause = 0.5;
 /// An image has echoes if, beyond chance, it fills a second dimension by so many times (5 dB) the
 /// error that filters leave in its output. One matrix would let about that share through.
 constexpr double dispersion_over_error = 3;
+/// A source's band ends where its spectrum has fallen so much further than another's (−10 dB).
+constexpr double band_edge = 0.1;
 
 /// How the samples are divided. A filter is an equalizer and then a shaping filter.
 struct fit_layout {
@@ -321,7 +323,7 @@ private:
         for (Index k = 0; k < found(); ++k)
             known.push_back(
                 { through(d_white.colouring.transpose(), d_extraction.images()[k].responses()),
-                  d_extraction.sources()[k].spectra.output });
+                  d_extraction.sources()[k].spectra.output, typical_error });
         return stray_power(rest, known) >
                d_stack.channels() * skirt +
                    (spare_channels() + axis_over_noise) * d_spectrum.noise();

@@ -22,7 +22,7 @@ matrix<sample> response_in_band(const known_source& source)
 {
     matrix<sample> response = binned_response(source.paths, stray_bins).cast<sample>();
     const Index size = source.spectrum.size();
-    const double edge = band_edge * source.spectrum.mean();
+    const double edge = source.error * source.spectrum.mean();
     for (Index bin = 0; bin < stray_bins; ++bin)
         if (source.spectrum[std::lround(double(bin * size) / stray_bins) % size] < edge)
             response.col(bin).setZero();

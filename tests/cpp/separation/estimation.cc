@@ -66,7 +66,9 @@ BOOST_AUTO_TEST_CASE(a_pause_shows_a_leak_and_steady_sources_show_none)
     BOOST_TEST(!sharpen_at_pauses<float>(sources, { {}, {} }));
     sources.row(0).head(512).setZero();
     sources.row(0) += 0.1F * sources.row(1);
-    const auto [sharper, groups] = sharpen_at_pauses<float>(sources, { {}, {} }).value_or(pause_solution<double>{ matrix<double>::Ones(2, 2), { 0, 0 } });
+    const auto [sharper, groups] =
+        sharpen_at_pauses<float>(sources, { {}, {} })
+            .value_or(pause_solution<double>{ matrix<double>::Ones(2, 2), { 0, 0 } });
     BOOST_TEST(groups[0] != groups[1]);
     BOOST_TEST(std::abs(sharper(0, 1) / sharper(0, 0) + 0.1) < 0.002);
 }
