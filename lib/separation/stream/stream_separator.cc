@@ -196,6 +196,7 @@ bool stream_separator<T>::follow_scene()
     if (!d_realigned && (!steady || d_windows.is_settling()) &&
         d_windows.realign(report().fading)) {
         d_realigned = true;
+        d_scene->note_realignment();
         if (!d_settings.causal)
             set_look_ahead();
         return d_windows.is_complete() && follow_scene();

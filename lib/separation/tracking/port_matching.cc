@@ -15,8 +15,8 @@ constexpr double similar_column = 0.45, same_column = 0.7;
 /// Added to a live port's likeness: a source most likely stays where it just was.
 constexpr double live_port_bonus = 0.15;
 
-/// The likeness that a moving source is granted to a port that it may have left, whatever its
-/// column, if their features are alike.
+/// The likeness that a source is granted to a port that it may have left, whatever its column, if
+/// their features are alike and either has been seen to move.
 constexpr double moved_likeness = 0.5;
 
 /// Against a column's likeness, the features' unlikeness weighs the first. Where the channel moves,
@@ -108,7 +108,7 @@ port_scores<W> score_ports(const std::vector<port_state<W>>& ports, const compon
                 knows_source ? old.source.unlikeness({ found.kinds[i].signal,
                                                        found.mixing.col(i).cwiseAbs2().mean() })
                              : 0;
-            if (knows_source && old.moving_for > 0 && unlike < like_features)
+            if (knows_source && (moving || old.moving_for > 0) && unlike < like_features)
                 likeness = std::max(likeness, moved_likeness);
             result.preference(i, p) = likeness - features_weight * unlike;
         }

@@ -163,7 +163,8 @@ void scene_tracker<T>::follow_still(const solution& solved, const moments<T>& me
         steady && !drifting ? std::min(d_solutions_averaged + 1, most_averaged) : 1;
     const components<W>& found = solved.found;
     const auto change = d_ports.update(found, solved.length, 1.0 / d_solutions_averaged,
-                                       d_report.fading || found.ghosts > 0);
+                                       d_report.fading || found.ghosts > 0 || d_realigned);
+    d_realigned = false;
     d_follower.reset();
     d_report.fading = false;
     if (solved.keeps_carrier)
@@ -326,6 +327,7 @@ bool scene_tracker<T>::follow(const matrix_view<T>& window, const moments<T>& me
     else
         d_steadiness.forget();
     d_rest_left = 0;
+    d_realigned = false;
     d_report.converged = true;
     // New tracks turn as they settle, so in their first window that alone proves nothing.
     d_report.fading = record.has_turned() && (was_following || record.turns_steadily());

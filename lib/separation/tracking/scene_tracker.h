@@ -58,6 +58,9 @@ public:
     /// Lets no earlier window shape the next estimate. Sources can still get their ports back.
     void start_afresh();
 
+    /// The channels' delays have changed, which turns each column by its source's frequency.
+    void note_realignment() { d_realigned = true; }
+
     /// Puts known sources on their ports.
     void start_from(const separation_estimate<T>& given);
 
@@ -95,6 +98,7 @@ private:
     int d_rest_left = 0;
     int d_incoherent_run = 0, d_overloaded_run = 0;
     bool d_ports_full = false;
+    bool d_realigned = false; ///< since the ports last took their columns
 };
 
 } // namespace gr::sparsefusion

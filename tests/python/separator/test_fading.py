@@ -46,6 +46,8 @@ ONCE_FAILED += [21034, 10277, 21872, 10069]
 ONCE_FAILED += [9021, 31477]
 # The early and late halves of a moving source taken for two that take turns.
 ONCE_FAILED += [12557, 43395, 30488]
+# A source that changed its port when the channels were realigned, or first moved during its pause.
+ONCE_FAILED += [52708, 53474]
 
 
 @pytest.mark.parametrize("seed", [*range(16), *ONCE_FAILED])
