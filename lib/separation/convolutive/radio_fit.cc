@@ -162,7 +162,9 @@ private:
             measure_residual();
         }
         reopen_eyes();
-        if (d_gaussians == 0) // those cannot be removed before the others are known
+        // Gaussian sources cannot be removed before the others are known. But stray power may be
+        // what a false minimum has left.
+        if (evident_gaussians() == 0)
             restart_each();
         for (Index k = 0; k < found(); ++k)
             if (d_extraction.sources()[k].misfit && d_extraction.lengthen(k))
@@ -289,7 +291,9 @@ private:
     {
         const matrix<sample> rest = residual();
         d_residual_axes = hermitian_eigen(covariance<sample>(rest));
-        d_gaussians = count_gaussians(rest);
+        d_gaussians = evident_gaussians();
+        if (d_gaussians == 0 && holds_stray_source(rest))
+            d_gaussians = 1;
     }
 
     /// The residual's axes that hold more than this power in each channel, and stand out from the
@@ -303,12 +307,11 @@ private:
 
     /// Gaussian sources show as more dimensions in some band than the others fill, or as more
     /// power than removing those leaves behind.
-    Index count_gaussians(const matrix_view<sample>& rest) const
+    Index evident_gaussians() const
     {
         const Index by_rank = std::min(d_spectrum.rank() - found(), axes_above(residue()));
         const Index by_power = std::min<Index>(axes_above(most_residue * explained_power()), 1);
-        const Index count = std::max(by_rank, by_power);
-        return std::min(count > 0 ? count : Index(holds_stray_source(rest)), spare_channels());
+        return std::min(std::max(by_rank, by_power), spare_channels());
     }
 
     /// A weak source that is narrow, or has a band to itself, shows in neither way. But it comes

@@ -44,7 +44,7 @@ def test_sources_are_counted_and_come_out_near_the_ideal(name):
     assert max(ideal - echoes.matched_db(live, scene.sources[:, late])) < 2
 
 
-@pytest.mark.parametrize(("antennas", "seed"), [(3, 0), (3, 1), (2, 13), (2, 15), (2, 27)])
+@pytest.mark.parametrize(("antennas", "seed"), [(3, 0), (3, 1), (3, 7006), (2, 13), (2, 15), (2, 27)])
 def test_two_fm_stations_demodulate_cleanly(antennas, seed):
     outputs, _ = separate(echoes.fm_stations(np.random.default_rng(seed), antennas).received)
     stations = outputs[outputs.any(axis=1), 200:-200]
