@@ -8,8 +8,12 @@
 
 namespace gr::sparsefusion {
 
-/// The mean square of Hann's window.
-constexpr float hann_power = 0.375F;
+/// The gain with which a frame's bins have the mean power of its samples.
+inline float power_keeping_gain(Eigen::Index size)
+{
+    constexpr float hann_power = 0.375F; // the window's mean square
+    return 1 / std::sqrt(hann_power * size);
+}
 
 /// The spectra of frames of real or complex samples, under a Hann window.
 class frame_transform

@@ -236,6 +236,12 @@ private:
         return d_residual_axes.vectors.col(axis).conjugate().cast<sample>();
     }
 
+    /// From an image's output to each channel.
+    multichannel_filter channel_paths(const source_image& image) const
+    {
+        return through(d_white.colouring.transpose(), image.responses());
+    }
+
     /// In one channel.
     double explained_power() const
     {
@@ -324,10 +330,9 @@ private:
         std::vector<known_source> known;
         known.reserve(found());
         for (Index k = 0; k < found(); ++k)
-            known.push_back(
-                { through(d_white.colouring.transpose(), d_extraction.images()[k].responses()),
-                  d_extraction.sources()[k].spectra.output, typical_error });
-        return stray_power(rest, known) >
+            known.push_back({ channel_paths(d_extraction.images()[k]),
+                              d_extraction.sources()[k].spectra.output });
+        return stray_power(rest, known, typical_error) >
                d_stack.channels() * skirt +
                    (spare_channels() + axis_over_noise) * d_spectrum.noise();
     }
@@ -430,7 +435,7 @@ private:
         const column<sample> output =
             d_stack.output_of(through(d_white.colouring, source.unmixing));
         source_image image(d_stack, output, d_layout.shaping_reach, typical_error);
-        source.mixing = through(d_white.colouring.transpose(), image.responses());
+        source.mixing = channel_paths(image);
         source.power = output.segment(d_layout.first, d_layout.count).cwiseAbs2().mean();
         source.frequency = image.frequency();
         source.correlation_time = image.correlation_time();

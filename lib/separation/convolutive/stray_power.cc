@@ -18,11 +18,11 @@ void project_off(const std::vector<matrix<sample>>& bases, matrix<sample>& vecto
 }
 
 /// A column for each bin, which is zero beyond the source's band.
-matrix<sample> response_in_band(const known_source& source)
+matrix<sample> response_in_band(const known_source& source, double error)
 {
     matrix<sample> response = binned_response(source.paths, stray_bins).cast<sample>();
     const Index size = source.spectrum.size();
-    const double edge = source.error * source.spectrum.mean();
+    const double edge = error * source.spectrum.mean();
     for (Index bin = 0; bin < stray_bins; ++bin)
         if (source.spectrum[std::lround(double(bin * size) / stray_bins) % size] < edge)
             response.col(bin).setZero();
@@ -31,17 +31,18 @@ matrix<sample> response_in_band(const known_source& source)
 
 } // namespace
 
-double stray_power(const matrix_view<sample>& channels, const std::vector<known_source>& sources)
+double stray_power(const matrix_view<sample>& channels, const std::vector<known_source>& sources,
+                   double error)
 {
     std::vector<matrix<sample>> bases; // orthonormal in each bin, by Gram and Schmidt
     for (const known_source& source : sources) {
-        matrix<sample> response = response_in_band(source);
+        matrix<sample> response = response_in_band(source, error);
         project_off(bases, response);
         for (auto bin : response.colwise())
             bin.normalize();
         bases.push_back(std::move(response));
     }
-    frame_transform transform(stray_bins, 1 / std::sqrt(hann_power * stray_bins));
+    frame_transform transform(stray_bins, power_keeping_gain(stray_bins));
     matrix<sample> spectra(channels.rows(), stray_bins);
     const Index frames = channels.cols() / stray_bins;
     double sum = 0;

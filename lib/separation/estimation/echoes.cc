@@ -46,7 +46,7 @@ struct framed_rows {
     {
         while (bins > shortest_echo_frame && rows.cols() < ample_echo_frames * bins)
             bins /= 2;
-        frame_transform transform(bins, 1 / std::sqrt(hann_power * bins));
+        frame_transform transform(bins, power_keeping_gain(bins));
         values.resize(rows.rows(), rows.cols() / bins * bins);
         for (Eigen::Index i = 0; i < values.rows(); ++i)
             for (Eigen::Index start = 0; start < values.cols(); start += bins)

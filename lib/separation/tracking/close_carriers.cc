@@ -68,8 +68,8 @@ carrier_group largest_group(const components<std::complex<double>>& found,
     std::vector<component_traits> sources;
     std::copy_if(found.kinds.begin(), found.kinds.end(), std::back_inserter(sources),
                  std::mem_fn(&component_traits::is_source));
-    if (sources.size() == 1 &&
-        found.ghosts > 0) { // the estimator measures lines only among several
+    // The estimator measures lines only among several.
+    if (sources.size() == 1 && found.ghosts > 0) {
         const matrix<std::complex<double>> lagged =
             lagged_covariance<std::complex<float>>(window, line_lag);
         sources[0].line = congruence<std::complex<double>>(found.unmixing.topRows(1), lagged)(0, 0);
